@@ -1,0 +1,37 @@
+import type { Curation } from "../catalog/actions.ts";
+
+/**
+ * Who is asking. `staff` hold the installation's own keys, as the command line does. `loopback` is a portal
+ * that only its own machine can reach, and `public` is everyone else.
+ */
+export type Audience = "public" | "loopback" | "staff";
+
+/** What one reader may see. Every read of the index or of a file takes one. */
+export interface Scope {
+  /** Only these collections; all of them if absent. */
+  readonly collections?: readonly string[];
+  readonly hiddenCollections: readonly string[];
+  readonly hiddenCrawls: readonly string[];
+}
+
+/** For jobs and staff. */
+export const EVERYTHING: Scope = { hiddenCollections: [], hiddenCrawls: [] };
+
+export function compileScope({ collections, holds }: Curation, audience: Audience): Scope {
+  if (audience === "staff") return EVERYTHING;
+  const accessOf = (id: string) => collections.get(id)?.access;
+  const having = (access: string) => [...collections.keys()].filter((id) => accessOf(id) === access);
+  return {
+    collections: audience === "public" ? having("public") : undefined,
+    hiddenCollections: having("private"),
+    hiddenCrawls: [...holds].filter(([, by]) => by.some((id) => accessOf(id) !== "public")).map(([id]) => id),
+  };
+}
+
+export function showsCollection(scope: Scope, id: string): boolean {
+  return (scope.collections?.includes(id) ?? true) && !scope.hiddenCollections.includes(id);
+}
+
+export function showsCrawl(scope: Scope, crawl: { id: string; collection: string }): boolean {
+  return showsCollection(scope, crawl.collection) && !scope.hiddenCrawls.includes(crawl.id);
+}

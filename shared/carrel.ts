@@ -1,0 +1,26 @@
+import { Rules } from "./access/rules.ts";
+import { Catalog } from "./catalog/catalog.ts";
+import type { Settings } from "./config/settings.ts";
+import type { JobQueue } from "./jobs/job.ts";
+import type { SearchIndex } from "./search/search-index.ts";
+import type { ArchiveStore, ObjectStore } from "./storage/object-store.ts";
+
+/** What the portal and replay work with. */
+export interface Holdings {
+  settings: Settings;
+  archive: ArchiveStore;
+  catalog: Catalog;
+  derived: ObjectStore;
+  index: SearchIndex;
+  rules: Rules;
+}
+
+/** One installation, whichever implementation each seam has. */
+export interface Carrel extends Holdings {
+  queue: JobQueue;
+}
+
+export function holdingsOf(parts: Omit<Holdings, "catalog" | "rules"> & { catalog: ObjectStore }): Holdings {
+  const catalog = new Catalog(parts.catalog);
+  return { ...parts, catalog, rules: new Rules(catalog, parts.index) };
+}

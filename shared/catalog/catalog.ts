@@ -1,0 +1,108 @@
+import pMap from "p-map";
+import { messageOf, SetupError } from "../errors.ts";
+import { hashOf, randomId } from "../ids.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { type Action, applyActions, type Curation, type RecordedAction } from "./actions.ts";
+import type { Crawl } from "./crawl.ts";
+
+/** The version of every object's layout. */
+const FORMAT = 1;
+const READS_AT_ONCE = 32;
+
+/** What cannot be made again, as small JSON objects with one writer each. */
+export class Catalog {
+  /** An action never changes, so each is read once. */
+  readonly #actions = new Map<string, RecordedAction>();
+
+  constructor(readonly store: ObjectStore) {}
+
+  async installation(): Promise<string | undefined> {
+    return (await this.read<{ id: string }>("installation.json"))?.id;
+  }
+
+  setInstallation(id: string): Promise<void> {
+    return this.write("installation.json", { id });
+  }
+
+  async crawl(id: string): Promise<Crawl | undefined> {
+    return /^[0-9a-f]{1,64}$/.test(id) ? this.read<Crawl>(`crawls/${id}.json`) : undefined;
+  }
+
+  crawlIds(): Promise<string[]> {
+    return this.names("crawls/");
+  }
+
+  async crawls(): Promise<Crawl[]> {
+    return this.#crawlsById(await this.crawlIds());
+  }
+
+  /** The crawl that is, or last was, at a key. */
+  async crawlAt(key: string): Promise<Crawl | undefined> {
+    const pointer = await this.read<{ crawl: string }>(`keys/${hashOf([key])}.json`);
+    const crawl = pointer && (await this.crawl(pointer.crawl));
+    return crawl?.source.key === key ? crawl : undefined;
+  }
+
+  /** The crawls that hold these bytes, or once did. */
+  async crawlsLike(fingerprint: string): Promise<Crawl[]> {
+    return this.#crawlsById(await this.names(`fingerprints/${fingerprint}/`));
+  }
+
+  /** Makes a crawl findable by key and fingerprint. It comes before `saveCrawl`, so no record is ever orphaned. */
+  async pointTo({ id, source, fingerprint }: Crawl): Promise<void> {
+    await this.write(`fingerprints/${fingerprint}/${id}.json`, { crawl: id });
+    await this.write(`keys/${hashOf([source.key])}.json`, { key: source.key, crawl: id });
+  }
+
+  saveCrawl(crawl: Crawl): Promise<void> {
+    return this.write(`crawls/${crawl.id}.json`, crawl);
+  }
+
+  /** Numbered after all that went before, so that a slow clock cannot put a decision behind the one it undoes. */
+  async record(action: Action, by: string): Promise<void> {
+    const last = (await this.names("actions/")).at(-1) ?? "0";
+    const number = String(Number.parseInt(last, 10) + 1).padStart(10, "0");
+    await this.write(`actions/${number}-${randomId()}.json`, { ...action, at: new Date().toISOString(), by });
+  }
+
+  async curation(): Promise<Curation> {
+    const load = async (name: string) => {
+      const action = this.#actions.get(name) ?? (await this.read<RecordedAction>(`actions/${name}.json`));
+      if (!action) throw new SetupError(`actions/${name}.json has vanished from ${this.store.location}`);
+      this.#actions.set(name, action);
+      return action;
+    };
+    return applyActions(await pMap(await this.names("actions/"), load, { concurrency: READS_AT_ONCE }));
+  }
+
+  /** The names of the objects under a prefix, sorted, without `.json`. Litter such as `._x.json` is passed over. */
+  async names(prefix: string): Promise<string[]> {
+    const names: string[] = [];
+    for await (const { key } of this.store.list(prefix)) {
+      const name = /^([^.].*)\.json$/.exec(key.slice(prefix.length))?.[1];
+      if (name) names.push(name);
+    }
+    return names.sort();
+  }
+
+  async read<Value>(key: string): Promise<Value | undefined> {
+    const bytes = await this.store.get(key);
+    if (!bytes) return undefined;
+    try {
+      const { format, ...value } = JSON.parse(new TextDecoder().decode(bytes));
+      if (format === FORMAT) return value;
+      throw new Error(`it has format ${format}, and this Carrel reads format ${FORMAT}. Upgrade Carrel`);
+    } catch (cause) {
+      throw new SetupError(`Cannot read ${key} in ${this.store.location}: ${messageOf(cause)}`, { cause });
+    }
+  }
+
+  write(key: string, value: object): Promise<void> {
+    return this.store.put(key, `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`);
+  }
+
+  async #crawlsById(ids: string[]): Promise<Crawl[]> {
+    const crawls = await pMap(ids, (id) => this.crawl(id), { concurrency: READS_AT_ONCE });
+    return crawls.filter((crawl) => crawl !== undefined);
+  }
+}

@@ -1,0 +1,35 @@
+import { SetupError } from "../errors.ts";
+import { randomId } from "../ids.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { Catalog } from "./catalog.ts";
+
+/**
+ * Gives catalog and index one installation id, creating the index if need be.
+ * The index settles a race between first runs, as the catalog has no conditional writes.
+ */
+export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> {
+  const claim = await index.setUp((await catalog.installation()) ?? randomId(32));
+  if (!claim.confirmed && !(await catalog.installation())) await catalog.setInstallation(claim.id);
+  await refuseStranger(catalog, index, claim.id);
+  if (!claim.confirmed) await index.confirm();
+}
+
+/** For those who only read. An installation where nothing has run yet passes, and is empty. */
+export async function checkPair(catalog: Catalog, index: SearchIndex): Promise<void> {
+  const id = await catalog.installation();
+  const claim = await index.claim();
+  if (claim?.confirmed) return refuseStranger(catalog, index, claim.id);
+  if (id && !claim) {
+    throw new SetupError(`The search index at ${index.location} is gone. Run "carrel index" to rebuild it.`);
+  }
+}
+
+async function refuseStranger(catalog: Catalog, index: SearchIndex, id: string): Promise<void> {
+  const own = await catalog.installation();
+  if (own === id) return;
+  throw new SetupError(
+    `The search index at ${index.location} belongs to installation ${id}, but the catalog at ` +
+      `${catalog.store.location} ${own ? `is installation ${own}` : "is empty"}. ` +
+      "Restore that catalog, or delete the index to start again without its access rules.",
+  );
+}

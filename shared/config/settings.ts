@@ -1,0 +1,37 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { messageOf, SetupError } from "../errors.ts";
+
+/** carrel.json, for a home and a stack alike. */
+export const settingsSchema = z.strictObject({
+  /** Heads every page of the portal. */
+  name: z.string().trim().min(1).default("Carrel"),
+  /** The part of the archive bucket that Carrel reads. */
+  archivePrefix: z
+    .string()
+    .transform((prefix) => prefix.replace(/([^/])$/, "$1/"))
+    .default(""),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+export function parseSettings(value: unknown, place: string): Settings {
+  const parsed = settingsSchema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new SetupError(`${place} is not valid:\n${z.prettifyError(parsed.error)}`);
+}
+
+/** The settings in a folder's carrel.json, or the defaults if it has none. */
+export async function readSettings(folder: string): Promise<Settings> {
+  const path = join(folder, "carrel.json");
+  let value: unknown = {};
+  try {
+    value = JSON.parse(new TextDecoder().decode(await readFile(path)));
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== "ENOENT") {
+      throw new SetupError(`Cannot read ${path}: ${messageOf(cause)}`, { cause });
+    }
+  }
+  return parseSettings(value, path);
+}

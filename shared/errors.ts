@@ -1,0 +1,44 @@
+/** Where in an archive something was found. `offset` counts from the start of `member`, if there is one. */
+export interface Place {
+  archive?: string;
+  member?: string;
+  offset?: number;
+}
+
+/** "gzip member ends early (city.wacz, archive/data.warc.gz, byte 48213)" */
+export function withPlace(cause: string, { archive, member, offset }: Place): string {
+  const parts = [archive, member, offset === undefined ? undefined : `byte ${offset}`].filter(Boolean);
+  return parts.length > 0 ? `${cause} (${parts.join(", ")})` : cause;
+}
+
+/** The input is at fault, so trying again cannot help. Every other error is taken for a passing fault. */
+export class BadInputError extends Error {
+  override name = "BadInputError";
+
+  constructor(
+    readonly reason: string,
+    readonly place: Place = {},
+    options?: ErrorOptions,
+  ) {
+    super(withPlace(reason, place), options);
+  }
+}
+
+/** Input past one of the limits in docs/formats.md. */
+export class LimitError extends BadInputError {
+  override name = "LimitError";
+}
+
+/** The pinned version of an object was replaced or removed while it was being read. */
+export class ObjectChangedError extends Error {
+  override name = "ObjectChangedError";
+}
+
+/** Settings, catalog and index do not fit together. The message says what to mend. */
+export class SetupError extends Error {
+  override name = "SetupError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,46 @@
+const COMPACT = /^(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d{1,9})?$/;
+const ISO =
+  /^(\d{4})(?:-(\d+)(?:-(\d+)(?:[T ](\d+)(?::(\d+)(?::(\d+)(?:[.,](\d+))?)?)?)?)?)?\s*(Z|[+-]\d\d(?::?\d\d)?)?$/i;
+const RANGES = [
+  [1, 12],
+  [1, 31],
+  [0, 23],
+  [0, 59],
+  [0, 60],
+] as const;
+
+export interface ParsedTime {
+  /** ISO 8601 in UTC with milliseconds, so that times sort as text. */
+  timestamp: string;
+  /** False for an impossible time. `timestamp` then keeps only the leading parts that are possible. */
+  valid: boolean;
+}
+
+export const UNKNOWN_TIME = "1970-01-01T00:00:00.000Z";
+
+/** Reads CDX digits and ISO 8601. A time with no zone is UTC, as in every web archive format. */
+export function parseTime(written: string): ParsedTime {
+  const match = COMPACT.exec(written.trim()) ?? ISO.exec(written.trim());
+  if (!match || Number(match[1]) < 1000) return { timestamp: UNKNOWN_TIME, valid: false };
+  const year = Number(match[1]);
+  const parts: [number, number, number, number, number] = [1, 1, 0, 0, 0];
+  const instant = () => Date.UTC(year, parts[0] - 1, parts[1], parts[2], parts[3], parts[4]);
+  for (const [i, [low, high]] of RANGES.entries()) {
+    const value = Number(match[i + 2] ?? low);
+    const last = i === 1 ? new Date(Date.UTC(year, parts[0], 0)).getUTCDate() : high;
+    if (value < low || value > last) return { timestamp: new Date(instant()).toISOString(), valid: false };
+    parts[i] = value;
+  }
+  const milliseconds = Number((match[7] ?? "").padEnd(3, "0").slice(0, 3));
+  const zone = /([+-])(\d\d):?(\d\d)?/.exec(match[8] ?? "");
+  const ahead = zone ? Number(`${zone[1]}1`) * (Number(zone[2]) * 60 + Number(zone[3] ?? 0)) * 60_000 : 0;
+  const timestamp = new Date(instant() + milliseconds - ahead).toISOString();
+  return timestamp.length === UNKNOWN_TIME.length
+    ? { timestamp, valid: true }
+    : { timestamp: UNKNOWN_TIME, valid: false };
+}
+
+/** 14 digits, or 17 where the time has milliseconds. */
+export function compactTime(timestamp: string): string {
+  return timestamp.replace(/\.000Z$/, "").replace(/\D/g, "");
+}

@@ -1,0 +1,80 @@
+import { appendRequestQuery } from "warcio/utils";
+
+/** Longer keys are cut, which keeps them within every index's limit for one term. */
+const MAX_KEY_LENGTH = 4096;
+
+/** What a request other than GET adds to its key. `requestBody` is already in query form, as in a CDX line. */
+export interface RequestParts {
+  method?: string;
+  requestBody?: string;
+}
+
+/**
+ * The one key under which every spelling of a URL is stored and looked up: `com,example)/a?b=1`.
+ * It is ASCII, so all engines sort it alike. Keys found in archives are never used, as tools disagree on them.
+ */
+export function urlKey(url: string, { method, requestBody }: RequestParts = {}): string {
+  const plain = url.trim().replace(/^<(.*)>$/, "$1");
+  const asked =
+    method && method.toUpperCase() !== "GET" && !plain.includes("__wb_method=")
+      ? appendRequestQuery(plain.replace(/#.*/s, ""), requestBody ?? "", method)
+      : plain;
+  const parsed = parseWebUrl(asked);
+  if (!parsed) return normalEscapes(asked).slice(0, MAX_KEY_LENGTH);
+  const path = normalEscapes(parsed.pathname)
+    .replace(/\/{2,}/g, "/")
+    .replace(/(?<=.)\/$/, "");
+  const query = normalEscapes(parsed.search.slice(1)).split("&").filter(Boolean).sort().join("&");
+  return `${hostKey(parsed)})${path}${query ? `?${query}` : ""}`.slice(0, MAX_KEY_LENGTH);
+}
+
+export type UrlMatch = "exact" | "prefix" | "host" | "domain";
+
+/** Keys from `from` up to, but not including, `to`. */
+export interface KeyRange {
+  from: string;
+  to: string;
+}
+
+/** The keys that a lookup covers, in key order. */
+export function keyRanges(url: string, match: UrlMatch): KeyRange[] {
+  const startingWith = (from: string) => ({ from, to: `${from}\x7f` });
+  const key = urlKey(url);
+  const parsed = parseWebUrl(url.trim());
+  if (match === "prefix") {
+    // `/a/` covers the page `/a/` itself, whose key has no closing slash, but not `/about`.
+    const folder = parsed && !parsed.search && parsed.pathname.endsWith("/") && !key.endsWith("/");
+    return folder ? [only(key), startingWith(`${key}/`), startingWith(`${key}?`)] : [startingWith(key)];
+  }
+  if (match === "exact" || !parsed) return [only(key)];
+  const host = hostKey(parsed);
+  if (match === "host" || parsed.port) return [startingWith(`${host})`)];
+  return [")", ",", ":"].map((next) => startingWith(host + next));
+}
+
+function only(key: string): KeyRange {
+  return { from: key, to: `${key} ` };
+}
+
+/** An http(s) URL, with or without its scheme. */
+export function parseWebUrl(url: string): URL | undefined {
+  const hasScheme = /^[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))/i.test(url);
+  const parsed = URL.parse(hasScheme ? url : `http://${url}`);
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
+}
+
+function hostKey({ hostname, port }: URL): string {
+  const host = hostname.replace(/\.$/, "").replace(/^www\d*\.(?=.*\.)/, "");
+  return host.split(".").reverse().join(",") + (port ? `:${port}` : "");
+}
+
+/** Escapes all that is not printable ASCII, and undoes the escapes that cannot change a URL's meaning. */
+function normalEscapes(text: string): string {
+  return text
+    .replace(/[^!-~]+/g, (run) => Buffer.from(run).toString("hex").replace(/../g, "%$&"))
+    .replace(/%([2-7][0-9a-f])/gi, (escaped, hex) => {
+      const character = String.fromCharCode(Number.parseInt(hex, 16));
+      return /[\w.~!*'(),:@-]/.test(character) ? character : escaped;
+    })
+    .toLowerCase();
+}

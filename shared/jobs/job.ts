@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { hashOf } from "../ids.ts";
+
+const key = z.string().min(1);
+/** How many continuations came before this one. */
+const hop = z.number().int().nonnegative().optional();
+
+export const jobSchema = z.discriminatedUnion("kind", [
+  /** A cue to make catalog and index agree with the key's present state. `whole`: its writer has finished. */
+  z.object({ kind: z.literal("ingest"), key, hop, whole: z.boolean().optional() }),
+  /** Passes a crawl whose key is gone to the key that now holds its bytes. */
+  z.object({ kind: z.literal("hand-over"), key, hop, crawl: z.string(), to: key }),
+  /** Looks again for the originals of a crawl's revisits. */
+  z.object({ kind: z.literal("revisits"), key, hop }),
+  z.object({ kind: z.literal("hash"), key, hop }),
+  z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
+]);
+
+export type Job = z.infer<typeof jobSchema>;
+export type JobOf<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>;
+
+/** Jobs of one group run one at a time, in order. Hashed, as a FIFO group id takes only 128 ASCII characters. */
+export function groupOf(job: Job): string {
+  return "key" in job ? hashOf([job.key]) : job.kind;
+}
+
+/** One turn of a job. */
+export interface Turn {
+  /** When to save a cursor and queue a continuation, in milliseconds since 1970. One step may run past it. */
+  deadline: number;
+  /** The queue will give the job up if this turn throws. */
+  lastAttempt?: boolean;
+}
+
+export interface JobQueue {
+  /** Resolves once the jobs are durable. Equal jobs may be sent again and again, and none is swallowed. */
+  send(jobs: readonly Job[]): Promise<void>;
+  /** Runs jobs until the signal aborts, then waits for those under way. A job that throws is tried again later. */
+  consume(run: (job: Job, lastAttempt: boolean) => Promise<void>, signal: AbortSignal): Promise<void>;
+  close(): void;
+}

@@ -1,0 +1,67 @@
+import type { TextSource } from "../catalog/crawl.ts";
+
+/** What captures and pages have in common. A page has the id of its capture. */
+export interface Captured {
+  /** Hex. Unique across crawls and revisions; writing it again replaces the document. */
+  id: string;
+  crawl: string;
+  revision: string;
+  collection: string;
+  /** From `urlKey`. */
+  key: string;
+  url: string;
+  /** ISO 8601 in UTC with milliseconds. */
+  timestamp: string;
+  /** The archive's own words for an impossible time, of which `timestamp` keeps the possible part. */
+  dateAsWritten?: string;
+  status?: number;
+  /** The member name of the inner WACZ that holds it, in a multi-WACZ. */
+  package?: string;
+}
+
+/** One CDX line. */
+export interface Capture extends Captured {
+  mime: string;
+  /** The payload digest as the archive gives it. */
+  digest: string;
+  /** Absent for GET. */
+  method?: string;
+  /** The WARC's member name and the record's bytes within it, if it can be read by offset. */
+  record?: { warc: string; offset: number; length: number };
+  /** The URL of the page that this attachment shows. Its own URL means nothing outside its crawl. */
+  attachedTo?: string;
+}
+
+export type PageType = "html" | "pdf" | "text" | "other";
+
+/** What is read out of a document. Absent values are empty strings. */
+export interface Content {
+  type: PageType;
+  title: string;
+  /** One a line. */
+  headings: string;
+  description: string;
+  keywords: string;
+  author: string;
+  /** A primary language subtag, such as `en`. */
+  language: string;
+  /** Blocks are parted by line feeds. */
+  text: string;
+}
+
+/**
+ * `minor` pages (errors, fragments) rank below all others. A `hidden` one is no page to a reader: it is never
+ * matched or counted, and is kept because it waits for its original, or may be the original of a revisit.
+ */
+export type Standing = "page" | "minor" | "hidden";
+
+export interface Page extends Captured, Content {
+  standing: Standing;
+  /** Whether a page list names it. */
+  listed: boolean;
+  textFrom: TextSource;
+  /** The payload digest in lower-case hex, or empty. */
+  payload: string;
+  /** Set on a revisit: what it says of its original, and the title that it has without one. */
+  revisit?: { url: string; date?: string; container?: string; title: string };
+}

@@ -1,0 +1,55 @@
+import type { PageType } from "./documents.ts";
+
+export const FACETS = ["collection", "site", "year", "type", "language"] as const;
+export type Facet = (typeof FACETS)[number];
+export type Sort = "relevance" | "newest" | "oldest";
+
+export interface SearchRequest {
+  /** As the user typed it. */
+  q: string;
+  /** A page must have one of the values of each facet named. */
+  filters?: Partial<Record<Facet | "crawl" | "month", readonly string[]>>;
+  sort?: Sort;
+  /** Both count results, that is, URLs. */
+  offset?: number;
+  limit?: number;
+}
+
+/** The best matching capture of one URL. */
+export interface SearchResult {
+  /** The id of the page and of its capture. */
+  id: string;
+  url: string;
+  timestamp: string;
+  title: string;
+  /** Plain text, never markup. */
+  snippet: string;
+  /** Start and end of each match, in UTF-16 units. */
+  highlights: { title: [number, number][]; snippet: [number, number][] };
+  collection: string;
+  crawl: string;
+  /** How many captures of the URL match. */
+  captures: number;
+  type: PageType;
+  language: string;
+  status?: number;
+}
+
+export interface ValueCount {
+  value: string;
+  count: number;
+}
+
+/** Every count is of captures, and exact. */
+export interface SearchResults {
+  total: number;
+  results: SearchResult[];
+  /** Whether there are results after these. */
+  more: boolean;
+  /** Commonest first. */
+  facets: Record<Facet, ValueCount[]>;
+  /** By month (`2021-03`), in order. */
+  timeline: ValueCount[];
+  /** Sentences on how an odd query was read. */
+  hints: string[];
+}

@@ -1,0 +1,100 @@
+import type { Scope } from "../access/scope.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import type { KeyRange } from "../formats/url-key.ts";
+import type { Capture, Page } from "./documents.ts";
+import type { Matches, MatchRequest } from "./matches.ts";
+import type { PreparedPage } from "./prepare-page.ts";
+
+/** Which catalog an index belongs to. It is `confirmed` once that catalog is known to hold the id. */
+export interface Claim {
+  id: string;
+  confirmed: boolean;
+}
+
+export interface CaptureQuery {
+  /** In key order, as `keyRanges` gives them. */
+  ranges: readonly KeyRange[];
+  collection?: string;
+  crawl?: string;
+  /** Inclusive times. */
+  from?: string;
+  to?: string;
+  /** Last first. */
+  reverse?: boolean;
+  limit?: number;
+}
+
+/** All conditions must hold. Hidden pages are included. */
+export interface PageQuery {
+  collection?: string;
+  crawl?: string;
+  revision?: string;
+  ids?: readonly string[];
+  keys?: readonly string[];
+  /** Only revisits, or only pages that are not. */
+  revisit?: boolean;
+  standing?: Page["standing"];
+  textFrom?: Page["textFrom"];
+  /** Only ids after this one. */
+  after?: string;
+  limit: number;
+}
+
+export interface CrawlQuery {
+  collection?: string;
+  /** Only crawls whose `dependsOn` has this id. */
+  dependsOn?: string;
+  offset?: number;
+  limit: number;
+}
+
+export interface CollectionTotals {
+  id: string;
+  crawls: number;
+  pages: number;
+  captures: number;
+  /** Of the files that are not missing. */
+  bytes: number;
+  span?: { from: string; to: string };
+}
+
+/** Pages, captures and a copy of each crawl's record. Before `setUp` has ever run, it reads as empty. */
+export interface SearchIndex {
+  /** For messages. Holds no credentials. */
+  readonly location: string;
+
+  /** Creates the first generation, claimed for `installation`, unless there is one. Gives the claim that stands. */
+  setUp(installation: string): Promise<Claim>;
+  confirm(): Promise<void>;
+  claim(): Promise<Claim | undefined>;
+
+  /** Durable once they resolve, but readers need not see them before `refresh`. */
+  putCaptures(captures: readonly Capture[]): Promise<void>;
+  putPages(pages: readonly PreparedPage[]): Promise<void>;
+  refresh(): Promise<void>;
+  /** Readers see these two at once. */
+  putCrawl(crawl: Crawl): Promise<void>;
+  /** Drops a crawl's pages and captures, refreshed or not, but for those of one revision. */
+  dropDocuments(crawl: string, keepRevision?: string): Promise<void>;
+
+  match(scope: Scope, request: MatchRequest): Promise<Matches>;
+  /** By key, time and id, to any depth. */
+  captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture>;
+  /** By id. */
+  pages(scope: Scope, query: PageQuery): Promise<Page[]>;
+  /** For each payload, a page that has it and is no revisit: the earliest, then the lowest id. */
+  originals(
+    scope: Scope,
+    payloads: readonly string[],
+    within: Pick<PageQuery, "collection" | "crawl" | "revision">,
+  ): Promise<Page[]>;
+  crawl(scope: Scope, id: string): Promise<Crawl | undefined>;
+  /** Latest capture first (`span.to`, else `added`), then by id, to any depth. */
+  crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }>;
+  /** Every crawl, in any order. */
+  eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl>;
+  /** By id. */
+  collections(scope: Scope): Promise<CollectionTotals[]>;
+
+  close(): Promise<void>;
+}

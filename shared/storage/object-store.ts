@@ -1,0 +1,41 @@
+import type { Readable } from "node:stream";
+import type { RangeSource } from "../formats/range-source.ts";
+
+export interface StoredObject {
+  key: string;
+  size: number;
+  /** Changes whenever the bytes may have: an ETag, or a file's size and time. Never a hash to rely on. */
+  tag: string;
+  /** Only from `head`, and only in a versioned bucket. */
+  versionId?: string;
+}
+
+export interface ObjectState extends StoredObject {
+  /** When it was last written to, in milliseconds. Set only where a half-written object can be seen. */
+  writtenAt?: number;
+}
+
+/** What Carrel may do to originals: read them and add to them. Keys use `/` and are relative to the store. */
+export interface ArchiveStore {
+  /** For messages: a folder's path, or `s3://bucket/prefix`. */
+  readonly location: string;
+  /** `undefined` means that the key is certainly absent. An unreachable store throws. */
+  head(key: string): Promise<ObjectState | undefined>;
+  /** Every object whose key starts with `prefix`, at any depth, in no promised order. An unreachable store throws. */
+  list(prefix: string): AsyncIterable<StoredObject>;
+  /** Reads of that very version, which throw ObjectChangedError once it cannot be had. */
+  open(object: StoredObject): RangeSource;
+  /** Adds an object, whole or not at all. False, with nothing changed, if the key is taken. */
+  create(key: string, body: Readable): Promise<boolean>;
+  /** A URL from which a browser can range-read that version. Absent where Carrel must serve the bytes itself. */
+  signedUrl?(object: StoredObject, seconds: number): Promise<string>;
+}
+
+/** A store for Carrel's own objects: the catalog and derived data. */
+export interface ObjectStore extends ArchiveStore {
+  get(key: string): Promise<Buffer | undefined>;
+  /** Readers see the old object or the new one, never a part. */
+  put(key: string, body: Uint8Array | string): Promise<void>;
+  /** Removes every object whose key starts with `prefix`. */
+  deleteAll(prefix: string): Promise<void>;
+}

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { describe, it } from "vitest";
+
+export const OPENSEARCH_URL = process.env.CARREL_TEST_OPENSEARCH_URL ?? "http://127.0.0.1:9200";
+export const S3_URL = process.env.AWS_ENDPOINT_URL;
+/** A folder of real archives with an expected.json. */
+export const CORPUS = process.env.CARREL_TEST_CORPUS;
+export const CHROMIUM = [
+  process.env.CARREL_TEST_CHROMIUM,
+  ...(process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium")),
+].find((path) => path && existsSync(path));
+
+const answers = (url) =>
+  fetch(url, { signal: AbortSignal.timeout(20_000) }).then(
+    () => true,
+    () => false,
+  );
+
+const present = {
+  opensearch: await answers(OPENSEARCH_URL),
+  s3: await answers(S3_URL),
+  chromium: Boolean(CHROMIUM),
+  corpus: Boolean(CORPUS && existsSync(join(CORPUS, "expected.json"))),
+};
+
+/** `describe` for a suite that needs any of "opensearch", "s3", "chromium" and "corpus". */
+export function describeWith(needs, name, suite) {
+  const absent = needs.filter((need) => !present[need]);
+  if (absent.length === 0) return describe(name, suite);
+  return describe(name, () => it("runs", ({ skip }) => skip(`needs ${absent.join(", ")}`)));
+}
