@@ -1,0 +1,45 @@
+import { mkdir, readdir, readFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { build } from "esbuild";
+import writeFileAtomic from "write-file-atomic";
+
+export const ROOT = join(import.meta.dirname, "../..");
+export const DIST = join(ROOT, "dist");
+
+/** Replaces a file in one step, so that a running server or test never reads half of it. */
+export async function write(path, contents, mode = 0o644) {
+  await mkdir(dirname(path), { recursive: true });
+  await writeFileAtomic(path, Buffer.from(contents), { mode, fsync: false });
+}
+
+export async function copyFile(from, to) {
+  await write(to, await readFile(from));
+}
+
+export async function copyFolder(from, to) {
+  for (const entry of await readdir(from, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    if (entry.isFile()) await copyFile(path, join(to, relative(from, path)));
+  }
+}
+
+/** Bundles `{name: source}` to `<outdir>/<name>.js`. */
+export async function bundle(entryPoints, outdir, options) {
+  const { outputFiles } = await build({
+    absWorkingDir: ROOT,
+    entryPoints,
+    outdir,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node20.19",
+    logLevel: "silent",
+    write: false,
+    ...options,
+  });
+  // An entry point goes last, when every chunk that it imports is in place.
+  const isEntry = ({ path }) => Object.keys(entryPoints).some((name) => path === join(outdir, `${name}.js`));
+  for (const { path, contents, text } of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
+    await write(path, contents, text.startsWith("#!") ? 0o755 : 0o644);
+  }
+}
