@@ -1,0 +1,184 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "libsql";
+import pRetry from "p-retry";
+import { messageOf } from "../errors.ts";
+import { randomId } from "../ids.ts";
+import { groupOf, type Job, type JobQueue, jobSchema } from "./job.ts";
+
+const SCHEMA = `
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = FULL;
+  CREATE TABLE IF NOT EXISTS jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, grp TEXT NOT NULL, body TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0, due INTEGER NOT NULL DEFAULT 0, consumer TEXT
+  );
+  CREATE INDEX IF NOT EXISTS jobs_by_group ON jobs (grp, id);
+  CREATE TABLE IF NOT EXISTS consumers (id TEXT PRIMARY KEY);
+  CREATE TABLE IF NOT EXISTS given_up (grp TEXT PRIMARY KEY, body TEXT NOT NULL, reason TEXT NOT NULL, at INTEGER NOT NULL);
+`;
+/** Only the oldest job of a group may run, and it stays in the table until it is done. */
+const NEXT = `
+  SELECT id FROM jobs j WHERE consumer IS NULL AND due <= ?
+  AND id = (SELECT min(id) FROM jobs WHERE grp = j.grp) ORDER BY id LIMIT 1`;
+const POLL_MS = 100;
+const JOBS_AT_ONCE = 2;
+
+type Run = Parameters<JobQueue["consume"]>[0];
+type Row = { id: number; grp: string; body: string; attempts: number };
+
+/** A queue in one SQLite file, which any number of processes on a machine may send to and consume. */
+export class LocalQueue implements JobQueue {
+  readonly #db: Database.Database;
+  readonly #statements = new Map<string, Database.Statement>();
+  readonly #ready: Promise<unknown>;
+
+  constructor(
+    private readonly path: string,
+    private readonly retry = { attempts: 5, firstDelayMs: 500 },
+  ) {
+    mkdirSync(dirname(path), { recursive: true });
+    this.#db = new Database(path, { timeout: 30_000 });
+    // SQLite does not wait for a lock when two processes turn a new file to WAL together.
+    const shouldRetry = ({ error }: { error: Error }) => isBusy(error);
+    this.#ready = pRetry(() => this.#db.exec(SCHEMA), { minTimeout: 10, randomize: true, shouldRetry });
+    this.#ready.catch(() => {});
+  }
+
+  async send(jobs: readonly Job[]): Promise<void> {
+    await this.#ready;
+    this.#together(() => {
+      for (const job of jobs) {
+        this.#sql("INSERT INTO jobs (grp, body) VALUES (?, ?)", groupOf(job), JSON.stringify(job));
+      }
+    });
+  }
+
+  /** How many jobs are waiting or under way. */
+  async backlog(): Promise<number> {
+    await this.#ready;
+    return this.#sql<{ count: number }>("SELECT count(*) AS count FROM jobs")[0]?.count ?? 0;
+  }
+
+  /** Each group's latest job that was given up since a time. */
+  async givenUp(since: number): Promise<{ job: Job; reason: string }[]> {
+    await this.#ready;
+    const rows = this.#sql<Row & { reason: string }>("SELECT * FROM given_up WHERE at >= ?", since);
+    return rows.map(({ body, reason }) => ({ job: JSON.parse(body), reason }));
+  }
+
+  async consume(run: Run, signal: AbortSignal): Promise<void> {
+    await this.#ready;
+    const consumer = randomId();
+    const unlock = this.#lock(consumer);
+    const running = new Set<Promise<void>>();
+    const faults: unknown[] = [];
+    let wake = () => {};
+    try {
+      this.#sql("INSERT INTO consumers VALUES (?)", consumer);
+      while (!signal.aborted && faults.length === 0) {
+        const row = running.size < JOBS_AT_ONCE ? this.#claim(consumer) : undefined;
+        if (row) {
+          const turn: Promise<void> = this.#attempt(row, run)
+            .catch((fault) => void faults.push(fault))
+            .finally(() => running.delete(turn) && wake());
+          running.add(turn);
+          // Lets timers and requests in between jobs that never wait for anything.
+          await sleep(0);
+        } else {
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+            setTimeout(resolve, POLL_MS);
+          });
+          this.#takeOverFromDead(consumer);
+        }
+      }
+    } finally {
+      await Promise.all(running);
+      unlock?.();
+    }
+    if (faults.length > 0) throw faults[0];
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #claim(consumer: string): Row | undefined {
+    // Looking first keeps an idle consumer from taking the write lock.
+    if (this.#sql(NEXT, Date.now()).length === 0) return undefined;
+    const claim = `UPDATE jobs SET consumer = ?, attempts = attempts + 1 WHERE id = (${NEXT}) RETURNING *`;
+    return this.#together(() => this.#sql<Row>(claim, consumer, Date.now())[0]);
+  }
+
+  async #attempt(row: Row, run: Run): Promise<void> {
+    const { attempts, firstDelayMs } = this.retry;
+    if (row.attempts > attempts) return this.#giveUp(row, "the process that ran it died");
+    try {
+      await run(jobSchema.parse(JSON.parse(row.body)), row.attempts === attempts);
+    } catch (error) {
+      if (row.attempts === attempts) return this.#giveUp(row, messageOf(error));
+      const due = Date.now() + firstDelayMs * 2 ** (row.attempts - 1);
+      this.#sql("UPDATE jobs SET consumer = NULL, due = ? WHERE id = ?", due, row.id);
+      return;
+    }
+    this.#sql("DELETE FROM jobs WHERE id = ?", row.id);
+  }
+
+  #giveUp({ id, grp, body }: Row, reason: string): void {
+    this.#together(() => {
+      this.#sql("REPLACE INTO given_up VALUES (?, ?, ?, ?)", grp, body, reason, Date.now());
+      this.#sql("DELETE FROM jobs WHERE id = ?", id);
+    });
+  }
+
+  #takeOverFromDead(own: string): void {
+    for (const { id } of this.#sql<{ id: string }>("SELECT id FROM consumers WHERE id <> ?", own)) {
+      const unlock = this.#lock(id);
+      if (!unlock) continue;
+      unlock();
+      this.#together(() => {
+        this.#sql("UPDATE jobs SET consumer = NULL WHERE consumer = ?", id);
+        this.#sql("DELETE FROM consumers WHERE id = ?", id);
+      });
+    }
+  }
+
+  /**
+   * Each consumer holds a lock on a file of its own, which the system frees the moment its process dies.
+   * Unlike a lease, it does not run out while a laptop sleeps. Gives nothing if the lock is held.
+   */
+  #lock(consumer: string): (() => void) | undefined {
+    const path = `${this.path}-${consumer}.lock`;
+    const file = new Database(path);
+    try {
+      file.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    } catch (error) {
+      file.close();
+      if (isBusy(error)) return undefined;
+      throw error;
+    }
+    return () => {
+      file.exec("COMMIT");
+      file.close();
+      rmSync(path, { force: true });
+    };
+  }
+
+  #together<Value>(steps: () => Value): Value {
+    return this.#db.transaction(steps).immediate();
+  }
+
+  #sql<Value>(text: string, ...values: unknown[]): Value[] {
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    if (/^\s*SELECT|RETURNING/.test(text)) return statement.all(values) as Value[];
+    statement.run(values);
+    return [];
+  }
+}
+
+function isBusy(error: unknown): boolean {
+  return (error as { code?: string }).code?.startsWith("SQLITE_BUSY") ?? false;
+}

@@ -1,0 +1,74 @@
+import { link, lstat, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { randomId } from "../ids.ts";
+
+/** A temporary file that nobody has written to for this long was left by a killed process. */
+const ABANDONED_AFTER_MS = 24 * 3_600_000;
+
+export function isTemporary(name: string): boolean {
+  return /^\.carrel-[0-9a-f]+\.tmp$/.test(name);
+}
+
+/** Readers see the old file or the new one, also after a power cut. */
+export function replaceFile(path: string, body: Uint8Array | string): Promise<void> {
+  return throughTemporary(path, body, (temporary) => rename(temporary, path));
+}
+
+/** Adds a file, whole or not at all. False if the name is taken. */
+export async function addFile(path: string, body: Readable): Promise<boolean> {
+  if (await lstat(path).catch(() => false)) return false;
+  await removeAbandoned(dirname(path));
+  try {
+    await throughTemporary(path, body, (temporary) =>
+      link(temporary, path).catch(async () => {
+        // FAT disks and many network shares have no hard links. An empty file claims the name there.
+        await writeFile(path, "", { flag: "wx" });
+        await rename(temporary, path);
+      }),
+    );
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+async function throughTemporary(
+  path: string,
+  body: Uint8Array | string | Readable,
+  publish: (temporary: string) => Promise<void>,
+): Promise<void> {
+  const temporary = join(dirname(path), `.carrel-${randomId()}.tmp`);
+  const file = await open(temporary, "wx");
+  try {
+    await writeFile(file, body)
+      .then(() => file.sync())
+      .finally(() => file.close());
+    await publish(temporary);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+  await syncFolder(dirname(path));
+}
+
+/** Makes a new name durable. Windows and some network shares cannot sync a folder. */
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(path);
+  try {
+    await folder.sync();
+  } catch (error) {
+    if (!["EINVAL", "ENOTSUP"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  } finally {
+    await folder.close();
+  }
+}
+
+async function removeAbandoned(folder: string): Promise<void> {
+  for (const name of (await readdir(folder)).filter(isTemporary)) {
+    const stats = await lstat(join(folder, name)).catch(() => undefined);
+    if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
+      await rm(join(folder, name), { force: true });
+  }
+}

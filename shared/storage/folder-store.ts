@@ -1,0 +1,164 @@
+import type { BigIntStats } from "node:fs";
+import { lstat, mkdir, open, readdir, readFile, rm, stat } from "node:fs/promises";
+import { dirname, join, resolve, sep } from "node:path";
+import type { Readable } from "node:stream";
+import pMap from "p-map";
+import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../errors.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import { addFile, isTemporary, replaceFile } from "./atomic-file.ts";
+import type { ObjectState, ObjectStore, StoredObject } from "./object-store.ts";
+
+/** What systems keep at the top of a disk, often unreadable to its user. */
+const SYSTEM_FOLDERS =
+  /^(lost\+found|System Volume Information|\$RECYCLE\.BIN|\.Trash(es|-\d+)|\.Spotlight-V100|\.fseventsd|\.TemporaryItems)$/;
+const NOT_THERE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP"];
+
+/** Objects as files under a folder. The folder must exist: if it does not, its disk may only be unplugged. */
+export class FolderStore implements ObjectStore {
+  readonly location: string;
+
+  constructor(path: string) {
+    this.location = resolve(path);
+  }
+
+  async head(key: string): Promise<ObjectState | undefined> {
+    const stats = await ifThere(stat(this.#path(key), { bigint: true }));
+    if (!stats?.isFile()) return this.#absent(key);
+    // A copy may keep its original's mtime, but cannot keep its ctime.
+    return { ...objectOf(key, stats), writtenAt: Math.max(Number(stats.mtimeMs), Number(stats.ctimeMs)) };
+  }
+
+  async *list(prefix: string): AsyncIterable<StoredObject> {
+    await this.#reach();
+    const { folder, start } = splitPrefix(prefix);
+    yield* this.#walk(folder, start, []);
+    // The disk may have gone during the walk, which would then have ended early.
+    await this.#reach();
+  }
+
+  open(object: StoredObject): RangeSource {
+    const path = this.#path(object.key);
+    const changed = () => new ObjectChangedError(`${path} was changed or removed while it was being read`);
+    return {
+      name: object.key,
+      size: object.size,
+      read: async (offset, length) => {
+        const file = (await ifThere(open(path))) ?? (await this.#absent(object.key));
+        if (!file) throw changed();
+        try {
+          const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, object.size - offset)));
+          for (let filled = 0; filled < bytes.length; ) {
+            const { bytesRead } = await file.read(bytes, filled, bytes.length - filled, offset + filled);
+            if (bytesRead === 0) throw changed();
+            filled += bytesRead;
+          }
+          if (objectOf(object.key, await file.stat({ bigint: true })).tag !== object.tag) throw changed();
+          return bytes;
+        } finally {
+          await file.close();
+        }
+      },
+    };
+  }
+
+  async create(key: string, body: Readable): Promise<boolean> {
+    // The stream keeps an early error for its reader; unheard, it would end the process.
+    body.on("error", () => {});
+    try {
+      return await addFile(await this.#prepare(key), body);
+    } finally {
+      body.destroy();
+    }
+  }
+
+  async get(key: string): Promise<Buffer | undefined> {
+    return (await ifThere(readFile(this.#path(key)))) ?? this.#absent(key);
+  }
+
+  async put(key: string, body: Uint8Array | string): Promise<void> {
+    await replaceFile(await this.#prepare(key), body);
+  }
+
+  async deleteAll(prefix: string): Promise<void> {
+    await this.#reach();
+    const { folder, start } = splitPrefix(prefix);
+    const path = this.#folderPath(folder);
+    const names = (await ifThere(readdir(path))) ?? [];
+    const doomed = folder && !start ? [""] : names.filter((name) => name.startsWith(start));
+    for (const name of doomed) await ifThere(rm(join(path, name), { recursive: true }));
+  }
+
+  /** `above` identifies the folders on the way here, so that a link to one of them is not followed for ever. */
+  async *#walk(folder: string, start: string, above: string[]): AsyncGenerator<StoredObject> {
+    const path = this.#folderPath(folder);
+    const own = await ifThere(stat(path, { bigint: true }));
+    const identity = `${own?.dev}:${own?.ino}`;
+    if (!own || above.includes(identity)) return;
+    const names = ((await ifThere(readdir(path))) ?? []).filter(
+      (name) => name.startsWith(start) && !isTemporary(name) && !SYSTEM_FOLDERS.test(name),
+    );
+    const look = async (name: string) => ({
+      key: folder + name,
+      stats: await ifThere(stat(join(path, name), { bigint: true })),
+    });
+    for (const { key, stats } of await pMap(names, look, { concurrency: 16 })) {
+      if (stats?.isFile()) yield objectOf(key, stats);
+      else if (stats?.isDirectory()) yield* this.#walk(`${key}/`, "", [...above, identity]);
+    }
+  }
+
+  #path(key: string): string {
+    const parts = key.split("/");
+    if (parts.some((part) => /^\.{0,2}$/.test(part) || part.includes(sep) || part.includes("\0"))) {
+      throw new BadInputError(`${JSON.stringify(key)} cannot be the key of a file in ${this.location}`);
+    }
+    return join(this.location, ...parts);
+  }
+
+  #folderPath(folder: string): string {
+    return folder ? this.#path(folder.slice(0, -1)) : this.location;
+  }
+
+  async #prepare(key: string): Promise<string> {
+    const path = this.#path(key);
+    await this.#reach();
+    await mkdir(dirname(path), { recursive: true });
+    return path;
+  }
+
+  /** A key is certainly absent only if the root, and every linked folder on the way, can be reached. */
+  async #absent(key: string): Promise<undefined> {
+    for (let path = dirname(this.#path(key)); path !== this.location; path = dirname(path)) {
+      const stats = await ifThere(lstat(path));
+      if (stats?.isSymbolicLink()) await this.#reach(path);
+      if (stats) return;
+    }
+    await this.#reach();
+  }
+
+  async #reach(path = this.location): Promise<void> {
+    try {
+      if (!(await stat(path)).isDirectory()) throw new Error("it is not a folder");
+    } catch (cause) {
+      const reason = isNotThere(cause) ? "it is not there. Is its disk plugged in?" : messageOf(cause);
+      throw new SetupError(`Cannot reach the folder ${path}: ${reason}`, { cause });
+    }
+  }
+}
+
+function objectOf(key: string, { size, mtimeNs }: BigIntStats): StoredObject {
+  return { key, size: Number(size), tag: `${size}-${mtimeNs}` };
+}
+
+function splitPrefix(prefix: string): { folder: string; start: string } {
+  const cut = prefix.lastIndexOf("/") + 1;
+  return { folder: prefix.slice(0, cut), start: prefix.slice(cut) };
+}
+
+function isNotThere(error: unknown): boolean {
+  return NOT_THERE.includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
+function ifThere<Value>(attempt: Promise<Value>): Promise<Value | undefined> {
+  return attempt.catch((error) => (isNotThere(error) ? undefined : Promise.reject(error)));
+}

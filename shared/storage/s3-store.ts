@@ -1,0 +1,186 @@
+import type { Readable } from "node:stream";
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  type GetObjectCommandInput,
+  HeadObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  type S3Client,
+  type S3ServiceException,
+} from "@aws-sdk/client-s3";
+import { Upload } from "@aws-sdk/lib-storage";
+import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
+import pMap from "p-map";
+import pRetry from "p-retry";
+import { messageOf, ObjectChangedError, SetupError } from "../errors.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import type { ObjectState, ObjectStore, StoredObject } from "./object-store.ts";
+
+/** An upload has at most 10,000 parts, so this allows 312 GiB. */
+const PART_SIZE = 32 << 20;
+const DOWNLOAD_TIMEOUT_MS = 120_000;
+
+/** The SDK retries a request that fails, but not a body that breaks off. */
+class CutBodyError extends Error {}
+
+/** Objects under a prefix of a bucket. */
+export class S3Store implements ObjectStore {
+  readonly location: string;
+
+  constructor(
+    private readonly client: S3Client,
+    private readonly bucket: string,
+    private readonly prefix = "",
+  ) {
+    this.location = `s3://${bucket}/${prefix}`;
+  }
+
+  async head(key: string): Promise<ObjectState | undefined> {
+    try {
+      const { ContentLength, ETag, VersionId } = await this.client.send(new HeadObjectCommand(this.#at(key)));
+      // The version "null" is overwritten in place, so it pins nothing.
+      const version = VersionId && VersionId !== "null" ? { versionId: VersionId } : {};
+      return { key, size: ContentLength ?? 0, tag: tagOf(ETag), ...version };
+    } catch (error) {
+      if (statusOf(error) !== 404) throw this.#explain(error, key);
+      // An answer to HEAD has no body to say whether the key is missing or the bucket. A listing tells.
+      await this.#page(key, { MaxKeys: 1 });
+      return undefined;
+    }
+  }
+
+  async *list(prefix: string): AsyncIterable<StoredObject> {
+    let token: string | undefined;
+    do {
+      const page = await this.#page(prefix, { ContinuationToken: token });
+      for (const { Key = "", Size = 0, ETag } of page.Contents ?? []) {
+        const key = page.EncodingType === "url" ? decodeURIComponent(Key.replaceAll("+", " ")) : Key;
+        // Consoles make an empty object to stand for a folder.
+        if (!key.endsWith("/")) yield { key: key.slice(this.prefix.length), size: Size, tag: tagOf(ETag) };
+      }
+      token = page.IsTruncated ? page.NextContinuationToken : undefined;
+    } while (token);
+  }
+
+  open({ key, size, tag, versionId }: StoredObject): RangeSource {
+    const pin = versionId ? { VersionId: versionId } : { IfMatch: `"${tag}"` };
+    return {
+      name: key,
+      size,
+      read: async (offset, length) => {
+        const wanted = Math.min(length, size - offset);
+        if (wanted <= 0) return Buffer.alloc(0);
+        try {
+          const Range = `bytes=${offset}-${offset + wanted - 1}`;
+          return await this.#download({ ...this.#at(key), ...pin, Range }, wanted);
+        } catch (cause) {
+          if (isMissingKey(cause) || [405, 412, 416].includes(statusOf(cause))) {
+            throw new ObjectChangedError(
+              `${this.location}${key} was changed or removed while it was being read`,
+            );
+          }
+          throw this.#explain(cause, key);
+        }
+      },
+    };
+  }
+
+  async create(key: string, body: Readable): Promise<boolean> {
+    // The stream keeps an early error for its reader; unheard, it would end the process.
+    body.on("error", () => {});
+    try {
+      // Some servers ignore the condition, and the others test it only when all has been sent.
+      if (await this.head(key)) return false;
+      const params = { ...this.#at(key), Body: body, IfNoneMatch: "*" };
+      await new Upload({ client: this.client, params, partSize: PART_SIZE, queueSize: 3 }).done();
+      return true;
+    } catch (error) {
+      if (statusOf(error) === 412) return false;
+      throw this.#explain(error, key);
+    } finally {
+      body.destroy();
+    }
+  }
+
+  signedUrl({ key, versionId }: StoredObject, seconds: number): Promise<string> {
+    const command = new GetObjectCommand({ ...this.#at(key), VersionId: versionId });
+    return getSignedUrl(this.client, command, { expiresIn: seconds });
+  }
+
+  async get(key: string): Promise<Buffer | undefined> {
+    try {
+      return await this.#download(this.#at(key));
+    } catch (error) {
+      if (isMissingKey(error)) return undefined;
+      throw this.#explain(error, key);
+    }
+  }
+
+  async put(key: string, body: Uint8Array | string): Promise<void> {
+    await this.client.send(new PutObjectCommand({ ...this.#at(key), Body: body })).catch((error) => {
+      throw this.#explain(error, key);
+    });
+  }
+
+  async deleteAll(prefix: string): Promise<void> {
+    // One by one, as servers disagree on the checksum that a batch delete must carry.
+    const remove = ({ key }: StoredObject) => this.client.send(new DeleteObjectCommand(this.#at(key)));
+    await pMap(this.list(prefix), remove, { concurrency: 16 });
+  }
+
+  #at(key: string) {
+    return { Bucket: this.bucket, Key: this.prefix + key };
+  }
+
+  #page(prefix: string, paging: { MaxKeys?: number; ContinuationToken?: string }) {
+    // XML cannot carry every character that a key can.
+    const input = { Bucket: this.bucket, Prefix: this.prefix + prefix, EncodingType: "url" as const };
+    return this.client.send(new ListObjectsV2Command({ ...input, ...paging })).catch((error) => {
+      throw this.#explain(error, prefix);
+    });
+  }
+
+  #download(input: GetObjectCommandInput, length?: number): Promise<Buffer> {
+    const attempt = async () => {
+      const abortSignal = AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS);
+      const { Body, ContentLength } = await this.client.send(new GetObjectCommand(input), { abortSignal });
+      const body = Body as Readable;
+      const expected = length ?? ContentLength;
+      if (ContentLength !== undefined && ContentLength !== expected) {
+        body.destroy();
+        throw new Error(`asked for ${input.Range}, but the server offered ${ContentLength} bytes`);
+      }
+      const chunks = await body.toArray().catch((cause) => {
+        throw new CutBodyError("the download broke off", { cause });
+      });
+      const bytes = Buffer.concat(chunks);
+      if (bytes.length !== (expected ?? bytes.length)) throw new CutBodyError("the download ended early");
+      return bytes;
+    };
+    const shouldRetry = ({ error }: { error: Error }) => error instanceof CutBodyError;
+    return pRetry(attempt, { retries: 4, minTimeout: 100, randomize: true, shouldRetry });
+  }
+
+  /** The SDK's own messages name neither bucket nor key, and are often just "Unknown". */
+  #explain(cause: unknown, key: string): Error {
+    if (cause instanceof SetupError) return cause;
+    const { name } = cause as Error;
+    if (name === "NoSuchBucket") return new SetupError(`The bucket ${this.bucket} does not exist`, { cause });
+    let reason = statusOf(cause) ? `${name}, HTTP ${statusOf(cause)}: ${messageOf(cause)}` : messageOf(cause);
+    if (name === "InvalidObjectState") reason = "it is in cold storage, and must be restored first";
+    return new Error(`Cannot use ${this.location}${key}: ${reason}`, { cause });
+  }
+}
+
+function statusOf(error: unknown): number {
+  return (error as Partial<S3ServiceException>).$metadata?.httpStatusCode ?? 0;
+}
+
+function isMissingKey(error: unknown): boolean {
+  return ["NoSuchKey", "NoSuchVersion"].includes((error as Error).name);
+}
+
+function tagOf(etag = ""): string {
+  return etag.replaceAll('"', "");
+}

@@ -1,0 +1,36 @@
+import {
+  CreateBucketCommand,
+  DeleteBucketCommand,
+  DeleteObjectCommand,
+  ListObjectVersionsCommand,
+  PutBucketVersioningCommand,
+} from "@aws-sdk/client-s3";
+import pMap from "p-map";
+import { randomId } from "../../shared/ids.ts";
+import { s3Client } from "../../shared/storage/s3-client.ts";
+
+/** A new bucket on the test server. `remove` deletes it with all its versions. */
+export async function testBucket({ versioned = false } = {}) {
+  const client = s3Client();
+  const Bucket = `carrel-test-${randomId()}`;
+  await client.send(new CreateBucketCommand({ Bucket }));
+  if (versioned) {
+    await client.send(
+      new PutBucketVersioningCommand({ Bucket, VersioningConfiguration: { Status: "Enabled" } }),
+    );
+  }
+  async function remove() {
+    for (let more = true; more; ) {
+      const page = await client.send(new ListObjectVersionsCommand({ Bucket }));
+      await pMap(
+        [...(page.Versions ?? []), ...(page.DeleteMarkers ?? [])],
+        ({ Key, VersionId }) => client.send(new DeleteObjectCommand({ Bucket, Key, VersionId })),
+        { concurrency: 8 },
+      );
+      more = page.IsTruncated;
+    }
+    await client.send(new DeleteBucketCommand({ Bucket }));
+    client.destroy();
+  }
+  return { name: Bucket, client, remove };
+}

@@ -1,0 +1,31 @@
+import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
+import { buildApp } from "fauxqs";
+import { randomId } from "../../shared/ids.ts";
+
+/** An SQS emulator on loopback. Code that makes its own client finds it through `env`. */
+export async function testSqs() {
+  const app = buildApp({ logger: false });
+  const endpoint = await app.listen({ host: "127.0.0.1", port: 0 });
+  const client = () => new SQSClient({ endpoint, useQueueUrlAsEndpoint: false });
+  const own = client();
+  return {
+    endpoint,
+    env: { AWS_ENDPOINT_URL_SQS: endpoint },
+    client,
+    /** The URL of a new FIFO queue. */
+    async createQueue(attributes = {}) {
+      const input = {
+        QueueName: `jobs-${randomId()}.fifo`,
+        Attributes: { FifoQueue: "true", ...attributes },
+      };
+      const { QueueUrl } = await own.send(new CreateQueueCommand(input));
+      // The emulator names a host of its own making, which need not resolve.
+      return endpoint + new URL(QueueUrl).pathname;
+    },
+    async close() {
+      own.destroy();
+      app.server.closeAllConnections();
+      await app.close();
+    },
+  };
+}
