@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { bundle, copyFile, copyFolder, DIST, ROOT } from "./output.js";
+import { bundle, copyFile, copyFolder, DIST, ROOT, write } from "./output.js";
 
 const { resolve } = createRequire(import.meta.url);
 
@@ -10,14 +10,43 @@ const THREAD = { "extract-thread": "shared/ingest/extract-thread.ts" };
 /** Chunks lie directly in dist/, where `builtFile` expects a bundle to be. */
 const INSTALLED = { packages: "external", splitting: true, chunkNames: "chunk-[hash]" };
 
-async function copyStatic(dist) {
+/** For Lambda, which has no node_modules. Bundled CommonJS still calls `require` for Node's own modules. */
+const SELF_CONTAINED = {
+  mainFields: ["module", "main"],
+  banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  define: { __dirname: "import.meta.dirname" },
+  // Piscina's optional native module, which only sets a thread's priority.
+  external: ["@napi-rs/nice"],
+};
+
+async function copyPlayer(dist) {
   const player = dirname(resolve("replaywebpage/index.html"));
   for (const name of ["ui.js", "sw.js", "LICENSE"]) {
     await copyFile(join(player, name), join(dist, "replaywebpage", name));
   }
+}
+
+async function copyStatic(dist) {
   for (const app of ["portal", "replay"]) {
     await copyFolder(join(ROOT, "shared", app, "static"), join(dist, "static"));
   }
+}
+
+const FUNCTIONS = {
+  intake: {},
+  // Piscina starts each thread from a worker.js that lies beside its own code.
+  worker: { entries: { ...THREAD, worker: join(dirname(resolve("piscina")), "worker.js") } },
+  portal: { files: [copyStatic] },
+  replay: { files: [copyStatic, copyPlayer] },
+};
+
+/** A package has a dist/ of its own, so that `builtFile` works in it unchanged. */
+async function packageFunction([name, { entries, files = [] }]) {
+  const folder = join(DIST, "functions", name);
+  const dist = join(folder, "dist");
+  await write(join(folder, "package.json"), '{ "type": "module" }\n');
+  await bundle({ index: `functions/${name}.ts`, ...entries }, dist, SELF_CONTAINED);
+  for (const copy of files) await copy(dist);
 }
 
 async function inScratchFolder(work) {
@@ -32,7 +61,9 @@ async function inScratchFolder(work) {
 export const TARGETS = {
   thread: () => bundle(THREAD, DIST, INSTALLED),
   cli: () => bundle({ carrel: "cli/main.ts" }, DIST, INSTALLED),
-  static: () => copyStatic(DIST),
+  static: () => Promise.all([copyStatic(DIST), copyPlayer(DIST)]),
+  functions: () => Promise.all(Object.entries(FUNCTIONS).map(packageFunction)),
+  infra: () => bundle({ infra: "infra/index.ts", "cdk-app": "infra/app.ts" }, DIST, INSTALLED),
   sample: () =>
     inScratchFolder(async (folder) => {
       const { buildSample } = await import("../../sample/build.js");
