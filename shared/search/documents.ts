@@ -65,3 +65,5 @@ export interface Page extends Captured, Content {
   /** Set on a revisit: what it says of its original, and the title that it has without one. */
   revisit?: { url: string; date?: string; container?: string; title: string };
 }
+
+export type PageSummary = Omit<Page, "text">;

@@ -46,10 +46,12 @@ export interface SearchResults {
   results: SearchResult[];
   /** Whether there are results after these. */
   more: boolean;
-  /** Commonest first. */
+  /** Commonest first, up to `MAX_FACET_VALUES`. Pages with no site or language are under no value. */
   facets: Record<Facet, ValueCount[]>;
   /** By month (`2021-03`), in order. */
   timeline: ValueCount[];
   /** Sentences on how an odd query was read. */
   hints: string[];
+  /** A URL in the query, as typed. It may have captures that are not pages, such as an image's. */
+  pastedUrl?: string;
 }

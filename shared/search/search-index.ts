@@ -1,8 +1,8 @@
 import type { Scope } from "../access/scope.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import type { KeyRange } from "../formats/url-key.ts";
-import type { Capture, Page } from "./documents.ts";
-import type { Matches, MatchRequest } from "./matches.ts";
+import type { Capture, Page, PageSummary } from "./documents.ts";
+import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import type { PreparedPage } from "./prepare-page.ts";
 
 /** Which catalog an index belongs to. It is `confirmed` once that catalog is known to hold the id. */
@@ -78,6 +78,8 @@ export interface SearchIndex {
   dropDocuments(crawl: string, keepRevision?: string): Promise<void>;
 
   match(scope: Scope, request: MatchRequest): Promise<Matches>;
+  /** Every matching page by time and id, to any depth. */
+  scan(scope: Scope, request: ScanRequest): AsyncIterable<PageSummary>;
   /** By key, time and id, to any depth. */
   captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture>;
   /** By id. */

@@ -1,0 +1,85 @@
+import type { Scope } from "../access/scope.ts";
+import type { KeyRange } from "../formats/url-key.ts";
+
+/** Fields that are searched by word, with what a match in each is worth. */
+export const WORD_WEIGHTS = { title: 8, headings: 4, about: 2, author: 2, body: 1 } as const;
+export type WordField = keyof typeof WORD_WEIGHTS;
+export const WORD_FIELDS = Object.keys(WORD_WEIGHTS) as WordField[];
+
+/** Fields that are compared whole, as text, in code point order. */
+export const COLUMNS = {
+  captures: ["id", "crawl", "revision", "collection", "key", "timestamp"],
+  pages: [
+    ...["id", "crawl", "revision", "collection", "key", "timestamp"],
+    ...["site", "host", "month", "type", "language", "status", "standing", "textFrom", "payload", "revisit"],
+  ],
+  crawls: ["crawl", "collection", "latest"],
+} as const;
+
+export type Table = keyof typeof COLUMNS;
+export type Column<Of extends Table = Table> = (typeof COLUMNS)[Of][number];
+
+/** Tokens next to each other within one field. A `prefix` is always a single token. */
+export interface Words {
+  kind: "words";
+  tokens: readonly string[];
+  prefix: boolean;
+  fields: readonly WordField[];
+}
+
+/** All that an engine is ever asked. Queries, filters and scopes are each turned into one. */
+export type Condition =
+  | Words
+  | { kind: "is"; column: Column | "dependsOn"; values: readonly string[] }
+  /** From `from` up to, but not including, `to`. */
+  | { kind: "range"; column: Column; from?: string; to?: string }
+  | { kind: "all" | "any"; of: readonly Condition[] }
+  | { kind: "not"; of: Condition };
+
+function joined(kind: "all" | "any", parts: readonly (Condition | undefined)[]): Condition {
+  const of = parts.flatMap((part) => (part?.kind === kind ? part.of : (part ?? [])));
+  return of.length === 1 ? (of[0] as Condition) : { kind, of };
+}
+
+/** Of nothing, this holds for every document. */
+export const all = (...parts: (Condition | undefined)[]) => joined("all", parts);
+/** Of nothing, this holds for none. */
+export const any = (...parts: (Condition | undefined)[]) => joined("any", parts);
+export const not = (of: Condition): Condition => (of.kind === "not" ? of.of : { kind: "not", of });
+
+/** No condition at all if `value` is absent. */
+export function is(column: Column | "dependsOn", value?: string | readonly string[]): Condition {
+  return value === undefined ? all() : { kind: "is", column, values: [value].flat().map(columnValue) };
+}
+
+export function inKeyRanges(ranges: readonly KeyRange[]): Condition {
+  return any(...ranges.map((range): Condition => ({ kind: "range", column: "key", ...range })));
+}
+
+export function inScope({ collections, hiddenCollections, hiddenCrawls }: Scope): Condition {
+  return all(
+    is("collection", collections),
+    hiddenCollections.length > 0 ? not(is("collection", hiddenCollections)) : undefined,
+    hiddenCrawls.length > 0 ? not(is("crawl", hiddenCrawls)) : undefined,
+  );
+}
+
+/** The parts that must all hold. */
+export function conjunctsOf(condition: Condition): readonly Condition[] {
+  return condition.kind === "all" ? condition.of : [condition];
+}
+
+/** The words whose presence makes a page match, each once. */
+export function wantedWords(condition: Condition): Words[] {
+  const within = (part: Condition, wanted: boolean): Words[] => {
+    if (part.kind === "words") return wanted ? [part] : [];
+    if (part.kind === "not") return within(part.of, !wanted);
+    return "of" in part ? part.of.flatMap((each) => within(each, wanted)) : [];
+  };
+  return [...new Map(within(condition, true).map((words) => [JSON.stringify(words), words])).values()];
+}
+
+/** Text that both engines store alike: within Lucene's limit for a term, with no NUL or lone surrogate. */
+export function columnValue(text: string): string {
+  return text.slice(0, 8192).replace(/[\0\p{Cs}]/gu, "\ufffd");
+}

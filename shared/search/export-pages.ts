@@ -1,0 +1,33 @@
+import type { Scope } from "../access/scope.ts";
+import { BadInputError } from "../errors.ts";
+import type { PageSummary } from "./documents.ts";
+import type { SearchRequest } from "./results.ts";
+import type { SearchIndex } from "./search-index.ts";
+import { readRequest } from "./search-pages.ts";
+
+export interface ExportedPage extends PageSummary {
+  /** Pass it as `after` to go on from the next page. Safe in a URL. */
+  cursor: string;
+}
+
+/** Every capture that a search's `total` counts, oldest first unless the sort is `newest`. */
+export async function* exportPages(
+  index: SearchIndex,
+  scope: Scope,
+  request: Pick<SearchRequest, "q" | "filters" | "sort">,
+  after?: string,
+): AsyncGenerator<ExportedPage> {
+  const pages = index.scan(scope, {
+    condition: readRequest(request).condition,
+    reverse: request.sort === "newest",
+    after: after === undefined ? undefined : readCursor(after),
+  });
+  for await (const page of pages) yield { ...page, cursor: `${page.timestamp}_${page.id}` };
+}
+
+function readCursor(cursor: string) {
+  const [, timestamp, id] = /^(\d{4}-[\d:.T-]{18}Z)_(\w+)$/.exec(cursor) ?? [];
+  if (!timestamp || !id)
+    throw new BadInputError("the place to go on from is not a cursor that an export gave");
+  return { timestamp, id };
+}

@@ -1,0 +1,57 @@
+import { all, any, type Condition, conjunctsOf, type WordField, wantedWords } from "./conditions.ts";
+import type { Page } from "./documents.ts";
+import type { Sort, ValueCount } from "./results.ts";
+
+/** Paging reaches this many results. An export has no limit. */
+export const MAX_RESULTS = 10_000;
+/** A facet lists this many of its commonest values. */
+export const MAX_FACET_VALUES = 200;
+
+export const COUNTED = ["collection", "site", "type", "language", "month"] as const;
+export type Counted = (typeof COUNTED)[number];
+
+export interface MatchRequest {
+  condition: Condition;
+  /** Pages with these keys come first, whatever the sort. */
+  pinned: readonly string[];
+  sort: Sort;
+  /** Both count URLs. */
+  offset: number;
+  limit: number;
+}
+
+export interface Matches {
+  total: number;
+  /** The first page of each URL in the order asked for, and how many of that URL's pages match. */
+  hits: { page: Page; captures: number }[];
+  more: boolean;
+  /** In any order. Every month; of the others, at least the commonest `MAX_FACET_VALUES` that are not empty. */
+  counts: Record<Counted, ValueCount[]>;
+}
+
+export interface ScanRequest {
+  condition: Condition;
+  /** Last first. */
+  reverse: boolean;
+  after?: Pick<Page, "timestamp" | "id">;
+}
+
+export function noMatches(): Matches {
+  const counts = { collection: [], site: [], type: [], language: [], month: [] };
+  return { total: 0, hits: [], more: false, counts };
+}
+
+/**
+ * A page ranks above all that meet fewer of these: its title has the words; its title and headings have them.
+ * Weights alone cannot promise that, as a short page that repeats a word outscores a long one named after it.
+ */
+export function rankTiers(condition: Condition): Condition[] {
+  const needed = conjunctsOf(condition)
+    .map((part) => wantedWords(part).filter(({ fields }) => fields.includes("body")))
+    .filter((alternatives) => alternatives.length > 0);
+  if (needed.length === 0) return [];
+  const tiers: WordField[][] = [["title"], ["title", "headings"]];
+  return tiers.map((fields) =>
+    all(...needed.map((alternatives) => any(...alternatives.map((words) => ({ ...words, fields }))))),
+  );
+}

@@ -1,0 +1,105 @@
+import { all, type Condition, is } from "../conditions.ts";
+import {
+  COUNTED,
+  MAX_FACET_VALUES,
+  type Matches,
+  type MatchRequest,
+  noMatches,
+  rankTiers,
+} from "../matches.ts";
+import { unpackPage } from "../prepare-page.ts";
+import { queryOf } from "./query-dsl.ts";
+
+/** The step between tiers, above any score that words earn once they are scaled down by `WORDS_BOOST`. */
+const TIER = 100;
+const WORDS_BOOST = 0.01;
+/** Just under OpenSearch's limit on the buckets of one reply. */
+const MAX_MONTHS = 60_000;
+
+export interface SearchReply<Aggregations = unknown> {
+  hits: {
+    total: { value: number };
+    hits: {
+      sort: string[];
+      fields: { key: [string] };
+      _source?: { record: string; packedText?: string };
+    }[];
+  };
+  aggregations: Aggregations;
+}
+
+type Counts = Record<string, { buckets: { key: string; doc_count: number }[] }>;
+type Search = (body: object) => Promise<SearchReply<Counts> | undefined>;
+
+export async function rank(search: Search, request: MatchRequest): Promise<Matches> {
+  const { condition, offset, limit } = request;
+  const reply = await search({
+    ...ordering(request),
+    collapse: { field: "key" },
+    from: offset,
+    size: limit + 1,
+    track_total_hits: true,
+    aggs: Object.fromEntries(
+      COUNTED.map((field) => {
+        // One more than is shown, as the empty value may be among them.
+        const size = field === "month" ? MAX_MONTHS : MAX_FACET_VALUES + 1;
+        return [field, { terms: { field, size, shard_size: MAX_MONTHS } }];
+      }),
+    ),
+  });
+  const { counts } = noMatches();
+  if (!reply) return noMatches();
+  for (const column of COUNTED) {
+    counts[column] = (reply.aggregations[column]?.buckets ?? []).map(({ key, doc_count }) => ({
+      value: key,
+      count: doc_count,
+    }));
+  }
+  const shown = reply.hits.hits.slice(0, limit);
+  const captures = await capturesOf(
+    search,
+    condition,
+    shown.map(({ fields }) => fields.key[0]),
+  );
+  return {
+    total: reply.hits.total.value,
+    hits: shown.map(({ _source, fields }) => ({
+      page: unpackPage(_source?.record as string, Buffer.from(_source?.packedText as string, "base64")),
+      // A page can be dropped between the two requests.
+      captures: captures.get(fields.key[0]) ?? 1,
+    })),
+    more: reply.hits.hits.length > limit,
+    counts,
+  };
+}
+
+function ordering({ condition, pinned, sort }: MatchRequest): object {
+  const tier = (of: Condition, steps: number) => ({
+    constant_score: { filter: queryOf(of), boost: steps * TIER },
+  });
+  const should = pinned.length > 0 ? [tier(is("key", pinned), 8)] : [];
+  const byTime = [{ timestamp: sort === "oldest" ? "asc" : "desc" }, { id: "asc" }];
+  if (sort !== "relevance") {
+    const query = { bool: { filter: queryOf(condition), should } };
+    return { query, sort: should.length > 0 ? ["_score", ...byTime] : byTime };
+  }
+  should.push(tier(is("standing", "page"), 4), ...rankTiers(condition).map((each) => tier(each, 1)));
+  const must = { bool: { must: queryOf(condition), boost: WORDS_BOOST } };
+  return { query: { bool: { must, should } }, sort: ["_score", ...byTime] };
+}
+
+/** A second request for the URLs shown costs much less than `inner_hits`, which runs one for each. */
+async function capturesOf(
+  search: Search,
+  condition: Condition,
+  keys: string[],
+): Promise<Map<string, number>> {
+  if (keys.length === 0) return new Map();
+  const reply = await search({
+    query: { bool: { filter: queryOf(all(is("key", keys), condition)) } },
+    size: 0,
+    track_total_hits: false,
+    aggs: { key: { terms: { field: "key", size: keys.length, execution_hint: "map" } } },
+  });
+  return new Map(reply?.aggregations.key?.buckets.map(({ key, doc_count }) => [key, doc_count]));
+}

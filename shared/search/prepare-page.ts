@@ -1,0 +1,116 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { parseWebUrl } from "../formats/url-key.ts";
+import { type Column, columnValue, type WordField } from "./conditions.ts";
+import type { Captured, Page } from "./documents.ts";
+import { hostOf, registrableDomain } from "./site.ts";
+import { tokenLine } from "./words/tokens.ts";
+import { urlWords } from "./words/url-words.ts";
+
+/** Of UTF-8. */
+export const MAX_TEXT_BYTES = 4 * 1024 * 1024;
+/** In UTF-16 units: for the headings together, and for any other value, such as a title or a URL. */
+export const MAX_HEADINGS_LENGTH = 131_072;
+export const MAX_VALUE_LENGTH = 32_768;
+/** Small OpenSearch nodes refuse a request over 10 MiB. The rest is room for the columns. */
+const MAX_DOCUMENT_BYTES = 9_500_000;
+const MAX_FIELD_TOKEN_BYTES = 512 * 1024;
+/** A token that no query can hold, so no phrase matches across it. */
+const BARRIER = " ¶ ";
+
+/** A page with all work done but the writing. It survives a structured clone. */
+export interface PreparedPage extends Pick<Page, "id" | "standing" | "textFrom" | "revisit"> {
+  /** Whether the end of the text was left out. */
+  textCut: boolean;
+  columns: Record<Column<"pages">, string>;
+  /** Tokens parted by spaces. A hidden page has none. */
+  words?: Record<WordField, string>;
+  /** The page without its text, as JSON. */
+  record: string;
+  packedText: Uint8Array;
+}
+
+export function preparePage(page: Page): PreparedPage {
+  const { text: wholeText, ...rest } = page;
+  const record = recordOf(rest);
+  const url = parseWebUrl(page.url.slice(0, MAX_VALUE_LENGTH));
+  const fields = page.standing === "hidden" ? undefined : fieldTokens(page, url);
+  const room = Object.values(fields ?? {}).reduce(
+    (left, line) => left - Buffer.byteLength(line),
+    MAX_DOCUMENT_BYTES - Buffer.byteLength(JSON.stringify(record)),
+  );
+
+  for (let text = cutToBytes(wholeText, MAX_TEXT_BYTES); ; ) {
+    const body = fields ? tokenLine(text) : "";
+    // JSON keeps lone surrogates, which UTF-8 cannot. The copy frees zlib's larger buffer from the clone.
+    const packedText = new Uint8Array(deflateRawSync(JSON.stringify(text), { level: 1 }));
+    const size = Buffer.byteLength(body) + (packedText.length * 4) / 3;
+    if (size <= room) {
+      return {
+        id: page.id,
+        standing: page.standing,
+        textFrom: page.textFrom,
+        revisit: page.revisit,
+        textCut: text.length < wholeText.length,
+        columns: columnsOf(page, hostOf(url)),
+        words: fields && { ...fields, body },
+        record,
+        packedText,
+      };
+    }
+    text = cutToBytes(text, Math.floor((Buffer.byteLength(text) * room * 0.97) / size));
+  }
+}
+
+export function unpackPage(record: string, packedText: Uint8Array): Page {
+  return { ...JSON.parse(record), text: JSON.parse(inflateRawSync(packedText).toString()) };
+}
+
+/** A page or capture as JSON, with over-long values cut. */
+export function recordOf(document: Captured): string {
+  const whole = JSON.stringify(document);
+  if (whole.length <= MAX_VALUE_LENGTH) return whole;
+  return JSON.stringify(document, (name, value) =>
+    typeof value === "string"
+      ? value.slice(0, name === "headings" ? MAX_HEADINGS_LENGTH : MAX_VALUE_LENGTH)
+      : value,
+  );
+}
+
+export function capturedColumns(captured: Captured): Record<Column<"captures">, string> {
+  const { id, crawl, revision, collection, key, timestamp } = captured;
+  return { id, crawl, revision, collection: columnValue(collection), key: columnValue(key), timestamp };
+}
+
+function columnsOf(page: Page, host: string): PreparedPage["columns"] {
+  return {
+    ...capturedColumns(page),
+    site: columnValue(registrableDomain(host) ?? host),
+    host: columnValue(host),
+    month: page.timestamp.slice(0, 7),
+    type: page.type,
+    language: columnValue(page.language),
+    status: String(page.status ?? ""),
+    standing: page.standing,
+    textFrom: page.textFrom,
+    payload: columnValue(page.payload),
+    revisit: String(page.revisit !== undefined),
+  };
+}
+
+function fieldTokens(page: Page, url: URL | undefined): Record<Exclude<WordField, "body">, string> {
+  const line = (text: string, limit = MAX_VALUE_LENGTH) =>
+    cutToBytes(tokenLine(text.slice(0, limit)), MAX_FIELD_TOKEN_BYTES);
+  return {
+    title: line(page.title),
+    headings: line(page.headings, MAX_HEADINGS_LENGTH),
+    about: [line(page.description), line(page.keywords), line(url ? urlWords(url) : page.url)]
+      .filter(Boolean)
+      .join(BARRIER),
+    author: line(page.author),
+  };
+}
+
+function cutToBytes(text: string, bytes: number): string {
+  if (text.length * 3 <= bytes) return text;
+  return text.slice(0, new TextEncoder().encodeInto(text, Buffer.allocUnsafe(bytes)).read);
+}

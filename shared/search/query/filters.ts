@@ -1,0 +1,102 @@
+import { parseTime } from "../../formats/timestamp.ts";
+import { keyRanges, parseWebUrl } from "../../formats/url-key.ts";
+import { type Column, type Condition, inKeyRanges, is } from "../conditions.ts";
+import { hostOf, registrableDomain } from "../site.ts";
+
+interface Filter {
+  /** Ends the sentence "type: takes …". */
+  takes: string;
+  /** Nothing, if the value makes no sense for this filter. */
+  read(value: string): Condition | undefined;
+}
+
+/** Sorts after every character of a time or a status. */
+const END = "~";
+
+/** `2021`, `2021-03` or `2021-03-09`: how the timestamps of that period begin. */
+function period(value: string): string | undefined {
+  const match =
+    /^(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?$/.exec(value) ?? /^(\d{4})(\d\d)(\d\d)?$/.exec(value);
+  const written = match
+    ?.slice(1)
+    .flatMap((part) => part?.padStart(2, "0") ?? [])
+    .join("-");
+  return written && parseTime(written).valid ? written : undefined;
+}
+
+/** One value, or `[low TO high]` with both ends included and `*` for an open end. */
+function span(
+  column: Column,
+  value: string,
+  start: (end: string) => string | undefined,
+): Condition | undefined {
+  const ends = /^\[\s*(\S+)\s+TO\s+(\S+)\s*\]$/i.exec(value)?.slice(1) ?? [value, value];
+  const [low, high] = ends.map((end) => (end === "*" ? "" : start(end)));
+  if (low === undefined || high === undefined) return undefined;
+  const [from, to] = low > high + END ? [high, low] : [low, high];
+  return { kind: "range", column, from: from || "0", to: to + END };
+}
+
+function periodOfLength(length: number) {
+  return (value: string) => (period(value)?.length === length ? period(value) : undefined);
+}
+
+function site(value: string): Condition | undefined {
+  const name = value.replace(/^\*?\./, "");
+  const url = parseWebUrl(name);
+  if (!url) return undefined;
+  if (url.pathname !== "/") return inKeyRanges(keyRanges(name, "prefix"));
+  const host = hostOf(url);
+  return registrableDomain(host) === host && !url.port
+    ? is("site", host)
+    : inKeyRanges(keyRanges(name, "domain"));
+}
+
+function matching(column: Column, pattern: RegExp) {
+  return (value: string) => {
+    const found = pattern.exec(value.toLowerCase())?.[1];
+    return found ? is(column, found) : undefined;
+  };
+}
+
+const DATE = "a date, such as 2021, 2021-03 or 2021-03-09";
+
+export const FILTERS = new Map<string, Filter>(
+  Object.entries<Filter>({
+    site: { takes: "a domain, such as example.org", read: site },
+    domain: {
+      takes: "a host name, such as www.example.org",
+      read: (value) => parseWebUrl(value) && is("host", hostOf(parseWebUrl(value))),
+    },
+    url: {
+      takes: "the start of a URL",
+      read: (value) => inKeyRanges(keyRanges(value.replace(/\*$/, ""), "prefix")),
+    },
+    collection: { takes: "a collection's id", read: (value) => is("collection", value) },
+    crawl: { takes: "a crawl's id", read: (value) => is("crawl", value) },
+    type: { takes: "html, pdf, text or other", read: matching("type", /^(html|pdf|text|other)$/) },
+    lang: { takes: "a language code, such as en", read: matching("language", /^([a-z]{2,3})(?:[-_]\w+)*$/) },
+    status: {
+      takes: "an HTTP status, such as 404 or 4xx",
+      read: (value) => span("status", value, (end) => /^(\d\d\d$|\d(?=xx$))/i.exec(end)?.[1]),
+    },
+    year: {
+      takes: "a year, such as 2021 or [2019 TO 2021]",
+      read: (value) => span("timestamp", value, periodOfLength(4)),
+    },
+    month: {
+      takes: "a month, such as 2021-03 or [2021-03 TO 2021-06]",
+      read: (value) => span("timestamp", value, periodOfLength(7)),
+    },
+    before: {
+      takes: DATE,
+      read: (value) =>
+        period(value) ? { kind: "range", column: "timestamp", to: period(value) } : undefined,
+    },
+    after: {
+      takes: DATE,
+      read: (value) =>
+        period(value) ? { kind: "range", column: "timestamp", from: period(value) + END } : undefined,
+    },
+  }),
+);

@@ -1,0 +1,10 @@
+import { getDomain } from "tldts";
+
+/** The registrable domain of a host name, if it has one. Each blog of a shared host is a site of its own. */
+export function registrableDomain(host: string): string | undefined {
+  return getDomain(host, { allowPrivateDomains: true, extractHostname: false }) ?? undefined;
+}
+
+export function hostOf(url: URL | undefined): string {
+  return url?.hostname.replace(/\.$/, "") ?? "";
+}

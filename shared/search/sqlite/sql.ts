@@ -1,0 +1,96 @@
+import { all, type Condition, conjunctsOf, WORD_FIELDS } from "../conditions.ts";
+import type { Order, Selection } from "../index-reader.ts";
+import type { Value } from "./connection.ts";
+
+/** Whether FTS5 can answer it alone. It has no NOT that stands by itself, so SQL does the negating. */
+function isWordsOnly(condition: Condition): boolean {
+  if (condition.kind === "words") return true;
+  if (condition.kind !== "all" && condition.kind !== "any") return false;
+  return condition.of.length > 0 && condition.of.every(isWordsOnly);
+}
+
+/** Tokens hold only letters, marks and digits, so there is nothing in them to escape. */
+function matchExpression(condition: Condition): string {
+  if (condition.kind === "words") {
+    const { fields, tokens, prefix } = condition;
+    const where = fields.length < WORD_FIELDS.length ? `{${fields.join(" ")}} : ` : "";
+    return `${where}"${tokens.join(" ")}"${prefix ? " *" : ""}`;
+  }
+  const { kind, of } = condition as Extract<Condition, { kind: "all" | "any" }>;
+  return `(${of.map(matchExpression).join(kind === "all" ? " AND " : " OR ")})`;
+}
+
+/** Builds one statement, in which `t` is the table. Every value goes as a numbered parameter. */
+export class Sql {
+  readonly values: Value[] = [];
+
+  bind(value: Value): string {
+    return `?${this.values.push(value)}`;
+  }
+
+  matches(condition: Condition): string {
+    return `words MATCH ${this.bind(matchExpression(condition))}`;
+  }
+
+  where(condition: Condition): string {
+    if (isWordsOnly(condition)) return `t.n IN (SELECT rowid FROM words WHERE ${this.matches(condition)})`;
+    switch (condition.kind) {
+      case "is": {
+        const { column, values } = condition;
+        const test =
+          values.length === 1
+            ? `= ${this.bind(values[0] as string)}`
+            : `IN (SELECT value FROM json_each(${this.bind(JSON.stringify(values))}))`;
+        return column === "dependsOn"
+          ? `EXISTS (SELECT 1 FROM json_each(t.dependsOn) WHERE value ${test})`
+          : `t.${column} ${test}`;
+      }
+      case "range": {
+        const { column, from = "", to } = condition;
+        return `(t.${column} >= ${this.bind(from)}${to === undefined ? "" : ` AND t.${column} < ${this.bind(to)}`})`;
+      }
+      case "not":
+        return `NOT ${this.where(condition.of)}`;
+      default: {
+        const { kind, of } = condition as Extract<Condition, { kind: "all" | "any" }>;
+        if (of.length === 0) return kind === "all" ? "TRUE" : "FALSE";
+        return `(${of.map((part) => this.where(part)).join(kind === "all" ? " AND " : " OR ")})`;
+      }
+    }
+  }
+
+  /** `FROM … WHERE …` led by the full-text index, if there are words that every match must have. */
+  fromWords(condition: Condition): string | undefined {
+    const parts = conjunctsOf(condition);
+    if (!parts.some(isWordsOnly)) return undefined;
+    return `FROM words CROSS JOIN pages t ON t.n = words.rowid
+      WHERE ${this.matches(all(...parts.filter(isWordsOnly)))}
+      AND ${this.where(all(...parts.filter((part) => !isWordsOnly(part))))}`;
+  }
+
+  /** Gives the position's values, then the record and the text if they are asked for. */
+  select({ table, condition, order, after, limit, lookUpBy, distinct, load }: Selection): string {
+    const columns = order.map(([column]) => `t.${column}`).join(", ");
+    const sorted = `ORDER BY ${order.map(([column, direction]) => `t.${column} ${direction}`).join(", ")}`;
+    const index = lookUpBy ? `INDEXED BY ${table}_${lookUpBy}` : "";
+    let from = this.fromWords(condition) ?? `FROM ${table} t ${index} WHERE ${this.where(condition)}`;
+    if (after) from += ` AND ${this.#after(order, after)}`;
+    if (distinct) {
+      const place = `row_number() OVER (PARTITION BY t.${distinct} ${sorted}) AS place`;
+      from = `FROM (SELECT t.n, ${columns}, ${place} ${from}) t WHERE place = 1`;
+    }
+    // Only the rows that are kept have their contents read.
+    const loaded = { position: "", record: ", c.record", text: ", c.record, c.packedText" }[load];
+    return `SELECT ${columns} ${loaded}
+      FROM (SELECT t.n, ${columns} ${from} ${sorted} LIMIT ${this.bind(limit)}) t
+      CROSS JOIN ${table === "pages" ? "contents" : table} c ON c.n = t.n ${sorted}`;
+  }
+
+  #after([first, ...rest]: Order, [value, ...values]: readonly string[]): string {
+    const [column, direction] = first as Order[number];
+    const beyond = direction === "asc" ? ">" : "<";
+    const bound = this.bind(value as string);
+    if (rest.length === 0) return `t.${column} ${beyond} ${bound}`;
+    return `t.${column} ${beyond}= ${bound} AND (t.${column} ${beyond} ${bound} OR ${this.#after(rest, values)})`;
+  }
+}

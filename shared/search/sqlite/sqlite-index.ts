@@ -1,0 +1,183 @@
+import { existsSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import type { Crawl } from "../../catalog/crawl.ts";
+import type { Condition, Table } from "../conditions.ts";
+import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
+import type { Capture } from "../documents.ts";
+import { IndexReader, type Row, type Selection } from "../index-reader.ts";
+import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
+import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
+import type { Claim, CollectionTotals, SearchIndex } from "../search-index.ts";
+import { Connection, type Value } from "./connection.ts";
+import { createFirstGeneration, liveDatabase } from "./generations.ts";
+import { rank } from "./rank.ts";
+import { Sql } from "./sql.ts";
+
+/** Rows dropped in one transaction, so that other writers and this process's readers get their turn. */
+const DROP_BATCH = 2000;
+
+/** The embedded index. Any number of processes may share its folder. */
+export class SqliteIndex extends IndexReader implements SearchIndex {
+  #connection?: Connection;
+
+  constructor(readonly location: string) {
+    super();
+  }
+
+  async setUp(installation: string): Promise<Claim> {
+    createFirstGeneration(this.location, installation);
+    return claimOf(this.#existing());
+  }
+
+  async confirm(): Promise<void> {
+    this.#write((database) => database.run("UPDATE claim SET confirmed = 1"));
+  }
+
+  async claim(): Promise<Claim | undefined> {
+    const database = this.#live();
+    return database && claimOf(database);
+  }
+
+  async putCaptures(captures: readonly Capture[]): Promise<void> {
+    this.#write((database) => {
+      for (const capture of captures) {
+        put(database, "REPLACE INTO captures", { ...capturedColumns(capture), record: recordOf(capture) });
+      }
+    });
+  }
+
+  async putPages(pages: readonly PreparedPage[]): Promise<void> {
+    const latest = new Map(pages.map((page) => [page.id, page]));
+    this.#write((database) => {
+      const ids = JSON.stringify([...latest.keys()]);
+      dropRows(
+        database,
+        "pages",
+        database.rows("SELECT n FROM pages WHERE id IN (SELECT value FROM json_each(?))", [ids]),
+      );
+      const written = Array.from(latest.values(), ({ columns, record, packedText, words }) => {
+        const n = put(database, "INSERT INTO pages", columns);
+        put(database, "INSERT INTO contents", { n, record, packedText });
+        return { n, words };
+      });
+      // FTS5 writes out a segment whenever another table's statement comes between two of its own.
+      for (const { n, words } of written)
+        if (words) put(database, "INSERT INTO words", { rowid: n, ...words });
+    });
+  }
+
+  /** Readers see each write as it commits. */
+  async refresh(): Promise<void> {}
+
+  async putCrawl(crawl: Crawl): Promise<void> {
+    const row = { ...crawlRow(crawl), dependsOn: JSON.stringify(crawl.dependsOn) };
+    this.#write((database) => put(database, "REPLACE INTO crawls", row));
+  }
+
+  async dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
+    const sql = new Sql();
+    const where = sql.where(outdated(crawl, keepRevision));
+    for (const table of ["pages", "captures"] as const) {
+      while (this.#live()) {
+        const dropped = this.#write((database) => {
+          const rows = database.rows<[number]>(
+            `SELECT n FROM ${table} t WHERE ${where} LIMIT ${DROP_BATCH}`,
+            sql.values,
+          );
+          dropRows(database, table, rows);
+          return rows.length;
+        });
+        if (dropped < DROP_BATCH) break;
+        await setImmediate();
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  protected async select(selection: Selection): Promise<Row[]> {
+    const width = selection.order.length;
+    return this.#read((sql) => sql.select(selection)).map((row) => ({
+      position: row.slice(0, width) as string[],
+      record: row[width] as string,
+      packedText: row[width + 1] as Uint8Array,
+    }));
+  }
+
+  protected async count(table: Table, condition: Condition): Promise<number> {
+    return (
+      this.#read<[number]>(
+        (sql) => `SELECT count(*) FROM ${table} t WHERE ${sql.where(condition)}`,
+      )[0]?.[0] ?? 0
+    );
+  }
+
+  protected async rank(request: MatchRequest): Promise<Matches> {
+    const database = this.#live();
+    return database ? rank(database, request) : noMatches();
+  }
+
+  protected async totalCrawls(condition: Condition): Promise<CollectionTotals[]> {
+    return this.#read<[string, number, number, number, number, number | null, number | null]>(
+      (sql) => `SELECT collection, count(*), sum(pages), sum(captures), sum(bytes), min(spanFrom), max(spanTo)
+        FROM crawls t WHERE ${sql.where(condition)} GROUP BY collection ORDER BY collection`,
+    ).map(([id, crawls, pages, captures, bytes, from, to]) => ({
+      id,
+      crawls,
+      pages,
+      captures,
+      bytes,
+      ...spanOf(from, to),
+    }));
+  }
+
+  /** Follows the alias each time, as another process may have switched it or deleted the folder. */
+  #live(): Connection | undefined {
+    const named = liveDatabase(this.location);
+    const path = named && existsSync(named) ? named : undefined;
+    if (path !== this.#connection?.path) {
+      this.#connection?.close();
+      this.#connection = undefined;
+      if (path) this.#connection = new Connection(path);
+    }
+    return this.#connection;
+  }
+
+  #existing(): Connection {
+    const database = this.#live();
+    if (!database) throw new Error(`there is no search index at ${this.location} to write to`);
+    return database;
+  }
+
+  #read<Result extends Value[]>(build: (sql: Sql) => string): Result[] {
+    const sql = new Sql();
+    return this.#live()?.rows<Result>(build(sql), sql.values) ?? [];
+  }
+
+  #write<Result>(work: (database: Connection) => Result): Result {
+    const database = this.#existing();
+    return database.transaction("write", () => work(database));
+  }
+}
+
+function claimOf(database: Connection): Claim {
+  const [id, confirmed] = database.rows("SELECT id, confirmed FROM claim")[0] as [string, number];
+  return { id, confirmed: confirmed === 1 };
+}
+
+function put(database: Connection, into: string, row: Record<string, Value>): number {
+  const names = Object.keys(row);
+  return database.run(`${into} (${names}) VALUES (${names.map(() => "?")})`, Object.values(row));
+}
+
+function dropRows(database: Connection, table: "pages" | "captures", rowids: [number][]): void {
+  if (rowids.length === 0) return;
+  for (const from of table === "pages" ? ["words", "contents", "pages"] : [table]) {
+    database.run(`DELETE FROM ${from} WHERE rowid IN (SELECT value FROM json_each(?))`, [
+      JSON.stringify(rowids.flat()),
+    ]);
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { randomId } from "../../shared/ids.ts";
+import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
+import { SqliteIndex } from "../../shared/search/sqlite/sqlite-index.ts";
+import { OPENSEARCH_URL } from "./needs.js";
+
+export const uniquePrefix = () => `test-${randomId()}`;
+
+export async function deleteIndexes(prefix) {
+  const reply = await fetch(`${OPENSEARCH_URL}/${prefix}-*`, { method: "DELETE" });
+  if (!reply.ok) throw new Error(`could not delete ${prefix}-*: ${await reply.text()}`);
+}
+
+function opened(create, erase, env) {
+  const indexes = [];
+  const another = () => {
+    indexes.push(create());
+    return indexes.at(-1);
+  };
+  const close = async () => {
+    for (const index of indexes) await index.close();
+    await erase();
+  };
+  return { index: another(), another, erase, env, close };
+}
+
+/**
+ * `open()` gives an `index` that is not yet set up, `another()` for a second handle on it, `erase()` to delete
+ * it from under its handles, the `env` that chooses this engine, and `close()`, which also erases it.
+ */
+export const ENGINES = [
+  {
+    name: "SQLite",
+    needs: [],
+    async open() {
+      const folder = await mkdtemp(join(tmpdir(), "carrel-index-"));
+      const erase = () => rm(folder, { recursive: true, force: true });
+      return opened(() => new SqliteIndex(folder), erase, {});
+    },
+  },
+  {
+    name: "OpenSearch",
+    needs: ["opensearch"],
+    async open() {
+      const prefix = uniquePrefix();
+      const env = { CARREL_OPENSEARCH_URL: OPENSEARCH_URL, CARREL_INDEX_PREFIX: prefix };
+      const create = () => new OpenSearchIndex({ url: OPENSEARCH_URL, prefix });
+      return opened(create, () => deleteIndexes(prefix), env);
+    },
+  },
+];
