@@ -1,0 +1,47 @@
+import type { Hono } from "hono";
+import { jsxRenderer } from "hono/jsx-renderer";
+import type { Holdings } from "../carrel.ts";
+import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
+import { staticFile } from "../web/static-files.ts";
+import { apiRoutes } from "./routes/api.ts";
+import { captureRoutes } from "./routes/captures.tsx";
+import { holdingsRoutes } from "./routes/holdings.tsx";
+import { notFound, onError } from "./routes/problems.tsx";
+import { searchRoutes } from "./routes/search.tsx";
+
+const STATIC_FILES = [
+  "base.css",
+  "search.css",
+  "records.css",
+  "capture.css",
+  "banner.js",
+  "open.js",
+  "icon.svg",
+];
+
+/** The reading room. It shows what archives say as text, and runs none of their scripts. */
+export function createPortal(holdings: Holdings, options: SiteOptions): Hono<SiteEnv> {
+  const app = createSite(holdings, options, {
+    "Content-Security-Policy": [
+      "default-src 'none'",
+      ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
+      `frame-src ${options.replayUrl}`,
+      "base-uri 'none'",
+      "form-action 'self'",
+      "frame-ancestors 'none'",
+    ].join("; "),
+    "Cross-Origin-Opener-Policy": "same-origin",
+  });
+  for (const name of STATIC_FILES) app.get(`/static/${name}`, staticFile(`static/${name}`));
+
+  app.use(jsxRenderer());
+  app.use(decideAccess);
+  app.route("/", holdingsRoutes);
+  app.route("/", searchRoutes);
+  app.route("/", captureRoutes);
+  app.route("/api", apiRoutes);
+
+  app.notFound(notFound);
+  app.onError(onError);
+  return app;
+}

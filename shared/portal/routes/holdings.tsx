@@ -1,0 +1,39 @@
+import { Hono } from "hono";
+import pMap from "p-map";
+import { showsCollection } from "../../access/scope.ts";
+import type { SiteEnv } from "../../web/site.ts";
+import { pageNumber } from "../parameters.ts";
+import { Collection } from "../views/collection.tsx";
+import { CrawlPage } from "../views/crawl.tsx";
+import { Home } from "../views/home.tsx";
+
+const CRAWLS_PER_PAGE = 25;
+
+export const holdingsRoutes = new Hono<SiteEnv>()
+  .get("/", async (c) => c.render(<Home collections={await c.var.holdings.index.collections(c.var.scope)} />))
+  .get("/collection/:id?", async (c) => {
+    const { holdings, scope, curation } = c.var;
+    const id = c.req.param("id") ?? c.req.query("id");
+    if (!id || !showsCollection(scope, id)) return c.notFound();
+    const page = pageNumber(c);
+    const [all, { total, crawls }] = await Promise.all([
+      holdings.index.collections({ ...scope, collections: [id] }),
+      holdings.index.crawls(scope, {
+        collection: id,
+        offset: (page - 1) * CRAWLS_PER_PAGE,
+        limit: CRAWLS_PER_PAGE,
+      }),
+    ]);
+    if (crawls.length === 0 && (page > 1 || !curation.collections.has(id))) return c.notFound();
+    const totals = all[0] ?? { id, crawls: 0, pages: 0, captures: 0, bytes: 0 };
+    return c.render(
+      <Collection totals={totals} crawls={crawls} page={page} last={Math.ceil(total / CRAWLS_PER_PAGE)} />,
+    );
+  })
+  .get("/crawl/:id", async (c) => {
+    const { holdings, scope } = c.var;
+    const crawl = await holdings.index.crawl(scope, c.req.param("id"));
+    if (!crawl) return c.notFound();
+    const needed = await pMap(crawl.dependsOn, (id) => holdings.index.crawl(scope, id), { concurrency: 16 });
+    return c.render(<CrawlPage crawl={crawl} needs={needed.filter((other) => other !== undefined)} />);
+  });

@@ -1,0 +1,27 @@
+import type { Context, ErrorHandler, NotFoundHandler } from "hono";
+import { BadInputError } from "../../errors.ts";
+import type { SiteEnv } from "../../web/site.ts";
+import { Problem } from "../views/problem.tsx";
+
+function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, message: string) {
+  c.status(status);
+  if (c.req.path.startsWith("/api/")) return c.json({ error: { status, message } });
+  return c.render(<Problem title={title}>{message}</Problem>);
+}
+
+/** The same for what is hidden as for what never was. */
+export const notFound: NotFoundHandler<SiteEnv> = (c) =>
+  refuse(c, 404, "Page not found", "There is nothing at this address.");
+
+export const onError: ErrorHandler<SiteEnv> = (error, c) => {
+  if (error instanceof BadInputError) return refuse(c, 400, "This request cannot be answered", error.reason);
+  // The cause may name buckets and paths, so it goes only to the log.
+  console.error(error);
+  c.header("Retry-After", "30");
+  return refuse(
+    c,
+    503,
+    "The archive is unavailable",
+    "It cannot be read just now. Try again in a few minutes.",
+  );
+};

@@ -1,0 +1,49 @@
+// Follows the reader through the archived site. Archived scripts can forge any message from the frame,
+// so one is only a cue to ask the index, and its words are never more than text.
+const frame = document.querySelector("iframe");
+const element = (id) => document.getElementById(id);
+const siteName = document.querySelector(".brand").textContent;
+const LONGEST_URL = 4096;
+let shownUrl = frame.dataset.url;
+let latest;
+
+addEventListener("message", async ({ source, origin, data }) => {
+  if (source !== frame.contentWindow || origin !== new URL(frame.src).origin) return;
+  const { url, ts, found } = data ?? {};
+  if (
+    typeof url !== "string" ||
+    url.length > LONGEST_URL ||
+    typeof ts !== "string" ||
+    !/^\d{14,17}$/.test(ts)
+  )
+    return;
+  latest = data;
+  const capture = await nearest(url, ts);
+  if (latest !== data) return;
+
+  if (capture?.crawl === frame.dataset.crawl)
+    return show(capture.url, `Archived copy from ${capture.when}`, capture.links);
+  // Another crawl holds the page. It opens there, so that its images and styles are that crawl's too.
+  const isShowing = capture?.timestamp.replace(/\D/g, "").startsWith(ts.slice(0, 14));
+  if (capture && (!found || isShowing)) return location.replace(capture.links.web);
+  show(url, found ? "Archived copy, date unknown" : "This address was not captured");
+});
+
+async function nearest(url, ts) {
+  const reply = await fetch(`/api/nearest?${new URLSearchParams({ url, ts, crawl: frame.dataset.crawl })}`);
+  return reply.ok ? reply.json() : undefined;
+}
+
+function show(url, when, links) {
+  element("address").firstElementChild.textContent = url;
+  element("when").textContent = when;
+  for (const name of ["history", "text"]) {
+    const link = element(name);
+    if (link) link.hidden = !links;
+    if (link && links) link.href = links[name];
+  }
+  if (url === shownUrl) return;
+  shownUrl = url;
+  document.title = `${url} (archived copy) – ${siteName}`;
+  if (links) history.replaceState(null, "", links.web);
+}

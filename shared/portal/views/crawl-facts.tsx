@@ -1,0 +1,94 @@
+import type { Child } from "hono/jsx";
+import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
+import { crawlPath } from "../../web/addresses.ts";
+import { counted, crawlTitle, moment } from "../wording.ts";
+
+const STATED = [
+  ["title", "Title"],
+  ["description", "Description"],
+  ["software", "Software"],
+  ["created", "Created"],
+  ["operator", "Operator"],
+  ["userAgent", "User agent"],
+  ["mainPageUrl", "Main page"],
+  ["waczVersion", "WACZ version"],
+] as const;
+const SOURCES = { manifest: "from the manifest", warcinfo: "from a warcinfo record" };
+const SIGNATURES = {
+  none: "None",
+  anonymous: "Signed with an anonymous key; not checked here",
+  domain: "Signed in the name of a domain; not checked here",
+};
+
+function Fact({ name, source, children }: { name: string; source?: string; children?: Child }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>
+        {children ? <bdi>{children}</bdi> : <span class="unknown">Unknown</span>}
+        {children && source && <span class="source"> {source}</span>}
+      </dd>
+    </div>
+  );
+}
+
+export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
+  return (
+    <>
+      <dl class="facts">
+        {STATED.map(([field, name]) => {
+          const value = provenance?.[field];
+          const from = provenance?.from[field];
+          return (
+            <Fact name={name} source={from && SOURCES[from]}>
+              {value && field === "created" ? moment(value) : value}
+            </Fact>
+          );
+        })}
+        <Fact name="Signature">{provenance && SIGNATURES[provenance.signature]}</Fact>
+        {provenance && provenance.requires.length > 0 && (
+          <Fact name="Requires" source={SOURCES.manifest}>
+            {provenance.requires.join(", ")}
+          </Fact>
+        )}
+      </dl>
+      {provenance?.warcinfo.map((fields, i, all) => (
+        <details>
+          <summary>The warcinfo record{all.length > 1 && ` (${i + 1} of ${all.length})`}</summary>
+          <dl class="facts">
+            {Object.entries(fields).map(([name, value]) => (
+              <Fact name={name}>{value}</Fact>
+            ))}
+          </dl>
+        </details>
+      ))}
+    </>
+  );
+}
+
+/** Former keys are left out: they may name a collection that this reader is not to know of. */
+export function FileFacts({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
+  return (
+    <dl class="facts">
+      <Fact name="Name">{fileNameOf(crawl)}</Fact>
+      <Fact name="Size">{counted(crawl.source.size, "byte")}</Fact>
+      <Fact name="SHA-256">{crawl.sha256 ? <code>{crawl.sha256}</code> : "Not yet computed"}</Fact>
+      <Fact name="Crawl id">
+        <code>{crawl.id}</code>
+      </Fact>
+      <Fact name="Added">{moment(crawl.added)}</Fact>
+      <Fact name="Record updated">{moment(crawl.updated)}</Fact>
+      {crawl.packages.length > 0 && <Fact name="Packages inside">{crawl.packages.join(", ")}</Fact>}
+      {needs.length > 0 && (
+        <Fact name="Takes originals from">
+          {needs.map((other, i) => (
+            <>
+              {i > 0 && ", "}
+              <a href={crawlPath(other.id)}>{crawlTitle(other)}</a>
+            </>
+          ))}
+        </Fact>
+      )}
+    </dl>
+  );
+}

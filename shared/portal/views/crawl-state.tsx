@@ -1,0 +1,60 @@
+import type { Crawl, CrawlStatus } from "../../catalog/crawl.ts";
+import { useSite } from "./layout.tsx";
+import { Notice } from "./parts.tsx";
+
+const STATES: Record<Exclude<CrawlStatus, "indexed">, { tag: string; title: string; detail: string }> = {
+  queued: {
+    tag: "Waiting",
+    title: "This crawl is waiting to be indexed.",
+    detail: "Its pages can be searched and replayed once that is done.",
+  },
+  indexing: {
+    tag: "Being indexed",
+    title: "This crawl is being indexed.",
+    detail: "Its pages can be replayed once that is done.",
+  },
+  failed: {
+    tag: "Failed",
+    title: "This crawl could not be indexed.",
+    detail: "Its file is kept, but cannot be replayed here.",
+  },
+  missing: {
+    tag: "Missing",
+    title: "This crawl’s file is no longer in the archive.",
+    detail: "The record is kept, but its pages cannot be searched or replayed.",
+  },
+};
+
+export function StatusTag({ crawl }: { crawl: Crawl }) {
+  return crawl.status === "indexed" ? null : <span class="tag">{STATES[crawl.status].tag}</span>;
+}
+
+/** Why a crawl cannot be replayed, if it cannot. */
+export function CrawlState({ crawl }: { crawl: Crawl }) {
+  const { audience } = useSite();
+  if (crawl.status !== "indexed") {
+    const { title, detail } = STATES[crawl.status];
+    // A cause may name the server's buckets and paths.
+    const cause = crawl.status === "failed" && audience !== "public" && crawl.error?.message;
+    return (
+      <Notice title={title}>
+        {detail} {crawl.error?.passing && "Indexing will be tried again."}
+        {cause && (
+          <p>
+            Cause: <bdi>{cause}</bdi>
+          </p>
+        )}
+      </Notice>
+    );
+  }
+  const replay = crawl.receipt?.replay;
+  if (replay?.possible !== false) return null;
+  return (
+    <Notice title="This crawl cannot be replayed.">
+      The text of its pages can still be searched and read.
+      <p>
+        Reason: <bdi>{replay.reason ?? "unknown"}</bdi>
+      </p>
+    </Notice>
+  );
+}

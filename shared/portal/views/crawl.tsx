@@ -1,0 +1,140 @@
+import type { Child } from "hono/jsx";
+import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
+import { isHandedOut } from "../../replay/manifest.ts";
+import { filePath } from "../../web/addresses.ts";
+import { searchPath } from "../search-state.ts";
+import { crawlTitle, fileSize, period } from "../wording.ts";
+import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
+import { CrawlState } from "./crawl-state.tsx";
+import { Layout, useSite } from "./layout.tsx";
+import { CaptureLink, CollectionLink, Figures, Url } from "./parts.tsx";
+import { ReceiptTables } from "./receipt.tsx";
+
+export function CrawlPage({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
+  const { provenance, receipt, warnings, span } = crawl;
+  const readable = isHandedOut(crawl);
+  return (
+    <Layout title={crawlTitle(crawl)} sheet="records">
+      <div class="band">
+        <div class="bounded">
+          <p class="kind">
+            Crawl in <CollectionLink id={crawl.collection} />
+          </p>
+          <h1>
+            <bdi>{crawlTitle(crawl)}</bdi>
+          </h1>
+          {provenance?.description && (
+            <p class="lead" dir="auto">
+              {provenance.description}
+            </p>
+          )}
+          <CrawlState crawl={crawl} />
+          {readable && (
+            <>
+              <Figures
+                of={{
+                  Captured: span ? period(span) : "Unknown",
+                  Pages: crawl.pages,
+                  Captures: crawl.captures,
+                }}
+              />
+              <p class="actions">
+                <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
+                  Browse its pages
+                </a>
+                <a
+                  class="button quiet"
+                  href={useSite().replayUrl + filePath(crawl)}
+                  download={fileNameOf(crawl)}
+                >
+                  Download the WACZ ({fileSize(crawl.source.size)})
+                </a>
+              </p>
+            </>
+          )}
+        </div>
+      </div>
+      <div class="bounded">
+        {warnings.length > 0 && (
+          <Part title="Warnings" note="Faults found in the file. All that could be read was indexed.">
+            <ul class="rows">
+              {warnings.map(({ code, message }) => (
+                <li>
+                  <bdi>{message}</bdi> <code>{code}</code>
+                </li>
+              ))}
+            </ul>
+          </Part>
+        )}
+        {provenance && provenance.seeds.length > 0 && (
+          <Part title="Seeds" note="The first pages of the crawl’s own page list.">
+            <ul class="rows">
+              {provenance.seeds.map(({ url, title }) => (
+                <Entry crawl={crawl} url={url} timestamp={span?.from} name={title}>
+                  {title && <Url url={url} />}
+                </Entry>
+              ))}
+            </ul>
+          </Part>
+        )}
+        {receipt && receipt.attachments.length > 0 && (
+          <Part title="Attachments" note="Files that the capture tool made about a page.">
+            <ul class="rows">
+              {receipt.attachments.map(({ url, timestamp, mime, page }) => (
+                <Entry crawl={crawl} url={url} timestamp={timestamp} name={url.replace(/^file:\/+/, "")}>
+                  <bdi>{mime}</bdi>
+                  <Url url={page} />
+                </Entry>
+              ))}
+            </ul>
+          </Part>
+        )}
+        <Part title="Provenance" note="What the archive says of itself, and where it says so.">
+          <ProvenanceFacts provenance={provenance} />
+        </Part>
+        <Part title="File" note="What is recorded of the file as it is kept here.">
+          <FileFacts crawl={crawl} needs={needs} />
+        </Part>
+        {receipt && (
+          <Part title="Receipt" note="What was indexed, what was left out, and why.">
+            <ReceiptTables crawl={crawl} receipt={receipt} />
+          </Part>
+        )}
+      </div>
+    </Layout>
+  );
+}
+
+function Part({ title, note, children }: { title: string; note: string; children?: Child }) {
+  return (
+    <section class="part">
+      <header>
+        <h2>{title}</h2>
+        <p>{note}</p>
+      </header>
+      <div>{children}</div>
+    </section>
+  );
+}
+
+interface EntryProps {
+  crawl: Crawl;
+  url: string;
+  timestamp?: string;
+  name?: string;
+  children?: Child;
+}
+
+function Entry({ crawl, url, timestamp, name, children }: EntryProps) {
+  const label = <bdi>{name?.trim() || url}</bdi>;
+  return (
+    <li>
+      {timestamp && isHandedOut(crawl) ? (
+        <CaptureLink to={{ url, timestamp, crawl: crawl.id }}>{label}</CaptureLink>
+      ) : (
+        label
+      )}
+      <div class="meta">{children}</div>
+    </li>
+  );
+}

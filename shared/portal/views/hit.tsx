@@ -1,0 +1,42 @@
+import type { Child } from "hono/jsx";
+import type { SearchResult } from "../../search/results.ts";
+import { historyPath, isLinkable } from "../../web/addresses.ts";
+import { counted, day, typeName } from "../wording.ts";
+import { CaptureLink, CollectionLink, Url } from "./parts.tsx";
+
+export function Hit({ result }: { result: SearchResult }) {
+  const { url, title, snippet, highlights, status = 200 } = result;
+  const lang = result.language || undefined;
+  return (
+    <li>
+      <h3 dir="auto" lang={lang}>
+        <CaptureLink to={result}>{title.trim() ? marked(title, highlights.title) : url}</CaptureLink>
+      </h3>
+      <Url url={url} />
+      {snippet && (
+        <p dir="auto" lang={lang}>
+          {marked(snippet, highlights.snippet)}
+        </p>
+      )}
+      <div class="meta">
+        {result.type !== "html" && <span class="tag">{typeName(result.type)}</span>}
+        {status >= 400 && <span class="tag">HTTP {status}</span>}
+        <time datetime={result.timestamp}>Captured {day(result.timestamp)}</time>
+        <CollectionLink id={result.collection} />
+        {isLinkable(url) && (
+          <a href={historyPath(url)} rel="nofollow">
+            {result.captures > 1 ? counted(result.captures, "matching capture") : "Capture history"}
+          </a>
+        )}
+      </div>
+    </li>
+  );
+}
+
+function marked(text: string, spans: [number, number][]): Child[] {
+  const pieces = spans.flatMap(([start, end], i) => [
+    text.slice(spans[i - 1]?.[1] ?? 0, start),
+    <mark>{text.slice(start, end)}</mark>,
+  ]);
+  return [...pieces, text.slice(spans.at(-1)?.[1] ?? 0)];
+}

@@ -1,0 +1,65 @@
+import type { Child } from "hono/jsx";
+import { showsCollection } from "../../access/scope.ts";
+import type { CollectionFields } from "../../catalog/actions.ts";
+import type { CollectionTotals } from "../../search/search-index.ts";
+import { type CaptureRef, capturePath, collectionPath, isLinkable } from "../../web/addresses.ts";
+import { number } from "../wording.ts";
+import { useSite } from "./layout.tsx";
+
+/** What a curator has said of a collection. An id may come from the visitor, so the scope is asked first. */
+export function useCollection(id: string): CollectionFields & { title: string } {
+  const { scope, curation } = useSite();
+  const fields = showsCollection(scope, id) ? curation.collections.get(id) : undefined;
+  return { ...fields, title: fields?.title || id };
+}
+
+export function CollectionLink({ id }: { id: string }) {
+  return (
+    <a href={collectionPath(id)}>
+      <bdi>{useCollection(id).title}</bdi>
+    </a>
+  );
+}
+
+export function AccessTag({ id }: { id: string }) {
+  const { access } = useCollection(id);
+  return access === "public" ? null : <span class="tag">{access ? "Private" : "Not yet published"}</span>;
+}
+
+export function CaptureLink({ to, children }: { to: CaptureRef; children?: Child }) {
+  return isLinkable(to.url) ? <a href={capturePath(to)}>{children}</a> : <span>{children}</span>;
+}
+
+/** An archive's URL, as text that reads left to right whatever it holds. */
+export function Url({ url }: { url: string }) {
+  return (
+    <bdi class="url" dir="ltr">
+      {url}
+    </bdi>
+  );
+}
+
+export function Notice({ title, children }: { title: string; children?: Child }) {
+  return (
+    <div class="notice">
+      <strong>{title}</strong> {children}
+    </div>
+  );
+}
+
+export function Figures({ of }: { of: Record<string, number | string> }) {
+  return (
+    <dl class="figures">
+      {Object.entries(of).map(([label, value]) => (
+        <div>
+          <dt>{label}</dt>
+          <dd>{typeof value === "number" ? number(value) : value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function yearsOf({ span }: Pick<CollectionTotals, "span">): string | undefined {
+  return span && [...new Set([span.from.slice(0, 4), span.to.slice(0, 4)])].join("–");
+}

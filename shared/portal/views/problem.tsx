@@ -1,0 +1,16 @@
+import type { Child } from "hono/jsx";
+import { Layout } from "./layout.tsx";
+import { SearchForm } from "./search-form.tsx";
+
+/** It needs no scope, so it can be shown when the rules cannot be read. */
+export function Problem({ title, children }: { title: string; children?: Child }) {
+  return (
+    <Layout title={title} sheet="records">
+      <div class="bounded problem">
+        <h1>{title}</h1>
+        <p class="lead">{children}</p>
+        <SearchForm label="Search all collections" />
+      </div>
+    </Layout>
+  );
+}

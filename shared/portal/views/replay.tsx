@@ -1,0 +1,28 @@
+import { capturePath, viewerPath } from "../../web/addresses.ts";
+import { Banner, type Shown, titleOf } from "./banner.tsx";
+import { Document, useSite } from "./layout.tsx";
+import { Notice } from "./parts.tsx";
+
+export function Replay(shown: Shown) {
+  const { capture } = shown;
+  return (
+    <Document title={titleOf(shown)} sheet="capture">
+      <Banner {...shown} form="web" />
+      <main class="stage">
+        <noscript>
+          <Notice title="Replay needs JavaScript.">
+            You can still <a href={capturePath(capture, "text")}>read this page’s text</a>.
+          </Notice>
+        </noscript>
+        <iframe
+          title="Archived page"
+          src={useSite().replayUrl + viewerPath(capture)}
+          allow="autoplay; fullscreen"
+          data-crawl={capture.crawl}
+          data-url={capture.url}
+        />
+      </main>
+      <script type="module" src="/static/banner.js" />
+    </Document>
+  );
+}

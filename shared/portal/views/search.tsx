@@ -1,0 +1,123 @@
+import type { SearchResults } from "../../search/results.ts";
+import { activeFilters, RESULTS_PER_PAGE, type SearchState, SORTS, searchPath } from "../search-state.ts";
+import { counted, number } from "../wording.ts";
+import { ActiveFilters, Facets } from "./facets.tsx";
+import { Hit } from "./hit.tsx";
+import { Layout } from "./layout.tsx";
+import { Pagination } from "./pagination.tsx";
+import { SearchForm } from "./search-form.tsx";
+import { Timeline } from "./timeline.tsx";
+
+const SORT_NAMES = { relevance: "Best match", newest: "Newest", oldest: "Oldest" };
+
+interface Props {
+  state: SearchState;
+  page: number;
+  found: SearchResults;
+}
+
+export function Search({ state, page, found }: Props) {
+  const subject = state.q.trim() ? `Search for ${state.q}` : "All pages";
+  return (
+    <Layout title={page > 1 ? `${subject}, page ${page}` : subject} sheet="search" skipTo="results">
+      <div class="band slim">
+        <div class="bounded">
+          <h1 class="unseen">{subject}</h1>
+          <SearchForm label="Search the archive" {...state} />
+          <ActiveFilters state={state} />
+          {found.hints.map((hint) => (
+            <p class="hint">{hint}</p>
+          ))}
+        </div>
+      </div>
+      {found.results.length > 0 ? (
+        <div class="bounded search">
+          <Results state={state} page={page} found={found} />
+          <aside id="narrow" aria-labelledby="narrow-title">
+            <h2 id="narrow-title">Narrow the search</h2>
+            <p class="note">Numbers count captures.</p>
+            <Timeline state={state} months={found.timeline} />
+            <Facets state={state} facets={found.facets} />
+          </aside>
+        </div>
+      ) : (
+        <NoResults state={state} pastTheEnd={found.total > 0} />
+      )}
+    </Layout>
+  );
+}
+
+function Results({ state, page, found }: Props) {
+  const first = (page - 1) * RESULTS_PER_PAGE + 1;
+  const last = first + found.results.length - 1;
+  return (
+    <section>
+      <div class="results-head">
+        <div>
+          <h2>{counted(found.total, "capture")} found</h2>
+          <p class="note">
+            One result for each address, showing{" "}
+            {first === last ? number(first) : `${number(first)} to ${number(last)}`}
+            {!found.more && ` of ${number(last)}`}.{" "}
+            <a class="to-filters" href="#narrow">
+              Narrow the search
+            </a>
+          </p>
+        </div>
+        <nav class="sort" aria-label="Order">
+          {SORTS.map((sort) => (
+            <a
+              href={searchPath({ ...state, sort })}
+              rel="nofollow"
+              aria-current={sort === state.sort ? "true" : undefined}
+            >
+              {SORT_NAMES[sort]}
+            </a>
+          ))}
+        </nav>
+      </div>
+      <ol class="hits" id="results" start={first}>
+        {found.results.map((result) => (
+          <Hit result={result} />
+        ))}
+      </ol>
+      {!found.more && page > 1 && <p class="note">That is the end of the results.</p>}
+      <Pagination page={page} last={found.more ? page + 1 : page} pathOf={(n) => searchPath(state, n)} />
+    </section>
+  );
+}
+
+function NoResults({ state, pastTheEnd }: { state: SearchState; pastTheEnd: boolean }) {
+  const words = state.q.trim().split(/\s+/);
+  const plainWords =
+    words.length > 1 && words.every((word) => /^[\p{L}\p{M}\p{N}]+$/u.test(word) && word !== "OR");
+  return (
+    <section class="bounded no-results" id="results">
+      <h2>{pastTheEnd ? "No more results" : "No pages match this search"}</h2>
+      {pastTheEnd ? (
+        <a href={searchPath(state)}>Go back to the first results</a>
+      ) : (
+        <ul>
+          {activeFilters(state).length > 0 && (
+            <li>
+              <a href={searchPath({ ...state, filters: {} })}>Search again without the filters</a>.
+            </li>
+          )}
+          {plainWords && (
+            <li>
+              A page must have every word.{" "}
+              <a href={searchPath({ ...state, q: words.join(" OR ") })}>Look for any of them</a>.
+            </li>
+          )}
+          <li>Check the spelling, or try fewer words.</li>
+          <li>
+            End a word with a star to match how it begins: <code>librar*</code> finds library and librarian.
+          </li>
+          <li>
+            <a href="/#collections">Browse the collections</a>.
+          </li>
+        </ul>
+      )}
+    </section>
+  );
+}

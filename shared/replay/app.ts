@@ -1,0 +1,51 @@
+import type { Hono, MiddlewareHandler } from "hono";
+import type { Holdings } from "../carrel.ts";
+import { rawPath } from "../web/addresses.ts";
+import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
+import { staticFile } from "../web/static-files.ts";
+import { archiveFiles } from "./files.ts";
+import { manifestRoutes } from "./manifest-routes.ts";
+import { appShell, viewer } from "./viewer.ts";
+
+/** `/replay/w/<crawl>-<version>/:<member>/<time>mp_/<url>`, as ReplayWeb.page rewrites links. */
+const REWRITTEN_LINK = /^\/replay\/w\/([0-9a-f]+)-\w+\/(?::[\w-]+\/)?(\d{4,17})(?:[a-z]+_)?\/(.+)/;
+
+/** The service worker may read from this host and from wherever signed URLs lead, and nowhere else. */
+const workerPolicy: MiddlewareHandler<SiteEnv> = async (c, next) => {
+  const sample = await c.var.holdings.archive.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 1);
+  const sources = ["'self'", "blob:", "data:", ...(sample ? [new URL(sample).origin] : [])];
+  c.header("Content-Security-Policy", `default-src 'self'; connect-src ${sources.join(" ")}`);
+  await next();
+};
+
+/** The host on which archived scripts run. They can reach all that it serves to its audience. */
+export function createReplay(holdings: Holdings, options: SiteOptions): Hono<SiteEnv> {
+  const app = createSite(holdings, options);
+  app.get("/", (c) => c.redirect(`${options.portalUrl}/`));
+  app.get("/robots.txt", (c) => c.text("User-agent: *\nDisallow: /\n"));
+  app.get("/static/viewer.js", staticFile("static/viewer.js"));
+  app.get("/static/viewer.css", staticFile("static/viewer.css"));
+  app.get("/replay/", appShell);
+  app.get("/replay/ui.js", staticFile("replaywebpage/ui.js"));
+  app.get("/replay/sw.js", workerPolicy, staticFile("replaywebpage/sw.js"));
+  app.get("/replay/LICENSE", staticFile("replaywebpage/LICENSE"));
+  // A link opened in a new tab arrives here, as that tab has no service worker.
+  app.get("/replay/w/*", (c) => {
+    const [, crawl, time, url] = REWRITTEN_LINK.exec(rawPath(c.req.url)) ?? [];
+    return url ? c.redirect(`${options.portalUrl}/web/${time}~${crawl}/${url}`) : c.notFound();
+  });
+
+  app.use(decideAccess);
+  app.get("/view", viewer);
+  app.route("/", manifestRoutes);
+  app.get("/files/:crawl/:file", archiveFiles());
+
+  app.notFound((c) => c.text("Not found.", 404));
+  app.onError((error, c) => {
+    console.error(error);
+    return c.text("Replay is unavailable just now. Try again in a few minutes.", 503, {
+      "Retry-After": "30",
+    });
+  });
+  return app;
+}

@@ -1,0 +1,47 @@
+import type { Handler } from "hono";
+import { html } from "hono/html";
+import { isLinkable } from "../web/addresses.ts";
+import type { SiteEnv } from "../web/site.ts";
+import { memberHash, readManifest } from "./manifest.ts";
+import { manifestFolder } from "./manifest-routes.ts";
+
+function viewerPolicy(portalUrl: string): Record<string, string> {
+  return {
+    "Content-Security-Policy": `default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'self' ${portalUrl}`,
+    "Cross-Origin-Resource-Policy": "cross-origin",
+  };
+}
+
+function page(body: unknown) {
+  return html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Archived page</title>
+<link rel="stylesheet" href="/static/viewer.css">
+<script src="/replay/ui.js"></script>
+</head>
+<body>${body}</body>
+</html>`;
+}
+
+/** The page that the portal frames. A browser replays what it has cached without asking, so this refuses too. */
+export const viewer: Handler<SiteEnv> = async (c) => {
+  const { holdings, scope, portalUrl, replayUrl } = c.var;
+  const { crawl = "", url = "", ts = "", package: inner } = c.req.query();
+  if (!isLinkable(url) || !/^\d{14,17}$/.test(ts)) return c.text("Give a URL and a time of 14 digits.", 400);
+  const manifest = await readManifest(holdings.index, scope, crawl, replayUrl);
+  if (!manifest) return c.notFound();
+  // `coll` names the browser's cache. The hash in `ts` opens that very member.
+  const element = html`<replay-web-page embed="replayonly" replaybase="/replay/"
+ source="${manifestFolder(manifest)}/replay.json" coll="${manifest.crawl.id}-${manifest.version}"
+ url="${url}" ts=":${memberHash(manifest.crawl, inner)}/${ts}"
+ newWindowBase="${portalUrl}/open" data-portal="${portalUrl}"></replay-web-page>
+<script type="module" src="/static/viewer.js"></script>`;
+  return c.html(page(element), 200, viewerPolicy(portalUrl));
+};
+
+/** What the viewer's own frame gets until the service worker takes over. */
+export const appShell: Handler<SiteEnv> = (c) =>
+  c.html(page(html`<replay-app-main></replay-app-main>`), 200, viewerPolicy(c.var.portalUrl));

@@ -1,0 +1,69 @@
+import type { Crawl } from "../catalog/crawl.ts";
+import { compactTime } from "../formats/timestamp.ts";
+import type { Captured } from "../search/documents.ts";
+
+/** Names a capture. Without `crawl` it names the nearest one in any crawl. */
+export type CaptureRef = Pick<Captured, "url" | "timestamp"> & { crawl?: string };
+
+/** Whether an archive's URL may appear in a link. `javascript:`, `data:` and their like stay text. */
+export function isLinkable(url: string): boolean {
+  return /^(https?|ftp|file|urn):/i.test(url);
+}
+
+/** A URL as a browser would send it at the end of a path: ASCII, with its escapes kept and no fragment. */
+export function urlInPath(url: string): string {
+  return (URL.parse(url)?.href ?? url).replace(/#.*/s, "").replace(/[^!-~]+/g, percentEncode);
+}
+
+function percentEncode(text: string): string {
+  return Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
+}
+
+/** The crawl goes before the URL, since the query string belongs to the archived URL. */
+export function capturePath({ url, timestamp, crawl }: CaptureRef, form: "web" | "text" = "web"): string {
+  return `/${form}/${compactTime(timestamp)}${crawl ? `~${crawl}` : ""}/${urlInPath(url)}`;
+}
+
+/** With `until`, the list starts at that time and goes back. */
+export function historyPath(url: string, until?: string): string {
+  return `/web/${until ? compactTime(until) : ""}*/${urlInPath(url)}`;
+}
+
+export function collectionPath(id: string, page = 1): string {
+  // Browsers resolve `.` and `..` in a path, escaped or not.
+  const dots = /^\.\.?$/.test(id);
+  return withQuery(dots ? "/collection" : `/collection/${encodeURIComponent(id)}`, {
+    id: dots ? id : undefined,
+    page: page > 1 ? String(page) : undefined,
+  });
+}
+
+export function crawlPath(id: string): string {
+  return `/crawl/${id}`;
+}
+
+/** On the replay host. It changes when the bytes do, as browsers keep what they have read from it. */
+export function filePath({ id, revision }: Pick<Crawl, "id" | "revision">): string {
+  return `/files/${id}/${revision}.wacz`;
+}
+
+/** On the replay host. */
+export function viewerPath(capture: Captured): string {
+  const { crawl, url, timestamp } = capture;
+  return withQuery("/view", { crawl, package: capture.package, ts: compactTime(timestamp), url });
+}
+
+export function withQuery(
+  path: string,
+  values: Record<string, string | readonly string[] | undefined>,
+): string {
+  const pairs = Object.entries(values).flatMap(([name, value]) =>
+    [value ?? []].flat().map((one) => [name, one]),
+  );
+  return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;
+}
+
+/** Path and query as they were sent. The router's own path is decoded, and so loses an archived URL's escapes. */
+export function rawPath(requestUrl: string): string {
+  return requestUrl.slice(requestUrl.indexOf("/", requestUrl.indexOf("//") + 2));
+}

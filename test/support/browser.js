@@ -1,0 +1,54 @@
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { CHROMIUM } from "./needs.js";
+
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: CHROMIUM,
+    args: [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-quic",
+      // An archived page that names a live host must not reach it from a test.
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+    ],
+  });
+}
+
+/**
+ * A portal on 127.0.0.1 and a replay host on localhost. `appsFor({portalUrl, replayUrl})` gives
+ * `{portal, replay}`, each with a `fetch(request)`.
+ */
+export async function serveSites(appsFor) {
+  const listen = () =>
+    new Promise((resolve) => {
+      const server = createServer().listen(0, "127.0.0.1", () => resolve(server));
+    });
+  const servers = { portal: await listen(), replay: await listen() };
+  const urls = {
+    portalUrl: `http://127.0.0.1:${servers.portal.address().port}`,
+    replayUrl: `http://localhost:${servers.replay.address().port}`,
+  };
+  const apps = await appsFor(urls);
+  for (const [name, server] of Object.entries(servers))
+    server.on("request", getRequestListener(apps[name].fetch));
+  const close = () => {
+    for (const server of Object.values(servers)) server.close().closeAllConnections();
+  };
+  return { ...urls, close };
+}
+
+/** The archived page within a portal's replay page: inside the viewer, inside ReplayWeb.page's own frame. */
+export function archivedPage(page) {
+  return page.frameLocator("iframe").frameLocator("iframe").frameLocator("iframe");
+}
+
+/** What axe finds on the page itself, one line for each fault. Archived pages are not ours to mend. */
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run(document, { iframes: false }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`));
+}
