@@ -61,6 +61,13 @@ export class LocalQueue implements JobQueue {
     return this.#sql<{ count: number }>("SELECT count(*) AS count FROM jobs")[0]?.count ?? 0;
   }
 
+  /** The keys that have jobs waiting or under way, and `null` for jobs that have no key. */
+  async busyKeys(): Promise<(string | null)[]> {
+    await this.#ready;
+    const rows = this.#sql<{ key: string | null }>("SELECT DISTINCT body ->> '$.key' AS key FROM jobs");
+    return rows.map(({ key }) => key);
+  }
+
   /** Each group's latest job that was given up since a time. */
   async givenUp(since: number): Promise<{ job: Job; reason: string }[]> {
     await this.#ready;

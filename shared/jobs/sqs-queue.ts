@@ -25,8 +25,10 @@ type Run = Parameters<JobQueue["consume"]>[0];
 /** An SQS FIFO queue. On AWS, Lambda consumes it; `consume` is for `carrel serve`. */
 export class SqsQueue implements JobQueue {
   constructor(
-    private readonly url: string,
-    private readonly client = new SQSClient({}),
+    readonly url: string,
+    private readonly client = new SQSClient({
+      useQueueUrlAsEndpoint: !(process.env.AWS_ENDPOINT_URL_SQS || process.env.AWS_ENDPOINT_URL),
+    }),
     private readonly retry = { attempts: 5, firstDelayMs: 2000 },
   ) {
     if (!url.endsWith(".fifo"))

@@ -19,8 +19,7 @@ export async function testSqs() {
         Attributes: { FifoQueue: "true", ...attributes },
       };
       const { QueueUrl } = await own.send(new CreateQueueCommand(input));
-      // The emulator names a host of its own making, which need not resolve.
-      return endpoint + new URL(QueueUrl).pathname;
+      return QueueUrl;
     },
     async close() {
       own.destroy();
