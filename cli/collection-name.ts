@@ -1,0 +1,97 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import pMap from "p-map";
+import { EVERYTHING } from "../shared/access/scope.ts";
+import type { Holdings } from "../shared/carrel.ts";
+import type { Action } from "../shared/catalog/actions.ts";
+import { collectionOf } from "../shared/catalog/archive-key.ts";
+import { FolderStore } from "../shared/storage/folder-store.ts";
+import { UsageError } from "./usage.ts";
+
+export interface NamedCollection {
+  id: string;
+  exists: boolean;
+  /** The name as typed, if the collection has no title and the name says more than the id. */
+  title?: string;
+}
+
+/** Letters of every script are kept. 60 of them fit any file system's 255 bytes. */
+function slugOf(name: string): string {
+  const slug = plain(name).replace(/[^\p{L}\p{M}\p{N}_.]+/gu, "-");
+  return [...slug]
+    .slice(0, 60)
+    .join("")
+    .replace(/^[-.]+|[-.]+$/g, "");
+}
+
+/** Names that differ only in case, or in spaces for hyphens, are one name. */
+function plain(name: string): string {
+  return name
+    .normalize()
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, "-");
+}
+
+/** The collection that a curator means by a name: its id, its title, or a new one. */
+export async function collectionNamed(holdings: Holdings, name: string): Promise<NamedCollection> {
+  const { collections } = await holdings.catalog.curation();
+  const indexed = await holdings.index.collections(EVERYTHING);
+  const ids = new Set([...collections.keys(), ...indexed.map(({ id }) => id)]);
+  if (!ids.has(name)) for (const folder of await topFolders(holdings)) ids.add(folder);
+  if (ids.has(name)) return { id: name, exists: true };
+
+  const named = (id: string) => ({
+    id,
+    exists: ids.has(id),
+    title: collections.get(id)?.title || name === id ? undefined : name.trim(),
+  });
+  const slug = slugOf(name);
+  const titles = await pastTitles(holdings);
+  const titled = [...ids].filter((id) => plain(collections.get(id)?.title ?? "") === plain(name));
+  // A name that is already a folder's name means that folder, whatever other collections are called.
+  if (name !== slug && titled.length > 1) {
+    throw new UsageError(`Several collections are called "${name}". Name one of them: ${titled.join(", ")}`);
+  }
+  if (name !== slug && titled[0]) return named(titled[0]);
+  if (!slug) throw new UsageError(`"${name}" cannot name a collection: it has no letter or digit`);
+
+  // "C++" and "C#" make the same slug, and must not come under one access rule.
+  for (let n = 1; ; n++) {
+    const id = n === 1 ? slug : `${slug}-${n}`;
+    if (!ids.has(id)) {
+      // Where a disk ignores case, `news` would open the folder `News`.
+      if (holdings.archive instanceof FolderStore && existsSync(join(holdings.archive.location, id)))
+        continue;
+      return named(id);
+    }
+    const had = titles.filter((past) => past.id === id).map(({ title }) => title);
+    const madeByName = had.some((title) => plain(title) === plain(name));
+    const madeByOther = had.some((title) => slugOf(title) === slug);
+    if (madeByName || (plain(name) === id && !madeByOther)) return named(id);
+  }
+}
+
+async function topFolders({ archive }: Holdings): Promise<Iterable<string>> {
+  if (archive instanceof FolderStore) {
+    const entries = existsSync(archive.location)
+      ? await readdir(archive.location, { withFileTypes: true })
+      : [];
+    return entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
+  }
+  const folders = new Set<string>();
+  for await (const { key } of archive.list("")) folders.add(collectionOf(key));
+  return folders;
+}
+
+/** A script goes on using the name that made a collection after a curator has retitled it. */
+async function pastTitles({ catalog }: Holdings): Promise<{ id: string; title: string }[]> {
+  const read = (name: string) => catalog.read<Action>(`actions/${name}.json`);
+  const actions = await pMap(await catalog.names("actions/"), read, { concurrency: 32 });
+  return actions.flatMap((action) =>
+    action?.kind === "set-collection" && action.fields.title
+      ? [{ id: action.collection, title: action.fields.title }]
+      : [],
+  );
+}

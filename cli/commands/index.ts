@@ -1,0 +1,155 @@
+import type { Command } from "commander";
+import pMap from "p-map";
+import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { type CrawlJson, crawlJson } from "../../shared/catalog/crawl-json.ts";
+import { messageOf } from "../../shared/errors.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { crawlSummary } from "../crawl-text.ts";
+import { Depositor } from "../indexing/deposit.ts";
+import { findInputs, type Input, openInput } from "../indexing/inputs.ts";
+import { type GivenUp, isFinal, presentCrawl, runToEnd } from "../indexing/run.ts";
+import { log } from "../output.ts";
+import { Progress } from "../progress.ts";
+import { curator, interruption, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
+
+/** A crawl, or a file that did not become one. `input` is the path that was given. */
+export type Entry = { [Field in keyof CrawlJson]: CrawlJson[Field] | null } & { input?: string };
+
+export function addIndexCommand(program: Command): void {
+  program
+    .command("index")
+    .description("add WACZ files to the archive and index them; with none, catch up with the archive")
+    .argument("[paths...]", "files, or folders to search for them")
+    .option("--collection <name>", "the collection to put them in", nonEmpty)
+    .action((paths: string[], { collection }: { collection?: string }, command: Command) => {
+      if (collection && paths.length === 0)
+        throw new UsageError("--collection needs files or folders to add");
+      return withCarrel(command, { runsJobs: true }, async (carrel) => {
+        const signal = interruption();
+        const entries = await (paths.length > 0
+          ? indexFiles(carrel, paths, collection, signal)
+          : catchUp(carrel, signal));
+        if (signal.aborted) return log("Stopped. Run the same command again to go on.");
+        printResult(command, entries, () =>
+          entries.length > 0
+            ? entries.flatMap(crawlSummary)
+            : [`No WACZ files are in ${carrel.archive.location}`],
+        );
+        if (entries.some(({ error, status }) => error !== null && status !== "missing")) process.exitCode = 1;
+      });
+    });
+}
+
+export async function indexFiles(
+  carrel: OpenCarrel,
+  paths: string[],
+  name: string | undefined,
+  signal: AbortSignal,
+): Promise<Entry[]> {
+  // An archive that cannot be reached is one fault, not one for each file.
+  await carrel.archive.head("any.wacz");
+  const inputs = await findInputs(paths, carrel.archive);
+  const outside = inputs.filter(({ key, error }) => !key && !error);
+  if (!name && outside[0])
+    throw new UsageError(`Say which collection ${outside[0].path} belongs to, with --collection`);
+  const progress = new Progress();
+  try {
+    if (name) await deposit(carrel, inputs, name, progress, signal);
+    const keys = [...new Set(inputs.flatMap(({ key }) => key ?? []))];
+    const jobs = keys.map((key) => ({ kind: "ingest" as const, key, whole: true }));
+    const givenUp = await runToEnd(carrel, { jobs, keys, progress, signal });
+    const entryOf = async ({ path, key, error = "" }: Input) => ({
+      ...(key ? await outcome(carrel, key, givenUp) : failure(null, error)),
+      input: path,
+    });
+    return await pMap(inputs, entryOf, { concurrency: 16 });
+  } finally {
+    progress.stop();
+  }
+}
+
+/** Gives each input that lies outside the archive a key or an error. */
+async function deposit(
+  carrel: OpenCarrel,
+  inputs: Input[],
+  name: string,
+  progress: Progress,
+  signal: AbortSignal,
+) {
+  const { id, title } = await collectionNamed(carrel, name);
+  const depositor = new Depositor(carrel, id, progress, signal);
+  for (const input of inputs) {
+    if (signal.aborted) break;
+    if (input.key && collectionOf(input.key) !== id) {
+      log(`${input.path} is in the archive already, and stays in the collection ${collectionOf(input.key)}`);
+    }
+    if (input.key || input.error) continue;
+    try {
+      input.key = await depositor.deposit(await openInput(input.path));
+    } catch (error) {
+      input.error = messageOf(error);
+    }
+  }
+  // Copying takes time, in which a curator may have given a title.
+  const used = inputs.some(({ key }) => key && collectionOf(key) === id);
+  if (title && used && !(await carrel.catalog.curation()).collections.get(id)?.title) {
+    await carrel.catalog.record({ kind: "set-collection", collection: id, fields: { title } }, curator());
+  }
+}
+
+async function catchUp(carrel: OpenCarrel, signal: AbortSignal): Promise<Entry[]> {
+  const keys: string[] = [];
+  for await (const { key } of carrel.archive.list("")) if (isArchiveKey(key)) keys.push(key);
+  const progress = new Progress();
+  const givenUp = await runToEnd(carrel, {
+    jobs: [{ kind: "sweep" }],
+    keys: keys.sort(),
+    progress,
+    signal,
+  }).finally(() => progress.stop());
+  const sweep = givenUp.find(({ job }) => job.kind === "sweep");
+  if (sweep) throw new Error(`The sweep was given up: ${sweep.reason}`);
+  const present = await pMap(keys, (key) => outcome(carrel, key, givenUp), { concurrency: 16 });
+  const shown = new Set(present.map(({ id }) => id));
+  const gone = (await carrel.catalog.crawls()).filter(({ id }) => !shown.has(id));
+  return [
+    ...present,
+    ...gone.map((crawl) => ({ ...crawlJson(crawl), ...faultAt(crawl.source.key, givenUp) })),
+  ];
+}
+
+async function outcome(carrel: OpenCarrel, key: string, givenUp: GivenUp): Promise<Entry> {
+  const unfinished = "Its job ended before the work was done. The worker's log says why";
+  try {
+    const crawl = await presentCrawl(carrel, key);
+    if (!crawl) return { ...failure(key, unfinished), ...faultAt(key, givenUp) };
+    const stalled = !isFinal(crawl) && crawl.status !== "queued";
+    return { ...crawlJson(crawl), ...(stalled && { error: unfinished }), ...faultAt(key, givenUp) };
+  } catch (error) {
+    return failure(key, messageOf(error));
+  }
+}
+
+function faultAt(key: string, givenUp: GivenUp): { error: string } | undefined {
+  const fault = givenUp.find(({ job }) => "key" in job && job.key === key);
+  return fault && { error: `Its ${fault.job.kind} job was given up: ${fault.reason}` };
+}
+
+function failure(key: string | null, error: string): Entry {
+  return {
+    ...{ id: null, collection: key && collectionOf(key), key, status: "failed", pages: 0, captures: 0 },
+    ...{ software: null, created: null, title: null, sha256: null, signature: { kind: null, verdict: null } },
+    ...{
+      warnings: [],
+      error,
+      size: null,
+      revision: null,
+      added: null,
+      span: null,
+      provenance: null,
+      receipt: null,
+    },
+  };
+}

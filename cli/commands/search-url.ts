@@ -1,0 +1,57 @@
+import { type Command, Option } from "commander";
+import { keyRanges, type UrlMatch } from "../../shared/formats/url-key.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { flush, jsonOf, printLines } from "../output.ts";
+import { type GlobalOptions, withCarrel } from "../session.ts";
+import { nonEmpty, wholeNumber } from "../usage.ts";
+
+interface Options {
+  match: UrlMatch;
+  collection?: string;
+  limit?: number;
+}
+
+export function addSearchUrlCommand(program: Command): void {
+  program
+    .command("search-url")
+    .description("list every capture of a URL, page or not")
+    .argument("<url>", "with or without its scheme", nonEmpty)
+    .addOption(
+      new Option("--match <how>", "how much of the URL must match")
+        .choices(["exact", "prefix", "host", "domain"])
+        .default("exact"),
+    )
+    .option("--collection <name>", "only captures in one collection", nonEmpty)
+    .option("--limit <n>", "stop after this many", wholeNumber(1))
+    .action((asked: string, options: Options, command: Command) =>
+      withCarrel(command, { runsJobs: false }, async (carrel) => {
+        const { json } = command.optsWithGlobals<GlobalOptions>();
+        const { scope } = await carrel.rules.decide("staff");
+        const captures = carrel.index.captures(scope, {
+          ranges: keyRanges(asked, options.match),
+          collection: options.collection && (await collectionNamed(carrel, options.collection)).id,
+          limit: options.limit,
+        });
+        // A domain can have millions of captures, so they are printed as they come.
+        let printed = 0;
+        for await (const {
+          url,
+          timestamp,
+          status = null,
+          mime,
+          digest,
+          crawl,
+          collection,
+          method = "GET",
+        } of captures) {
+          const row = { url, timestamp, status, mime, digest, crawl, collection, method };
+          if (json) process.stdout.write(`${printed === 0 ? "[" : ","}\n  ${jsonOf(row)}`);
+          else
+            printLines([`${timestamp}  ${status ?? "  -"}  ${crawl}  ${(mime || "-").padEnd(24)}  ${url}`]);
+          if (++printed % 500 === 0 && !(await flush())) return;
+        }
+        if (json) process.stdout.write(printed === 0 ? "[]\n" : "\n]\n");
+        else if (printed === 0) printLines(["No captures match"]);
+      }),
+    );
+}

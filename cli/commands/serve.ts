@@ -1,0 +1,105 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { builtFile } from "../../shared/assets.ts";
+import { isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { crawlJson } from "../../shared/catalog/crawl-json.ts";
+import type { Job } from "../../shared/jobs/job.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import { FolderStore } from "../../shared/storage/folder-store.ts";
+import { crawlSummary } from "../crawl-text.ts";
+import { jsonOf, log, printLines, table } from "../output.ts";
+import { sendCues } from "../server/cues.ts";
+import { type SiteOptions, type Sites, startSites } from "../server/sites.ts";
+import { type GlobalOptions, interruption, withCarrel } from "../session.ts";
+import { nonEmpty, wholeNumber } from "../usage.ts";
+import { work } from "../worker.ts";
+import { indexFiles } from "./index.ts";
+
+type Options = Omit<SiteOptions, "replayPort"> & { replayPort?: number; sample?: boolean };
+
+export function addServeCommand(program: Command): void {
+  program
+    .command("serve")
+    .description("run the portal and replay, and index what is put in the archive")
+    .option("--port <n>", "the portal's port; 0 takes a free one", wholeNumber(0, 65535), 8080)
+    .option(
+      "--replay-port <n>",
+      "replay's port (default: 8081, or a free one with --port 0)",
+      wholeNumber(0, 65535),
+    )
+    .option("--bind <address>", "listen on this address, and show only public collections", nonEmpty)
+    .option("--public-url <url>", "where readers reach the portal; shows only public collections", origin)
+    .option("--replay-url <url>", "where readers reach replay, on another host name", origin)
+    .option("--sample", "add a sample archive if this home has never had a crawl")
+    .action((options: Options, command: Command) =>
+      withCarrel(command, { runsJobs: true }, async (carrel) => {
+        const { json, stack } = command.optsWithGlobals<GlobalOptions>();
+        const failed = new AbortController();
+        const signal = AbortSignal.any([interruption(0), failed.signal]);
+        const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
+        const sites = await startSites(carrel, { ...options, replayPort });
+        try {
+          if (options.sample) await addSample(carrel, signal);
+          if (signal.aborted) return;
+          announce(carrel, sites, options, json);
+          // A stack runs its own jobs and sweeps.
+          const tasks = stack
+            ? [aborted(signal)]
+            : [work(carrel, signal, reporter(carrel)), sendCues(carrel, signal)];
+          await Promise.allSettled(tasks.map((task) => task.finally(() => failed.abort())));
+          await Promise.all(tasks);
+        } finally {
+          sites.close();
+        }
+      }),
+    );
+}
+
+function origin(text: string): string {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
+  throw new InvalidArgumentError("Give an address with no path, such as https://archive.example.org.");
+}
+
+function aborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => signal.addEventListener("abort", () => resolve()));
+}
+
+/** Never to a bucket, and never beside a curator's own files, even those not yet indexed. */
+async function addSample(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+  if (!(carrel.archive instanceof FolderStore) || (await carrel.catalog.crawlIds()).length > 0) return;
+  for await (const { key } of carrel.archive.list("")) if (isArchiveKey(key)) return;
+  const entries = await indexFiles(carrel, [builtFile("sample.wacz")], "sample", signal);
+  if (!signal.aborted) for (const line of entries.flatMap(crawlSummary)) log(line);
+}
+
+function announce({ archive }: OpenCarrel, sites: Sites, options: Options, json?: boolean): void {
+  const { portalUrl, replayUrl, audience, listening } = sites;
+  if (audience === "public") {
+    log("Only public collections are shown.");
+    if (!options.replayUrl) log("Without --replay-url, pages replay only in a browser on this machine.");
+  }
+  const behind = (address: string) => (audience === "public" ? ` (listening on ${address})` : "");
+  const rows = [
+    ["Portal", portalUrl + behind(listening.portal)],
+    ["Replay", replayUrl + behind(listening.replay)],
+    [archive instanceof FolderStore ? "Drop folder" : "Archive", archive.location],
+  ];
+  // The JSON is one line, as its reader cannot wait for the output to end.
+  if (json)
+    process.stdout.write(
+      `${jsonOf({ portalUrl, replayUrl, archive: archive.location, audience, listening })}\n`,
+    );
+  else printLines(table(rows));
+}
+
+/** Logs what has become of a file, once for each change. */
+function reporter({ catalog }: OpenCarrel): (job: Job) => Promise<void> {
+  const said = new Map<string, string>();
+  return async (job) => {
+    const crawl = job.kind === "ingest" ? await catalog.crawlAt(job.key) : undefined;
+    const state = `${crawl?.source.key} ${crawl?.status} ${crawl?.status === "queued" || crawl?.revision}`;
+    if (!crawl || said.get(crawl.id) === state) return;
+    said.set(crawl.id, state);
+    for (const line of crawlSummary(crawlJson(crawl))) log(line);
+  };
+}

@@ -1,0 +1,120 @@
+import {
+  type Counts,
+  type Crawl,
+  LEFT_OUT_REASONS,
+  type LeftOutReason,
+  type Provenance,
+  type Receipt,
+} from "../shared/catalog/crawl.ts";
+import type { Entry } from "./commands/index.ts";
+import { count, table } from "./output.ts";
+
+/** What became of one file, in a line or a few. */
+export function crawlSummary({ id, key, input, status, pages, captures, warnings, error }: Entry): string[] {
+  const name = `${key ?? input}${id ? ` (${id})` : ""}`;
+  if (error) return [`${name}: ${status}. ${error}`];
+  if (status === "queued") return [`${name}: queued. It may still be being written, and is taken up later`];
+  if (status !== "indexed") return [`${name}: ${status}`];
+  const line = `${name}: indexed, ${count(pages ?? 0, "page")}, ${count(captures ?? 0, "capture")}`;
+  return warnings?.length
+    ? [line, `  ${count(warnings.length, "warning")}: see "carrel crawl show ${id}"`]
+    : [line];
+}
+
+type Row = [label: string, value: string | number | undefined];
+
+/** Everything that is known of a crawl. */
+export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
+  const { provenance, receipt, span } = crawl;
+  return [
+    ...section(`Crawl ${crawl.id}`, [
+      ["Status", crawl.status],
+      ["Error", crawl.error?.message],
+      ["Collection", crawl.collection],
+      ["Held by", heldBy.join(", ")],
+      ["Key", crawl.source.key],
+      ["Former keys", crawl.formerKeys.join(", ")],
+      ["Size", count(crawl.source.size, "byte")],
+      ["SHA-256", crawl.sha256],
+      ["Added", crawl.added],
+      ["Captured", span && `${span.from} to ${span.to}`],
+      ["Pages", crawl.pages],
+      ["Captures", crawl.captures],
+      ["Packages", crawl.packages.join(", ")],
+      ["Depends on", crawl.dependsOn.join(", ")],
+    ]),
+    ...section("Provenance", provenance ? provenanceRows(provenance) : []),
+    ...(provenance?.warcinfo ?? []).flatMap((fields) => section("warcinfo", Object.entries(fields))),
+    ...section("Receipt", receipt ? receiptRows(receipt) : []),
+    ...section(
+      "Warnings",
+      crawl.warnings.map(({ code, message }) => [code, message]),
+    ),
+  ].slice(0, -1);
+}
+
+function provenanceRows(provenance: Provenance): Row[] {
+  const { from, signature } = provenance;
+  const labels = [
+    ["title", "Title"],
+    ["description", "Description"],
+    ["software", "Software"],
+    ["created", "Created"],
+    ["waczVersion", "WACZ version"],
+    ["mainPageUrl", "Main page"],
+    ["operator", "Operator"],
+    ["userAgent", "User agent"],
+  ] as const;
+  return [
+    ...labels.map(
+      ([fact, label]): Row => [
+        label,
+        provenance[fact] && `${provenance[fact]}${from[fact] ? ` (${from[fact]})` : ""}`,
+      ],
+    ),
+    ["Signature", signature === "none" ? "unsigned" : `${signature}, not verified`],
+    ["Requires", provenance.requires.join(", ")],
+    ...provenance.seeds.map(({ url, title }): Row => ["Seed", title ? `${url} (${title})` : url]),
+  ];
+}
+
+function receiptRows({ cdx, listed, unlisted, records, replay, ...receipt }: Receipt): Row[] {
+  const leftOut = (counts: Counts<LeftOutReason>) =>
+    Object.entries(counts).map(
+      ([reason, number]): Row => [
+        "  left out",
+        `${count(number)}: ${LEFT_OUT_REASONS[reason as LeftOutReason]}`,
+      ],
+    );
+  const tally = (counts: Counts) =>
+    Object.entries(counts)
+      .map(([name, number = 0]) => `${name}: ${count(number)}`)
+      .join(", ");
+  return [
+    [
+      "CDX lines",
+      `${count(cdx.lines)} (${count(cdx.repeated)} repeated, ${count(cdx.unreadable)} unreadable)`,
+    ],
+    ["Found by scanning", cdx.scanned],
+    ["Page list entries", `${count(listed.entries)} (and ${count(listed.unreadable, "unreadable line")})`],
+    ...leftOut(listed.leftOut),
+    ["Unlisted documents", unlisted.documents],
+    ...leftOut(unlisted.leftOut),
+    ["Text from", tally(receipt.textFrom)],
+    ["PDFs without text", tally(receipt.pdfs)],
+    ["HTTP statuses", tally(receipt.statuses)],
+    [
+      "Records read",
+      `${count(records.read)} (${count(records.withCredentials)} with cookies or credentials)`,
+    ],
+    ...receipt.attachments.map(({ url, mime, page }): Row => ["Attachment", `${url} (${mime}) of ${page}`]),
+    ["Replay", replay.possible ? "possible" : `not possible: ${replay.reason}`],
+  ];
+}
+
+function section(heading: string, rows: Row[]): string[] {
+  const known = rows.flatMap(([label, value]) =>
+    value === undefined || value === "" ? [] : [[`  ${label}`, value]],
+  );
+  return known.length > 0 ? [heading, ...table(known), ""] : [];
+}

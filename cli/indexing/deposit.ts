@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
+import type { Holdings } from "../../shared/carrel.ts";
+import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { chunksOf, type RangeSource } from "../../shared/formats/range-source.ts";
+import { fingerprintOf, revisionOf } from "../../shared/ingest/identity.ts";
+import { log } from "../output.ts";
+import type { Progress } from "../progress.ts";
+
+/** Copies files into one collection of the archive, each set of bytes once. */
+export class Depositor {
+  /** The collection's keys by size, also those that are not yet in the catalog. */
+  #held?: Map<number, string[]>;
+
+  constructor(
+    private readonly holdings: Holdings,
+    private readonly collection: string,
+    private readonly progress: Progress,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The key under which the collection now holds these bytes. */
+  async deposit(source: RangeSource): Promise<string> {
+    const { archive, catalog } = this.holdings;
+    const fingerprint = await fingerprintOf(source);
+    let sha256: string | undefined;
+    const holdsSame = async (key: string) => {
+      const object = await archive.head(key);
+      if (object?.size !== source.size || (await fingerprintOf(archive.open(object))) !== fingerprint)
+        return false;
+      // A fingerprint sees only the ends of a file.
+      const crawl = await catalog.crawlAt(key);
+      const known = crawl?.revision === revisionOf(object) ? crawl.sha256 : undefined;
+      sha256 ??= await this.#hash(source);
+      if (sha256 !== (known ?? (await this.#hash(archive.open(object))))) return false;
+      log(`${source.name} is already stored as ${key}`);
+      return true;
+    };
+
+    const alike = await this.#keysOfSize(source.size);
+    for (const key of alike) if (await holdsSame(key)) return key;
+    const stem = source.name.replace(/(\.wacz)?(\.zip)?$/i, "").replace(/^\._/, "_") || "crawl";
+    for (let n = 1; ; n++) {
+      const key = `${this.collection}/${stem}${n === 1 ? "" : `-${n}`}.wacz`;
+      // A missing crawl keeps its name, or these bytes would take over its id and its citations.
+      const former = await catalog.crawlAt(key);
+      if (former && former.fingerprint !== fingerprint) continue;
+      if (await archive.create(key, Readable.from(this.#chunks(source, "Copying"), { objectMode: false }))) {
+        if (n > 1) log(`Another file has the name ${source.name}, so this one is stored as ${key}`);
+        alike.push(key);
+        return key;
+      }
+      // Another process may have stored the same file just now.
+      if (!alike.includes(key) && (await holdsSame(key))) return key;
+    }
+  }
+
+  async #keysOfSize(size: number): Promise<string[]> {
+    if (!this.#held) {
+      const held = new Map<number, string[]>();
+      const prefix = this.collection === collectionOf("") ? "" : `${this.collection}/`;
+      for await (const object of this.holdings.archive.list(prefix)) {
+        if (!isArchiveKey(object.key) || collectionOf(object.key) !== this.collection) continue;
+        held.set(object.size, [...(held.get(object.size) ?? []), object.key]);
+      }
+      this.#held = held;
+    }
+    const keys = this.#held.get(size) ?? [];
+    this.#held.set(size, keys);
+    return keys;
+  }
+
+  async #hash(source: RangeSource): Promise<string> {
+    const hash = createHash("sha256");
+    for await (const chunk of this.#chunks(source, "Comparing")) hash.update(chunk);
+    return hash.digest("hex");
+  }
+
+  async *#chunks(source: RangeSource, doing: string): AsyncGenerator<Buffer> {
+    let done = 0;
+    for await (const chunk of chunksOf(source)) {
+      this.signal.throwIfAborted();
+      this.progress.show(`${doing} ${source.name}`, done / source.size);
+      done += chunk.length;
+      yield chunk;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { realpath, stat } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { BadInputError, messageOf } from "../../shared/errors.ts";
+import type { RangeSource } from "../../shared/formats/range-source.ts";
+import { FolderStore } from "../../shared/storage/folder-store.ts";
+import type { ArchiveStore } from "../../shared/storage/object-store.ts";
+
+const BARE_WARC = /\.w?arc(\.gz|\.zst)?$/i;
+const NO_WARCS = "Carrel does not read bare WARC or ARC files yet. Package it as a WACZ first";
+
+/** One file to index. It has a `key` once it is in the archive, or an `error` if it never will be. */
+export interface Input {
+  path: string;
+  key?: string;
+  error?: string;
+}
+
+/** The files that the arguments name, with folders searched to any depth. */
+export async function findInputs(args: readonly string[], archive: ArchiveStore): Promise<Input[]> {
+  const inputs: Input[] = [];
+  for (const arg of args) {
+    try {
+      for (const path of await filesOf(arg)) inputs.push(await inputAt(path, archive));
+    } catch (error) {
+      const absent = (error as NodeJS.ErrnoException).code === "ENOENT";
+      inputs.push({ path: arg, error: absent ? "There is no such file or folder" : messageOf(error) });
+    }
+  }
+  return inputs;
+}
+
+async function filesOf(arg: string): Promise<string[]> {
+  if (/^[a-z][a-z0-9+.-]+:\/\//i.test(arg)) {
+    throw new BadInputError("Carrel does not index URLs yet. Download the file and give its path");
+  }
+  if (!(await stat(arg)).isDirectory()) return [arg];
+  const paths: string[] = [];
+  for await (const { key } of new FolderStore(arg).list("")) {
+    // WARCs are taken up only to be refused, so that nobody believes them indexed.
+    if (isArchiveKey(key.replace(BARE_WARC, ".wacz"))) paths.push(join(arg, key));
+  }
+  if (paths.length === 0) throw new BadInputError("The folder holds no .wacz file");
+  return paths.sort();
+}
+
+async function inputAt(path: string, archive: ArchiveStore): Promise<Input> {
+  if (BARE_WARC.test(path)) return { path, error: NO_WARCS };
+  const key = archive instanceof FolderStore ? await keyWithin(archive.location, path) : undefined;
+  if (key === undefined) return { path };
+  return isArchiveKey(key)
+    ? { path, key }
+    : { path, error: "Within the archive, Carrel reads only .wacz files" };
+}
+
+/** Either path may lead through links, and the archive's own folders may be links to other disks. */
+async function keyWithin(root: string, path: string): Promise<string | undefined> {
+  const realRoot = await realpath(root);
+  for (const spelling of [resolve(path), await realpath(path)]) {
+    for (let folder = dirname(spelling); folder !== dirname(folder); folder = dirname(folder)) {
+      if ((await realpath(folder)) === realRoot) return relative(folder, spelling).replaceAll(sep, "/");
+    }
+  }
+  return undefined;
+}
+
+/** Opens a file outside the archive, unless it is plainly no WACZ: what has been stored is never deleted. */
+export async function openInput(path: string): Promise<RangeSource> {
+  const folder = new FolderStore(dirname(path));
+  const object = await folder.head(basename(path));
+  if (!object) throw new BadInputError("It is not an ordinary file");
+  if (object.size === 0) throw new BadInputError("The file is empty");
+  const source = folder.open(object);
+  const start = (await source.read(0, 8)).toString("latin1");
+  if (start.startsWith("WARC/")) throw new BadInputError(NO_WARCS);
+  const end = await source.read(Math.max(0, source.size - (1 << 20)), 1 << 20);
+  const zip = start.startsWith("PK\x03\x04") || end.subarray(-65_557).includes("PK\x05\x06");
+  if (!zip) throw new BadInputError("It is not a WACZ: it is not a ZIP file");
+  if (!/\.wacz$/i.test(path) && !end.includes("datapackage.json")) {
+    throw new BadInputError("It is not a WACZ: it has no datapackage.json");
+  }
+  return source;
+}

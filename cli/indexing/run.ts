@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Crawl } from "../../shared/catalog/crawl.ts";
+import { isAwsHost } from "../../shared/config/seams.ts";
+import { revisionOf } from "../../shared/ingest/identity.ts";
+import type { Job } from "../../shared/jobs/job.ts";
+import type { LocalQueue } from "../../shared/jobs/local-queue.ts";
+import { readProgress } from "../../shared/jobs/progress.ts";
+import type { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import type { Progress } from "../progress.ts";
+import { work } from "../worker.ts";
+
+export interface Run {
+  jobs: Job[];
+  /** The files that the jobs are to index. */
+  keys: string[];
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export type GivenUp = { job: Job; reason: string }[];
+
+/** Sends jobs and sees them through. Resolves once they are done or given up, or the signal aborts. */
+export function runToEnd(carrel: OpenCarrel, run: Run): Promise<GivenUp> {
+  return "url" in carrel.queue
+    ? waitForWorkers(carrel, carrel.queue, run)
+    : runHere(carrel, carrel.queue, run);
+}
+
+/** The crawl of the bytes that are at a key now. */
+export async function presentCrawl(carrel: OpenCarrel, key: string): Promise<Crawl | undefined> {
+  const [object, crawl] = await Promise.all([carrel.archive.head(key), carrel.catalog.crawlAt(key)]);
+  return !object || crawl?.revision === revisionOf(object) ? crawl : undefined;
+}
+
+export function isFinal({ status, sha256 }: Crawl): boolean {
+  return status === "failed" || status === "missing" || (status === "indexed" && sha256 !== undefined);
+}
+
+async function runHere(carrel: OpenCarrel, queue: LocalQueue, run: Run): Promise<GivenUp> {
+  const started = Date.now();
+  // Files that a server was already busy with are not waited for. All else may follow from these jobs.
+  const others = new Set(isSweep(run) ? [] : await queue.busyKeys());
+  for (const key of [null, ...run.keys]) others.delete(key);
+  await queue.send(run.jobs);
+
+  const stop = new AbortController();
+  const watch = async () => {
+    const show = watcher(carrel, run, started);
+    while (
+      !run.signal.aborted &&
+      !stop.signal.aborted &&
+      (await queue.busyKeys()).some((key) => !others.has(key))
+    ) {
+      // The jobs meet the same faults, and report them.
+      await show().catch(() => {});
+      await sleep(100);
+    }
+  };
+  const both = [work(carrel, stop.signal), watch()].map((task) => task.finally(() => stop.abort()));
+  await Promise.allSettled(both);
+  await Promise.all(both);
+  const own = new Set(run.keys);
+  return (await queue.givenUp(started)).filter(
+    ({ job }) => isSweep(run) || ("key" in job && own.has(job.key)),
+  );
+}
+
+async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, run: Run): Promise<GivenUp> {
+  // An empty queue is the only sign of a job that was given up, and AWS's counts can be a minute behind.
+  const emptyForMs = isAwsHost(queue.url) ? 75_000 : 3000;
+  const show = watcher(carrel, run, Date.now());
+  await queue.send(run.jobs);
+  for (
+    let lastBusy = Date.now();
+    !run.signal.aborted && Date.now() - lastBusy < emptyForMs;
+    await sleep(1000)
+  ) {
+    if ((await show()) && !isSweep(run)) break;
+    if ((await queue.backlog()) > 0) lastBusy = Date.now();
+  }
+  return [];
+}
+
+function isSweep({ jobs }: Run): boolean {
+  return jobs.some(({ kind }) => kind === "sweep");
+}
+
+/** Gives a function that shows how far the first unfinished file has come, and says whether all are done. */
+function watcher(carrel: OpenCarrel, { keys, progress }: Run, started: number): () => Promise<boolean> {
+  let done = 0;
+  return async () => {
+    for (const key of keys.slice(done)) {
+      const crawl = await presentCrawl(carrel, key);
+      const toBeRetried = crawl?.error?.passing && Date.parse(crawl.updated) < started;
+      if (!crawl || !isFinal(crawl) || toBeRetried) {
+        const now = crawl && (await readProgress(carrel, crawl));
+        const phase = now?.phase ?? (crawl?.status === "indexed" ? "hashing" : (crawl?.status ?? "queued"));
+        progress.show(
+          `${keys.length > 1 ? `(${done + 1}/${keys.length}) ` : ""}${key}, ${phase}`,
+          now?.fraction,
+        );
+        return false;
+      }
+      done++;
+    }
+    return true;
+  };
+}

@@ -1,0 +1,49 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { messageOf } from "../shared/errors.ts";
+import { addCollectionCommand } from "./commands/collection.ts";
+import { addCrawlCommand } from "./commands/crawl.ts";
+import { addIndexCommand } from "./commands/index.ts";
+import { addSearchCommand } from "./commands/search.ts";
+import { addSearchUrlCommand } from "./commands/search-url.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { flush, log } from "./output.ts";
+import { nonEmpty, UsageError } from "./usage.ts";
+
+const program = new Command("carrel")
+  .description(manifest.description)
+  .version(manifest.version)
+  .option("--home <dir>", "the folder that holds archive/, catalog/ and derived/", nonEmpty, ".")
+  .option("--stack <name>", "work on a deployed stack", nonEmpty)
+  .option("--json", "print the result as JSON")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+addIndexCommand(program);
+addServeCommand(program);
+addSearchCommand(program);
+addSearchUrlCommand(program);
+addCollectionCommand(program);
+addCrawlCommand(program);
+
+// A reader that has seen enough, such as `head`, is no fault. A full disk is.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  log(`error: Cannot write the result: ${error.message}`);
+  process.exit(1);
+});
+process.stderr.on("error", () => {});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    for (const line of `error: ${messageOf(error)}`.split("\n")) log(line);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}
+await flush();
+// Idle worker threads and kept-alive connections would otherwise hold the process open.
+process.exit();

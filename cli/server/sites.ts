@@ -1,0 +1,116 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import { type AddressInfo, isIP } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import type { Holdings } from "../../shared/carrel.ts";
+import { messageOf, SetupError } from "../../shared/errors.ts";
+import { createPortal } from "../../shared/portal/app.ts";
+import { createReplay } from "../../shared/replay/app.ts";
+import { UsageError } from "../usage.ts";
+
+const LOOPBACK = "127.0.0.1";
+
+export interface SiteOptions {
+  port: number;
+  replayPort: number;
+  bind?: string;
+  /** Origins. */
+  publicUrl?: string;
+  replayUrl?: string;
+}
+
+export interface Sites {
+  audience: "public" | "loopback";
+  portalUrl: string;
+  replayUrl: string;
+  /** The addresses and ports that a proxy must be pointed at. */
+  listening: { portal: string; replay: string };
+  close(): void;
+}
+
+/** Starts the portal and replay, each on a port and a host name of its own. */
+export async function startSites(holdings: Holdings, options: SiteOptions): Promise<Sites> {
+  const { bind = LOOPBACK } = options;
+  const ownHost = ["0.0.0.0", "::", "localhost"].includes(bind) ? LOOPBACK : bracketed(bind);
+  const portalHost = new URL(options.publicUrl ?? `http://${ownHost}`).hostname;
+  if (portalHost === new URL(options.replayUrl ?? "http://localhost").hostname) {
+    throw new UsageError(
+      `Replay needs another host name than the portal's (${portalHost}), or archived scripts would share its cookies. Set --replay-url.`,
+    );
+  }
+
+  const portal = createServer();
+  const replay = createServer();
+  const close = () => {
+    for (const server of [portal, replay]) server.close().closeAllConnections();
+  };
+  try {
+    const at = await listen(portal, bind, options.port, "--port");
+    const replayAt = await listen(
+      replay,
+      options.replayUrl ? bind : LOOPBACK,
+      options.replayPort,
+      "--replay-port",
+    );
+    const site = {
+      audience:
+        options.bind || options.publicUrl || options.replayUrl ? ("public" as const) : ("loopback" as const),
+      portalUrl: options.publicUrl ?? new URL(`http://${ownHost}:${at.port}`).origin,
+      replayUrl: options.replayUrl ?? new URL(`http://localhost:${replayAt.port}`).origin,
+    };
+    portal.on("request", guarded(site, "portalUrl", getRequestListener(createPortal(holdings, site).fetch)));
+    replay.on("request", guarded(site, "replayUrl", getRequestListener(createReplay(holdings, site).fetch)));
+    const written = ({ address, port }: AddressInfo) => `${bracketed(address)}:${port}`;
+    return { ...site, listening: { portal: written(at), replay: written(replayAt) }, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+async function listen(server: Server, address: string, port: number, option: string): Promise<AddressInfo> {
+  try {
+    await once(server.listen(port, address), "listening");
+    return server.address() as AddressInfo;
+  } catch (cause) {
+    const busy = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
+    const message = busy
+      ? `Port ${port} is already in use. Stop the program that has it, or choose another with ${option}.`
+      : `Cannot listen on ${address}, port ${port}: ${messageOf(cause)}`;
+    throw new SetupError(message, { cause });
+  }
+}
+
+/** Any site can point a name of its own at this machine, and would then read it as its own origin. */
+function guarded(
+  site: Pick<Sites, "audience" | "portalUrl" | "replayUrl">,
+  which: "portalUrl" | "replayUrl",
+  listener: RequestListener,
+): RequestListener {
+  const own = new URL(site[which]);
+  return (request, response) => {
+    const { host = "", ...headers } = request.headers;
+    const asked = /^[\w.:[\]-]+$/.test(host) ? URL.parse(`${own.protocol}//${host}`) : null;
+    const refuse = (reason: string) =>
+      void response.writeHead(403, { "content-type": "text/plain" }).end(`${reason}\n`);
+    if (site.audience === "public") {
+      // A proxy may name the address that it connects to. No other site can own such a name.
+      const direct = asked && (asked.hostname === "localhost" || isIP(asked.hostname.replace(/[[\]]/g, "")));
+      const replayOnPortalHost =
+        which === "replayUrl" && asked?.hostname === new URL(site.portalUrl).hostname;
+      if (asked?.hostname === own.hostname || (direct && !replayOnPortalHost))
+        return listener(request, response);
+    } else if (headers.forwarded || headers["x-forwarded-for"] || headers["x-real-ip"]) {
+      return refuse("This server shows unpublished collections. Behind a proxy, start it with --public-url.");
+    } else if (asked?.host === own.host) {
+      return listener(request, response);
+    } else if (which === "portalUrl" && asked?.hostname === "localhost" && request.url?.startsWith("/")) {
+      return void response.writeHead(307, { location: own.origin + request.url }).end();
+    }
+    refuse(`This server answers only at ${own.origin}`);
+  };
+}
+
+function bracketed(address: string): string {
+  return isIP(address) === 6 ? `[${address}]` : address;
+}

@@ -1,0 +1,36 @@
+import { messageOf } from "../shared/errors.ts";
+import type { Job } from "../shared/jobs/job.ts";
+import { runJob } from "../shared/jobs/run-job.ts";
+import type { OpenCarrel } from "../shared/open.ts";
+import { log } from "./output.ts";
+
+/** A long job goes to the back of the queue this often, so that a small file need not wait for it. */
+const TURN_MS = 20_000;
+
+/** Runs the queue's jobs in this process until the signal aborts. */
+export function work(
+  carrel: OpenCarrel,
+  signal: AbortSignal,
+  after?: (job: Job) => Promise<void>,
+): Promise<void> {
+  return carrel.queue.consume(async (job, lastAttempt) => {
+    const end = Date.now() + TURN_MS;
+    const turn = {
+      lastAttempt,
+      get deadline() {
+        return signal.aborted ? 0 : end;
+      },
+    };
+    try {
+      await runJob(carrel, job, turn);
+    } catch (error) {
+      log(`${describeJob(job)} ${lastAttempt ? "was given up" : "will be tried again"}: ${messageOf(error)}`);
+      throw error;
+    }
+    await after?.(job);
+  }, signal);
+}
+
+function describeJob(job: Job): string {
+  return "key" in job ? `The ${job.kind} job for ${job.key}` : `The ${job.kind}`;
+}

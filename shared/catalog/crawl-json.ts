@@ -1,0 +1,33 @@
+import type { Crawl } from "./crawl.ts";
+
+/** A crawl as scripts see it. Every field is always there; what is not known is null. */
+export function crawlJson(crawl: Crawl) {
+  const { provenance } = crawl;
+  return {
+    id: crawl.id,
+    collection: crawl.collection,
+    key: crawl.source.key,
+    status: crawl.status,
+    pages: crawl.pages,
+    captures: crawl.captures,
+    software: provenance?.software ?? null,
+    created: provenance?.created ?? null,
+    title: provenance?.title ?? null,
+    sha256: crawl.sha256 ?? null,
+    // Signatures are not verified, so a signed crawl has no verdict.
+    signature: {
+      kind: provenance?.signature ?? null,
+      verdict: provenance?.signature === "none" ? "unsigned" : null,
+    },
+    warnings: crawl.warnings,
+    error: crawl.error?.message ?? null,
+    size: crawl.source.size,
+    revision: crawl.revision,
+    added: crawl.added,
+    span: crawl.span ?? null,
+    provenance: provenance ?? null,
+    receipt: crawl.receipt ?? null,
+  };
+}
+
+export type CrawlJson = ReturnType<typeof crawlJson>;
