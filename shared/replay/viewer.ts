@@ -7,7 +7,7 @@ import { manifestFolder } from "./manifest-routes.ts";
 
 function viewerPolicy(portalUrl: string): Record<string, string> {
   return {
-    "Content-Security-Policy": `default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'self' ${portalUrl}`,
+    "Content-Security-Policy": `default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; connect-src 'self' data:; frame-ancestors 'self' ${portalUrl}`,
     "Cross-Origin-Resource-Policy": "cross-origin",
   };
 }
@@ -34,10 +34,11 @@ export const viewer: Handler<SiteEnv> = async (c) => {
   const manifest = await readManifest(holdings.index, scope, crawl, replayUrl);
   if (!manifest) return c.notFound();
   // `coll` names the browser's cache. The hash in `ts` opens that very member.
-  const element = html`<replay-web-page embed="replayonly" replaybase="/replay/"
+  const element = html`<header hidden>Archived copy: <a href="${portalUrl}">${url}</a></header>
+<replay-web-page embed="replayonly" replaybase="/replay/"
  source="${manifestFolder(manifest)}/replay.json" coll="${manifest.crawl.id}-${manifest.version}"
  url="${url}" ts=":${memberHash(manifest.crawl, inner)}/${ts}"
- newWindowBase="${portalUrl}/open" data-portal="${portalUrl}"></replay-web-page>
+ newWindowBase="${portalUrl}/open" data-portal="${portalUrl}" data-crawl="${manifest.crawl.id}"></replay-web-page>
 <script type="module" src="/static/viewer.js"></script>`;
   return c.html(page(element), 200, viewerPolicy(portalUrl));
 };

@@ -5,11 +5,15 @@ const element = (id) => document.getElementById(id);
 const siteName = document.querySelector(".brand").textContent;
 const LONGEST_URL = 4096;
 let shownUrl = frame.dataset.url;
+let heard = false;
 let latest;
 
 addEventListener("message", async ({ source, origin, data }) => {
   if (source !== frame.contentWindow || origin !== new URL(frame.src).origin) return;
-  const { url, ts, found } = data ?? {};
+  const { url, ts, found, blocked } = data ?? {};
+  // Only the first message is heeded, which comes before any archived script can have run.
+  if (blocked && !heard) return location.replace(frame.src);
+  heard = true;
   if (
     typeof url !== "string" ||
     url.length > LONGEST_URL ||

@@ -42,7 +42,7 @@ export function Facets({ state, facets }: { state: SearchState; facets: SearchRe
   return (
     <>
       {FACETS.map((facet) => {
-        const values = facets[facet].filter(({ value }) => value !== "");
+        const values = facets[facet];
         const rest = values.slice(SHOWN_AT_FIRST);
         return values.length === 0 ? null : (
           <details class="facet" open>

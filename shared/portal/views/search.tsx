@@ -1,4 +1,5 @@
 import type { SearchResults } from "../../search/results.ts";
+import { historyPath } from "../../web/addresses.ts";
 import { activeFilters, RESULTS_PER_PAGE, type SearchState, SORTS, searchPath } from "../search-state.ts";
 import { counted, number } from "../wording.ts";
 import { ActiveFilters, Facets } from "./facets.tsx";
@@ -25,6 +26,11 @@ export function Search({ state, page, found }: Props) {
           <h1 class="unseen">{subject}</h1>
           <SearchForm label="Search the archive" {...state} />
           <ActiveFilters state={state} />
+          {found.pastedUrl && (
+            <p class="hint">
+              That looks like a web address. <a href={historyPath(found.pastedUrl)}>Look up its captures</a>.
+            </p>
+          )}
           {found.hints.map((hint) => (
             <p class="hint">{hint}</p>
           ))}
