@@ -25,7 +25,6 @@ export const LEFT_OUT_REASONS = {
   "not-get": "answers a request other than GET",
   "missing-warc": "lies in a WARC that is not in the package",
   "missing-original": "is a revisit whose original is not in the collection",
-  "not-a-document": "is a revisit of something that is not a page",
   damaged: "is damaged",
   "over-limit": "is past a limit on size or time",
 } as const;
@@ -64,6 +63,15 @@ export interface Receipt {
   attachments: Attachment[];
   replay: { possible: boolean; reason?: string };
 }
+
+/** All that ingest counts. */
+export interface Tally extends Omit<Receipt, "attachments" | "replay"> {
+  pages: number;
+  captures: number;
+}
+
+/** Stands in `dependsOn` for a crawl that has not arrived. No crawl has this id. */
+export const AWAITED = "awaited";
 
 /** What the archive says of itself. A fact that it does not state is absent. */
 export interface Provenance {
@@ -107,8 +115,10 @@ export interface Crawl {
   span?: { from: string; to: string };
   /** Member names of the WACZs inside it, if it is a multi-WACZ. */
   packages: string[];
-  /** Ids of the crawls that hold originals of its revisits. */
+  /** Ids of the crawls that hold originals of its revisits, and `AWAITED` while one is lacking. */
   dependsOn: string[];
+  /** The part of the counts that its revisits make, which changes as other crawls come and go. */
+  revisitTally?: Tally;
   provenance?: Provenance;
   receipt?: Receipt;
   warnings: Warning[];

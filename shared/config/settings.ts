@@ -12,6 +12,8 @@ export const settingsSchema = z.strictObject({
     .string()
     .transform((prefix) => prefix.replace(/([^/])$/, "$1/"))
     .default(""),
+  /** How long one document may take to give its text. It must fit in what is left of a worker's time. */
+  documentSeconds: z.number().positive().max(60).default(60),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

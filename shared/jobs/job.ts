@@ -32,6 +32,9 @@ export interface Turn {
   lastAttempt?: boolean;
 }
 
+/** How a turn ends. A job with more to do is queued again as it was, or as the job that it gives. */
+export type Verdict = "done" | "more" | Job;
+
 export interface JobQueue {
   /** Resolves once the jobs are durable. Equal jobs may be sent again and again, and none is swallowed. */
   send(jobs: readonly Job[]): Promise<void>;

@@ -1,0 +1,74 @@
+import { finished } from "node:stream/promises";
+import { crc32, createInflateRaw } from "node:zlib";
+import { BadInputError, messageOf } from "../errors.ts";
+import { ByteReader } from "./byte-reader.ts";
+
+export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
+/** Deflate expands at most 1,032 times, so this bounds what one step can unpack. */
+const STEP_BYTES = 32 << 10;
+const FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
+
+/** Unpacks one deflate stream and leaves the reader just after it, which zlib's own streams cannot do. */
+export async function* inflate(reader: ByteReader): AsyncGenerator<Buffer> {
+  const zlib = createInflateRaw({ chunkSize: 64 << 10 });
+  const output: Buffer[] = [];
+  let wake = () => {};
+  zlib.on("data", (chunk) => output.push(chunk));
+  const outcome = finished(zlib).catch((error: Error) => {
+    wake();
+    return error;
+  });
+  try {
+    while (!zlib.destroyed) {
+      const input = (await reader.peek(1)).subarray(0, STEP_BYTES);
+      if (input.length === 0) break;
+      const before = zlib.bytesWritten;
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+        zlib.write(input, () => resolve());
+      });
+      const used = reader.advance(zlib.bytesWritten - before).length;
+      yield* output.splice(0);
+      if (used < input.length) break;
+    }
+    zlib.end();
+    const error = await outcome;
+    yield* output.splice(0);
+    if (!error) return;
+    const cut = (error as NodeJS.ErrnoException).code === "Z_BUF_ERROR";
+    throw new BadInputError(
+      cut ? "compressed data ends early" : `compressed data is damaged: ${messageOf(error)}`,
+    );
+  } finally {
+    zlib.destroy();
+  }
+}
+
+/** Unpacks the gzip member at the reader's position, and checks it once the last byte has been taken. */
+export async function* gzipMember(reader: ByteReader): AsyncGenerator<Buffer> {
+  const flags = (await reader.read(10))[3] ?? 0;
+  if (flags & FLAG.extra) {
+    const [low = 0, high = 0] = await reader.read(2);
+    await reader.skip(low + high * 256);
+  }
+  for (const flag of [FLAG.name, FLAG.comment]) {
+    if (flags & flag && (await reader.seek(Buffer.of(0)))) reader.advance(1);
+  }
+  if (flags & FLAG.headerCrc) await reader.skip(2);
+  let checksum = 0;
+  for await (const chunk of inflate(reader)) {
+    checksum = crc32(chunk, checksum);
+    yield chunk;
+  }
+  const trailer = await reader.read(8);
+  if (trailer.length < 8) throw new BadInputError("gzip member ends early");
+  if (trailer.readUInt32LE(0) !== checksum) throw new BadInputError("gzip member fails its checksum");
+}
+
+/** The bytes as they are or, if they are gzip whatever their name, all members unpacked. */
+export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const reader = new ByteReader(chunks);
+  if (!(await reader.startsWith(GZIP_MAGIC))) return yield* reader.stream();
+  while (await reader.startsWith(GZIP_MAGIC)) yield* gzipMember(reader);
+  if (!(await reader.atEnd())) throw new BadInputError("bytes that are not gzip follow a gzip member");
+}

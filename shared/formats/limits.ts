@@ -1,0 +1,23 @@
+const MiB = 1 << 20;
+
+/** What Carrel refuses to read. docs/formats.md states each. */
+export const LIMITS = {
+  /** One record whose text is wanted, packed or unpacked, and its body once decoded. */
+  recordBytes: 128 * MiB,
+  /** A WARC or HTTP header. */
+  headerBytes: MiB,
+  /** A line of a CDX or a page list, in characters. */
+  lineLength: 64 * MiB,
+  urlLength: 65_536,
+  manifestBytes: 64 * MiB,
+  /** Entries in one ZIP. */
+  members: 1_000_000,
+  /** WACZs inside a WACZ, inside a WACZ. */
+  nesting: 3,
+  /** A deflated WACZ inside another, which must be unpacked before it can be read. */
+  deflatedPackageBytes: 16_384 * MiB,
+} as const;
+
+export function inMiB(bytes: number): string {
+  return `${bytes / MiB} MiB`;
+}

@@ -1,0 +1,74 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { collect } from "../byte-reader.ts";
+import { inMiB, LIMITS } from "../limits.ts";
+import { asList, asObject, asText, type JsonObject } from "../loose-json.ts";
+import type { RangeSource } from "../range-source.ts";
+import { parseTime } from "../timestamp.ts";
+import { contentOf, type Member } from "../zip/member.ts";
+
+/** What datapackage.json says, in any version, or the webarchive.yaml of the drafts. */
+export interface Manifest {
+  facts: {
+    title?: string;
+    description?: string;
+    software?: string;
+    created?: string;
+    waczVersion?: string;
+    mainPageUrl?: string;
+  };
+  /** The paths of the members that it lists. */
+  resources: string[];
+  /** The file names of the archives that hold the originals of its revisits. */
+  requires: string[];
+  /** The page list of a draft. */
+  pages: unknown[];
+}
+
+/** Reads a JSON or YAML member that holds one object. */
+export async function readObject(zip: RangeSource, member: Member): Promise<JsonObject> {
+  const bytes = await collect(contentOf(zip, member), LIMITS.manifestBytes);
+  if (!bytes) throw new LimitError(`the member is larger than ${inMiB(LIMITS.manifestBytes)}`);
+  const yaml = member.name.endsWith(".yaml") ? await import("yaml") : undefined;
+  const parse: (text: string) => unknown = yaml?.parse ?? JSON.parse;
+  try {
+    const object = asObject(parse(legacyHookDecode(bytes)));
+    if (!object) throw new Error("it holds no object");
+    return object;
+  } catch (cause) {
+    throw new BadInputError(`the member cannot be parsed: ${messageOf(cause).slice(0, 200)}`, {}, { cause });
+  }
+}
+
+export function manifestOf(json: JsonObject): Manifest {
+  const metadata = asObject(json.metadata);
+  const fact = (...names: string[]) =>
+    names
+      .map((name) => asText(json[name]) ?? asText(metadata?.[name]))
+      .find(Boolean)
+      ?.slice(0, 10_000);
+  const created = parseTime(fact("created") ?? "");
+  const pageLists = asList(json.pageLists).flatMap((list) => asList(asObject(list)?.pages));
+  return {
+    facts: {
+      title: fact("title"),
+      description: fact("description", "desc"),
+      software: fact("software"),
+      created: created.valid ? created.timestamp : undefined,
+      waczVersion: fact("wacz_version"),
+      mainPageUrl: fact("mainPageUrl", "mainPageURL") ?? asText(asObject(json.home)?.url),
+    },
+    resources: asList(json.resources).flatMap((resource) => asText(asObject(resource)?.path) ?? []),
+    requires: asList(asObject(json.relation)?.requires).flatMap(
+      (needed) => asText(asObject(needed)?.filename ?? asObject(needed)?.name ?? needed) ?? [],
+    ),
+    pages: [...asList(json.pages), ...asList(metadata?.pages), ...pageLists],
+  };
+}
+
+/** The kind of signature in datapackage-digest.json. It says nothing of whether the signature holds. */
+export function signatureKind(digest: JsonObject): "none" | "anonymous" | "domain" {
+  const signed = asObject(digest.signedData);
+  if (!signed) return "none";
+  return signed.domainCert || signed.domain ? "domain" : "anonymous";
+}

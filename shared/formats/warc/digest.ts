@@ -1,0 +1,19 @@
+/** MD5, SHA-1, SHA-256 and SHA-512. */
+const DIGEST_BYTES = [16, 20, 32, 64];
+const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
+
+/** A digest in lower-case hex, with or without its algorithm, from hex, base32 or base64. Empty if it is none. */
+export function digestInHex(written = ""): string {
+  const value = written.slice(written.indexOf(":") + 1).replace(/=+$/, "");
+  const fits = (bits: number) => DIGEST_BYTES.some((bytes) => Math.ceil((bytes * 8) / bits) === value.length);
+  // 32 characters are an MD5 in hex or a SHA-1 in base32.
+  if (/^[0-9a-f]+$/i.test(value) && fits(4) && !(value.length === 32 && /^sha/i.test(written))) {
+    return value.toLowerCase();
+  }
+  if (/^[a-z2-7]+$/i.test(value) && fits(5)) {
+    const bits = [...value.toLowerCase()].map((digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0"));
+    const bytes = bits.join("").match(/.{8}/g) ?? [];
+    return Buffer.from(bytes.map((byte) => Number.parseInt(byte, 2))).toString("hex");
+  }
+  return /^[\w+/-]+$/.test(value) && fits(6) ? Buffer.from(value, "base64").toString("hex") : "";
+}

@@ -1,0 +1,97 @@
+import zlib from "node:zlib";
+import { Decompress } from "fzstd";
+import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { inMiB, LIMITS } from "../limits.ts";
+import type { Header } from "./header.ts";
+
+type Decoder = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer;
+
+const DECODERS = new Map<string, { decode: Decoder; partial: number }>(
+  Object.entries({
+    gzip: { decode: zlib.gunzipSync, partial: zlib.constants.Z_SYNC_FLUSH },
+    deflate: { decode: inflateEither, partial: zlib.constants.Z_SYNC_FLUSH },
+    br: { decode: zlib.brotliDecompressSync, partial: zlib.constants.BROTLI_OPERATION_FLUSH },
+    zstd: { decode: unzstd, partial: zlib.constants.Z_SYNC_FLUSH },
+  }),
+);
+
+/**
+ * Undoes a body's transfer and content codings. Browser-based crawlers store decoded bodies under the original
+ * headers, so a coding that the bytes do not bear out is passed over. A body cut short gives its beginning.
+ */
+export function decodePayload(http: Header["fields"], body: Buffer): Buffer {
+  const codings = `${http.get("content-encoding") ?? ""},${http.get("transfer-encoding") ?? ""}`;
+  return (codings.toLowerCase().match(/[a-z-]+/g) ?? []).reduceRight(
+    (bytes, coding) => (coding === "chunked" ? dechunk(bytes) : decompress(coding.replace(/^x-/, ""), bytes)),
+    body,
+  );
+}
+
+export function refuseOversize(error: unknown, what: string): void {
+  if (error instanceof LimitError || (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") {
+    throw new LimitError(`the ${what} unpacks to more than ${inMiB(LIMITS.recordBytes)}`);
+  }
+}
+
+function dechunk(body: Buffer): Buffer {
+  const chunks: Buffer[] = [];
+  for (let at = 0; at < body.length; ) {
+    const line = /^(\r?\n)?([0-9a-f]{1,12})[ \t]*(?:;[^\n]*)?\r?\n/i.exec(
+      body.toString("latin1", at, at + 256),
+    );
+    // Only a size line cut short by the end of the body is forgiven.
+    if (!line) return at > 0 && body.length - at < 16 ? Buffer.concat(chunks) : body;
+    const size = Number.parseInt(line[2] ?? "", 16);
+    if (size === 0) break;
+    at += line[0].length;
+    chunks.push(body.subarray(at, at + size));
+    at += size;
+  }
+  return Buffer.concat(chunks);
+}
+
+function decompress(coding: string, body: Buffer): Buffer {
+  const decoder = DECODERS.get(coding);
+  if (!decoder) return body;
+  const attempt = (finishFlush?: number) => {
+    try {
+      return decoder.decode(body, { maxOutputLength: LIMITS.recordBytes, finishFlush });
+    } catch (error) {
+      refuseOversize(error, "body");
+      return messageOf(error);
+    }
+  };
+  const whole = attempt();
+  // Some plain text happens to start with the byte that is an empty Brotli stream.
+  if (typeof whole !== "string" && (whole.length > 0 || !isDecoded(body))) return whole;
+  if (isDecoded(body)) return body;
+  const part = attempt(decoder.partial);
+  if (typeof part !== "string") return part;
+  throw new BadInputError(`the body is damaged ${coding}: ${part}`);
+}
+
+/** Text and PDF, unlike compressed data, open with a known mark or are free of control bytes. */
+function isDecoded(body: Buffer): boolean {
+  const start = body.subarray(0, 256);
+  return (
+    /^(%PDF-|\xff\xfe|\xfe\xff|<\0|\s*<[!?a-z][a-z-]{2})/i.test(start.toString("latin1")) ||
+    !start.some((byte) => byte < 9 || (byte > 13 && byte < 27))
+  );
+}
+
+/** Servers send "deflate" both with and without zlib's wrapper. */
+function inflateEither(bytes: Buffer, options: zlib.ZlibOptions): Buffer {
+  const wrapped = bytes.length > 1 && ((bytes[0] ?? 0) & 0x0f) === 8 && bytes.readUInt16BE(0) % 31 === 0;
+  return (wrapped ? zlib.inflateSync : zlib.inflateRawSync)(bytes, options);
+}
+
+function unzstd(bytes: Buffer, { finishFlush }: zlib.ZlibOptions): Buffer {
+  const parts: Uint8Array[] = [];
+  let size = 0;
+  new Decompress((part) => {
+    size += part.length;
+    if (size > LIMITS.recordBytes) throw new LimitError("too large");
+    parts.push(part);
+  }).push(bytes, finishFlush === undefined);
+  return Buffer.concat(parts);
+}

@@ -1,0 +1,86 @@
+import { gunzipSync } from "node:zlib";
+import { BadInputError, messageOf } from "../../errors.ts";
+import { GZIP_MAGIC } from "../gzip.ts";
+import { LIMITS } from "../limits.ts";
+import { asCount } from "../loose-json.ts";
+import { type Header, mediaType, parseHeader, unbracketed } from "./header.ts";
+import { refuseOversize } from "./payload.ts";
+
+/** The bytes that an index points to are not a record, or not all of one. */
+export class MisplacedError extends BadInputError {
+  override name = "MisplacedError";
+}
+
+export interface WarcRecord {
+  type: string;
+  url: string;
+  warc: Header["fields"];
+  /** Empty if the block is no HTTP message. */
+  http: Header["fields"];
+  /** Of a response. */
+  status?: number;
+  /** Of a request. */
+  method?: string;
+  /** Of the payload, with its parameters. */
+  contentType: string;
+  /** The payload as it was sent, or as much of it as the block given holds. */
+  body: Buffer;
+}
+
+/** Reads the one record that a CDX line frames. */
+export function parseRecord(framed: Buffer): WarcRecord {
+  const bytes = framed.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? gunzipRecord(framed) : framed;
+  const header = bytes.toString("latin1", 0, 5) === "WARC/" ? parseHeader(bytes) : undefined;
+  if (!header) throw new MisplacedError("no WARC record starts here");
+  const length = asCount(header.fields.get("content-length"));
+  if (length === undefined) throw new BadInputError("the record has no valid Content-Length");
+  if (header.length + length > bytes.length)
+    throw new MisplacedError("the record is longer than the index says");
+  return recordOf(header.fields, bytes.subarray(header.length, header.length + length));
+}
+
+export function recordOf(warc: Header["fields"], block: Buffer): WarcRecord {
+  const type = (warc.get("warc-type") ?? "").toLowerCase();
+  const url = unbracketed(warc.get("warc-target-uri") ?? "");
+  const isHttp = type === "request" || (type !== "resource" && block.toString("latin1", 0, 5) === "HTTP/");
+  // A revisit's header often lacks its closing blank line.
+  const message = isHttp ? (parseHeader(block) ?? parseHeader(closed(block))) : undefined;
+  const [first, second] = message?.firstLine.split(/\s+/) ?? [];
+  const ownType = mediaType(warc.get("content-type")) === "application/http" ? "" : warc.get("content-type");
+  return {
+    type,
+    url,
+    warc,
+    http: message?.fields ?? new Map(),
+    status: type === "request" ? undefined : asStatus(second),
+    method: type === "request" && /^[A-Z]+$/.test(first ?? "") ? first : undefined,
+    contentType: (message ? message.fields.get("content-type") : ownType) ?? "",
+    body: block.subarray(message?.length ?? 0),
+  };
+}
+
+export function asStatus(value: unknown): number | undefined {
+  const status = asCount(value);
+  return status !== undefined && status < 1000 ? status : undefined;
+}
+
+export function carriesCredentials({ url, http }: WarcRecord): boolean {
+  const fields = ["cookie", "set-cookie", "authorization", "proxy-authorization"];
+  return fields.some((name) => http.has(name)) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
+}
+
+function closed(block: Buffer): Buffer {
+  return Buffer.concat([block.subarray(0, LIMITS.headerBytes), Buffer.from("\n\n")]);
+}
+
+function gunzipRecord(bytes: Buffer): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: LIMITS.recordBytes, chunkSize: 64 << 10 });
+  } catch (cause) {
+    refuseOversize(cause, "record");
+    const cut = (cause as NodeJS.ErrnoException).code === "Z_BUF_ERROR";
+    throw cut
+      ? new MisplacedError("the gzip member is longer than the index says")
+      : new BadInputError(`the gzip member is damaged: ${messageOf(cause)}`, {}, { cause });
+  }
+}

@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import yauzl from "yauzl";
+import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { type RangeSource, readAhead, sliceSource } from "../range-source.ts";
+import type { Entry } from "./member.ts";
+
+const UTF8_NAME = 0x800;
+
+/** Serves yauzl's many small reads, and remembers a failure that was the store's and not the file's. */
+class SourceReader extends yauzl.RandomAccessReader {
+  fault?: unknown;
+
+  constructor(private readonly source: RangeSource) {
+    super();
+  }
+
+  override read(
+    into: Buffer,
+    at: number,
+    length: number,
+    position: number,
+    done: (error: Error | null) => void,
+  ) {
+    this.source.read(position, length).then(
+      (bytes) => done(bytes.copy(into, at) < length ? new Error("it points past the end of the file") : null),
+      (fault) => {
+        this.fault = fault;
+        done(fault);
+      },
+    );
+  }
+}
+
+/** The files in a ZIP's central directory. Throws BadInputError if it has none that can be read. */
+export async function readDirectory(zip: RangeSource, limit: number = LIMITS.members): Promise<Entry[]> {
+  const reader = new SourceReader(readAhead(sliceSource(zip, 0, zip.size), 1 << 20));
+  try {
+    // yauzl refuses a whole ZIP over one name like `../x` if it decodes names. Ours never become paths.
+    const options = { lazyEntries: true, decodeStrings: false, validateEntrySizes: false };
+    const file = await yauzl.fromRandomAccessReaderPromise(reader, zip.size, options);
+    if (file.entryCount > limit) {
+      throw new LimitError(`the ZIP has ${file.entryCount} entries, and the limit is ${limit}`);
+    }
+    const entries: Entry[] = [];
+    for await (const entry of file.eachEntry()) {
+      const name = nameOf(entry.fileNameRaw, entry.extraFields);
+      if (name.endsWith("/")) continue;
+      entries.push({
+        name,
+        offset: entry.relativeOffsetOfLocalHeader,
+        size: entry.compressedSize,
+        method: entry.compressionMethod,
+        encrypted: entry.isEncrypted(),
+      });
+    }
+    return entries;
+  } catch (cause) {
+    if (reader.fault || cause instanceof LimitError) throw reader.fault ?? cause;
+    const absent = /^(End of central directory|Invalid comment length)/.test(messageOf(cause));
+    const reason = absent
+      ? "the ZIP directory is not at the end of the file"
+      : `the ZIP directory is damaged: ${messageOf(cause)}`;
+    throw new BadInputError(reason, {}, { cause });
+  }
+}
+
+/** macOS writes UTF-8 names without setting the flag that says so. */
+export function nameOf(raw: Buffer, extraFields: yauzl.ExtraField[]): string {
+  return yauzl.getFileNameLowLevel(isUtf8(raw) ? UTF8_NAME : 0, raw, extraFields, false);
+}

@@ -1,0 +1,58 @@
+import { BadInputError } from "../../errors.ts";
+import { ByteReader } from "../byte-reader.ts";
+import { inflate } from "../gzip.ts";
+import { chunksOf, type RangeSource, sliceSource } from "../range-source.ts";
+
+export const LOCAL_HEADER = Buffer.from("PK\x03\x04", "latin1");
+export const LOCAL_HEADER_BYTES = 30;
+export const STORED = 0;
+export const DEFLATED = 8;
+
+/** A ZIP entry. Its name is only ever compared and shown, never used as a path. */
+export interface Entry {
+  name: string;
+  /** Of its local header. */
+  offset: number;
+  /** As it lies in the ZIP. */
+  size: number;
+  method: number;
+  encrypted: boolean;
+}
+
+/** An entry whose data has been found. */
+export interface Member extends Entry {
+  start: number;
+}
+
+/** The local header must be read, as its extra field may differ in length from the directory's. */
+export async function locate(zip: RangeSource, entry: Entry): Promise<Member> {
+  const place = { member: entry.name };
+  if (entry.encrypted) throw new BadInputError("the member is encrypted", place);
+  if (entry.method !== STORED && entry.method !== DEFLATED) {
+    throw new BadInputError(
+      `the member uses ZIP method ${entry.method}, and only stored and deflated are read`,
+      place,
+    );
+  }
+  const header = await sliceSource(zip, entry.offset, LOCAL_HEADER_BYTES).read(0, LOCAL_HEADER_BYTES);
+  if (header.length < LOCAL_HEADER_BYTES || !header.subarray(0, 4).equals(LOCAL_HEADER)) {
+    throw new BadInputError(
+      `the ZIP directory points to byte ${entry.offset}, where no member starts`,
+      place,
+    );
+  }
+  return {
+    ...entry,
+    start: entry.offset + LOCAL_HEADER_BYTES + header.readUInt16LE(26) + header.readUInt16LE(28),
+  };
+}
+
+/** A member's content. Only a stored one can be read from a `start` other than 0. */
+export function contentOf(
+  zip: RangeSource,
+  member: Member,
+  { start = 0, chunkSize }: { start?: number; chunkSize?: number } = {},
+): AsyncIterable<Buffer> {
+  const chunks = chunksOf(sliceSource(zip, member.start, member.size), start, chunkSize);
+  return member.method === STORED || member.size === 0 ? chunks : inflate(new ByteReader(chunks));
+}

@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { RULES_MAX_AGE_MS } from "../access/rules.ts";
+import type { Carrel } from "../carrel.ts";
+import { collectionOf } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { randomId } from "../ids.ts";
+import type { JobOf } from "../jobs/job.ts";
+import { workFolder } from "../jobs/progress.ts";
+import type { StoredObject } from "../storage/object-store.ts";
+import { save, UNREAD } from "./commit.ts";
+import { fingerprintOf, revisionOf } from "./identity.ts";
+
+/**
+ * Decides which crawl a new or changed object is, and records that it is being indexed. Gives nothing if it is
+ * a crawl that has moved here, which the jobs of the old key must first hand over.
+ */
+export async function admit(carrel: Carrel, object: StoredObject, known?: Crawl): Promise<Crawl | undefined> {
+  const { archive, catalog, derived, queue } = carrel;
+  const { key, size, tag, versionId } = object;
+  const fingerprint = await fingerprintOf(archive.open(object));
+  const twins = known?.fingerprint === fingerprint ? [] : await catalog.crawlsLike(fingerprint);
+  const before = known ?? twins.find(({ source }) => source.key === key);
+  for (const twin of before ? [] : twins) {
+    if (twin.fingerprint !== fingerprint || (await archive.head(twin.source.key))) continue;
+    await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key }]);
+    return undefined;
+  }
+
+  const now = new Date().toISOString();
+  const revision = revisionOf(object);
+  const crawl: Crawl = {
+    ...(before ?? {
+      id: randomId(),
+      collection: collectionOf(key),
+      added: now,
+      updated: now,
+      formerKeys: [],
+    }),
+    ...UNREAD,
+    source: { kind: "archive", key, size, tag, versionId },
+    revision,
+    fingerprint,
+    status: "indexing",
+    provenance: undefined,
+    sha256: before?.revision === revision ? before.sha256 : undefined,
+  };
+  await inheritRestrictions(
+    carrel,
+    crawl,
+    twins.filter(({ id }) => id !== crawl.id),
+  );
+  await derived.deleteAll(workFolder(crawl));
+  await catalog.pointTo(crawl);
+  return save(carrel, crawl);
+}
+
+/** Runs among the jobs of the old key, so that the crawl's record never has two writers. */
+export async function handOver(carrel: Carrel, { key, crawl: id, to }: JobOf<"hand-over">): Promise<void> {
+  const { archive, catalog, derived, index, queue } = carrel;
+  const crawl = await catalog.crawl(id);
+  if (crawl?.source.key === key && !(await archive.head(key)) && !(await catalog.crawlAt(to))) {
+    const moved: Crawl = {
+      ...crawl,
+      ...UNREAD,
+      collection: collectionOf(to),
+      source: { ...crawl.source, key: to },
+      status: "queued",
+      formerKeys: [...crawl.formerKeys, key],
+    };
+    await inheritRestrictions(carrel, moved, [crawl]);
+    await derived.deleteAll(workFolder(crawl));
+    await index.dropDocuments(id);
+    await catalog.pointTo(moved);
+    await save(carrel, moved);
+  }
+  await queue.send([{ kind: "ingest", key: to, whole: true }]);
+}
+
+/** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
+async function inheritRestrictions({ catalog }: Carrel, crawl: Crawl, twins: Crawl[]): Promise<void> {
+  if (twins.length === 0) return;
+  const { collections, holds } = await catalog.curation();
+  const holders = new Set(
+    twins.flatMap(({ id, collection }) => [
+      ...(collections.get(collection)?.access === "private" ? [collection] : []),
+      ...(holds.get(id) ?? []),
+    ]),
+  );
+  for (const settled of [crawl.collection, ...(holds.get(crawl.id) ?? [])]) holders.delete(settled);
+  for (const heldBy of holders)
+    await catalog.record({ kind: "hold-crawl", crawl: crawl.id, heldBy }, "ingest");
+  // Every reader must know of the hold before there is anything to see.
+  if (holders.size > 0 || holds.has(crawl.id)) await sleep(RULES_MAX_AGE_MS);
+}

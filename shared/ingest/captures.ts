@@ -1,0 +1,129 @@
+import { parseTime } from "../formats/timestamp.ts";
+import { urlKey } from "../formats/url-key.ts";
+import { hashOf } from "../ids.ts";
+import type { Capture } from "../search/documents.ts";
+import { isAttachment, type PageTask, type Sighting, type Wanted } from "./plan.ts";
+import { isScanned } from "./scan.ts";
+import { count } from "./tally.ts";
+import type { Work } from "./work.ts";
+
+const ATTACHMENTS_KEPT = 100;
+
+/** A capture, and how to come by its content. */
+export interface Found {
+  capture: Capture;
+  package: number;
+  /** In milliseconds. */
+  time: number;
+  wanted?: Wanted;
+  lack?: PageTask["lack"];
+}
+
+/**
+ * Makes the captures of one URL from its CDX lines and scanned records, indexes and counts them, and gives
+ * them in time order. A scanned record stands in for the line that names it, wherever that line pointed.
+ */
+export async function capturesOf(work: Work, sightings: Sighting[]): Promise<Found[]> {
+  const { tally } = work.cursor;
+  const lines = new Map<string, Sighting>();
+  const scanned = new Map<string, Sighting[]>();
+  for (const sighting of sightings) {
+    if (sighting.scanned) {
+      const slot = slotOf(sighting);
+      if (!scanned.get(slot)?.push(sighting)) scanned.set(slot, [sighting]);
+      continue;
+    }
+    const { package: _, warc, ...line } = sighting;
+    const id = hashOf([work.crawl.id, work.crawl.revision, JSON.stringify(line)]);
+    if (lines.has(id)) tally.cdx.repeated++;
+    else lines.set(id, sighting);
+  }
+
+  const found: Found[] = [];
+  for (const [id, line] of lines) {
+    const trusted = line.warc !== undefined && !isScanned(work, work.warcAt(line.warc));
+    const record = trusted ? line : takeRecord(scanned, line);
+    found.push(await add(work, foundOf(work, id, line, record), line));
+  }
+  for (const record of [...scanned.values()].flat()) {
+    const id = hashOf([work.crawl.id, work.crawl.revision, record.scanned?.number]);
+    const unindexed = foundOf(work, id, record, record);
+    // A crawler's own notes are captures only if its index says so, but their text is still wanted.
+    const isNote = record.url.startsWith("urn:");
+    if (!isNote) tally.cdx.scanned++;
+    found.push(isNote ? unindexed : await add(work, unindexed, record));
+  }
+  return found.sort((a, b) => a.time - b.time);
+}
+
+/** Lines and records agree on a capture's URL and second, if on nothing else. */
+function slotOf({ url, time, package: number }: Sighting): string {
+  return `${number} ${parseTime(time).timestamp.slice(0, 19)} ${urlKey(url.replace(/[?&]__wb_method=.*/s, ""))}`;
+}
+
+function takeRecord(scanned: Map<string, Sighting[]>, line: Sighting): Sighting | undefined {
+  const records = scanned.get(slotOf(line)) ?? [];
+  const likeness = [
+    (record: Sighting) =>
+      record.url === line.url && record.warc === line.warc && record.offset === line.offset,
+    (record: Sighting) =>
+      record.url === line.url && record.method === line.method && record.mime === line.mime,
+    () => true,
+  ];
+  const best = likeness.map((alike) => records.findIndex(alike)).find((index) => index >= 0);
+  return best === undefined ? undefined : records.splice(best, 1)[0];
+}
+
+function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Found {
+  const { id: crawl, revision, collection } = work.crawl;
+  const { url, mime, digest, status, method } = line;
+  const within = work.packageAt(line.package);
+  const { timestamp, valid } = parseTime(line.time);
+  const { warc, offset, length, scanned } = record ?? {};
+  const location =
+    warc !== undefined && offset !== undefined && length ? { warc, offset, length } : undefined;
+  const capture: Capture = {
+    ...{ id, crawl, revision, collection, url, timestamp, status, mime, digest, method },
+    key: urlKey(url, line),
+    dateAsWritten: valid ? undefined : line.time,
+    package: within.path[0],
+    record: location && { ...location, warc: work.warcAt(location.warc).name },
+    attachedTo: isAttachment(url, within) ? within.mainPage : undefined,
+  };
+  return {
+    capture,
+    package: line.package,
+    time: Date.parse(timestamp),
+    wanted: scanned ? scanned.reading && { url, reading: scanned.reading } : location && { url, location },
+    lack: record ? undefined : line.warc === undefined ? "missing-warc" : "damaged",
+  };
+}
+
+async function add(work: Work, found: Found, { warc, offset, filename }: Sighting): Promise<Found> {
+  const { cursor } = work;
+  const { url, timestamp, mime, status, dateAsWritten, attachedTo } = found.capture;
+  const warn = (code: string, cause: string) =>
+    work.warn(
+      code,
+      cause,
+      work.packageAt(found.package),
+      warc === undefined ? filename : work.warcAt(warc).name,
+      offset,
+    );
+  cursor.tally.captures++;
+  count(cursor.tally.statuses, String(status ?? "none"));
+  if (dateAsWritten === undefined) {
+    cursor.span ??= { from: timestamp, to: timestamp };
+    if (timestamp < cursor.span.from) cursor.span.from = timestamp;
+    if (timestamp > cursor.span.to) cursor.span.to = timestamp;
+  } else {
+    warn("impossible-date", `"${dateAsWritten}" is no possible time, so ${url} is filed under ${timestamp}`);
+  }
+  if (found.lack === "damaged")
+    warn("missing-record", `the index names ${url}, but its record was not found`);
+  if (attachedTo && cursor.attachments.length < ATTACHMENTS_KEPT) {
+    cursor.attachments.push({ url, timestamp, mime, page: attachedTo });
+  }
+  await work.writer.addCapture(found.capture);
+  return found;
+}

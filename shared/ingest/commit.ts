@@ -1,0 +1,102 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import { AWAITED, type Crawl, type Receipt } from "../catalog/crawl.ts";
+import type { Job } from "../jobs/job.ts";
+import { workFolder } from "../jobs/progress.ts";
+import type { Cursor, RevisitFindings } from "./cursor.ts";
+import { findRequired, REVISIT_WARNINGS } from "./revisits.ts";
+import { addTally, emptyTally } from "./tally.ts";
+import { warningsIn } from "./warnings.ts";
+
+/** What a crawl's record holds of a file that has not been read. */
+export const UNREAD = {
+  pages: 0,
+  captures: 0,
+  span: undefined,
+  packages: [],
+  dependsOn: [],
+  revisitTally: undefined,
+  receipt: undefined,
+  warnings: [],
+  error: undefined,
+} satisfies Partial<Crawl>;
+
+/** Writes a crawl's record to the catalog, then its copy to the index. */
+export async function save({ catalog, index }: Carrel, crawl: Crawl): Promise<Crawl> {
+  const saved = { ...crawl, updated: new Date().toISOString() };
+  await catalog.saveCrawl(saved);
+  await index.putCrawl(saved);
+  return saved;
+}
+
+export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Promise<void> {
+  const { pages, captures, ...counts } = cursor.tally;
+  const replay = { possible: !cursor.noReplay, reason: cursor.noReplay };
+  const read: Crawl = {
+    ...crawl,
+    ...UNREAD,
+    status: "indexed",
+    pages,
+    captures,
+    span: cursor.span,
+    packages: cursor.packages.flatMap(({ path }) => (path.length === 1 ? path : [])),
+    provenance: cursor.provenance,
+    receipt: { ...counts, attachments: cursor.attachments, replay },
+    warnings: warningsIn(cursor.log),
+  };
+  await finish(carrel, await withRevisits(carrel, read, cursor.revisits));
+}
+
+/** Takes a crawl's pages and captures out of the index, and leaves it listed. */
+export async function withdraw(
+  carrel: Carrel,
+  crawl: Crawl,
+  outcome: Pick<Crawl, "status" | "error">,
+): Promise<void> {
+  await carrel.derived.deleteAll(workFolder(crawl));
+  await carrel.index.dropDocuments(crawl.id);
+  await finish(carrel, { ...crawl, ...UNREAD, ...outcome });
+}
+
+/** The jobs that follow are queued first: if this is killed after the record is saved, no retry would queue them. */
+async function finish(carrel: Carrel, crawl: Crawl): Promise<void> {
+  const { index, queue, derived } = carrel;
+  const jobs: Job[] =
+    crawl.status === "missing" || crawl.sha256 ? [] : [{ kind: "hash", key: crawl.source.key }];
+  const waiting = crawl.status === "indexed" ? [{ collection: crawl.collection, dependsOn: AWAITED }] : [];
+  for (const query of [{ dependsOn: crawl.id }, ...waiting]) {
+    for (let offset = 0, total = 1; offset < total; offset += 500) {
+      const found = await index.crawls(EVERYTHING, { ...query, offset, limit: 500 });
+      total = found.total;
+      for (const other of found.crawls)
+        if (other.id !== crawl.id) jobs.push({ kind: "revisits", key: other.source.key });
+    }
+  }
+  if (jobs.length > 0) await queue.send(jobs);
+  await save(carrel, crawl);
+  await derived.deleteAll(workFolder(crawl));
+}
+
+/** The crawl's record with these findings in place of what was last found of its revisits. */
+export async function withRevisits(carrel: Carrel, crawl: Crawl, found: RevisitFindings): Promise<Crawl> {
+  if (found.tally.pages > 0 || crawl.revisitTally) await carrel.index.refresh();
+  await findRequired(carrel, crawl, found);
+  const { attachments, replay, ...counts } = crawl.receipt as Receipt;
+  const before = { ...counts, pages: crawl.pages, captures: crawl.captures };
+  const { pages, captures, ...after } = addTally(
+    addTally(before, crawl.revisitTally ?? emptyTally(), -1),
+    found.tally,
+  );
+  const counted = JSON.stringify(found.tally) !== JSON.stringify(emptyTally());
+  return {
+    ...crawl,
+    pages,
+    receipt: { ...after, attachments, replay },
+    revisitTally: counted ? found.tally : undefined,
+    dependsOn: found.dependsOn.sort(),
+    warnings: [
+      ...crawl.warnings.filter(({ code }) => !REVISIT_WARNINGS.includes(code)),
+      ...warningsIn(found.log),
+    ],
+  };
+}

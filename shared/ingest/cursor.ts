@@ -1,0 +1,99 @@
+import type { Attachment, Provenance, Tally } from "../catalog/crawl.ts";
+import type { Member } from "../formats/zip/member.ts";
+import type { Salvage } from "../formats/zip/salvage.ts";
+import type { SpillState } from "./spill.ts";
+import { emptyTally } from "./tally.ts";
+import { emptyLog, type WarningLog } from "./warnings.ts";
+
+export const PHASES = ["survey", "list", "scan", "join", "extract", "revisits", "commit"] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** Where a ZIP lies: in the archive file or, if it had to be unpacked, in a work file. */
+export interface Span {
+  /** Member names from the outermost WACZ inwards. Empty for the archive file itself. */
+  path: string[];
+  workFile?: string;
+  start: number;
+  size: number;
+  /** Whether every record must be looked for, whatever the index says. */
+  distrusted?: boolean;
+}
+
+/** One WACZ: the archive file, or one inside it. */
+export interface Package extends Span {
+  indexes: Member[];
+  pageLists: Member[];
+  /** A draft's manifest, which holds its page list. */
+  inlinePages?: Member;
+  /** Whether its `file:///` records are all attachments. */
+  byScoop: boolean;
+  mainPage?: string;
+  /** Whether its page lists name any page. */
+  listsPages?: boolean;
+  /** File names in its index that no member has. */
+  absentWarcs?: string[];
+}
+
+export interface Warc extends Member {
+  /** Index into `packages`. */
+  package: number;
+  /** Whether a CDX line points into it. */
+  indexed?: boolean;
+  /** Whether it must be read from end to end although one does. */
+  scan?: boolean;
+}
+
+/** All that an ingest has done so far. Plain JSON, and true wherever a phase yields. */
+export interface Cursor {
+  phase: Phase;
+  /** How far the phase has come: the member or bucket, and the place within it. */
+  at: { item: number; within: number; records: number; after?: string };
+  /** Paths of the packages whose index an earlier pass found wrong, with what it found. */
+  misindexed: { path: string[]; cause: string; member: string; offset: number }[];
+  pending: (Span & { salvage?: Salvage })[];
+  packages: Package[];
+  warcs: Warc[];
+  entries: SpillState;
+  tasks: SpillState;
+  provenance: Provenance;
+  tally: Tally;
+  log: WarningLog;
+  attachments: Attachment[];
+  span?: { from: string; to: string };
+  /** Why the original cannot be handed to the browser as it is. */
+  noReplay?: string;
+  hasRevisits?: boolean;
+  revisits: RevisitFindings;
+}
+
+export interface RevisitFindings {
+  tally: Tally;
+  log: WarningLog;
+  dependsOn: string[];
+}
+
+export function noFindings(): RevisitFindings {
+  return { tally: emptyTally(), log: emptyLog(), dependsOn: [] };
+}
+
+export function phaseStart(): Cursor["at"] {
+  return { item: 0, within: 0, records: 0 };
+}
+
+export function freshCursor(size: number, misindexed: Cursor["misindexed"] = []): Cursor {
+  return {
+    phase: "survey",
+    at: phaseStart(),
+    misindexed,
+    pending: [{ path: [], start: 0, size }],
+    packages: [],
+    warcs: [],
+    entries: { runs: 0 },
+    tasks: { runs: 0 },
+    provenance: { from: {}, warcinfo: [], seeds: [], requires: [], signature: "none" },
+    tally: emptyTally(),
+    log: emptyLog(),
+    attachments: [],
+    revisits: noFindings(),
+  };
+}

@@ -1,0 +1,53 @@
+// The entry point of the worker threads, where all parsing of archived documents happens.
+import type { Header } from "../formats/warc/header.ts";
+import { recordOf } from "../formats/warc/record.ts";
+import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
+import { makePage, type Verdict } from "./make-page.ts";
+import { type PageTask, type Wanted, wantedBy } from "./plan.ts";
+import { readFramed, readRecord } from "./read-record.ts";
+import type { Reading } from "./reading.ts";
+
+/** A task, with the bytes of each record in `wantedBy(task)` that has still to be read. */
+export interface LoadedTask {
+  task: PageTask;
+  records: (Uint8Array | undefined)[];
+}
+
+export interface Outcome extends Omit<Verdict, "page"> {
+  page?: PreparedPage;
+  textLength: number;
+  /** What the receipt needs of each record in `wantedBy(task)`. */
+  readings: Pick<Reading, "problem" | "credentials" | "fault">[];
+}
+
+const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+export function read({ fields, block }: { fields: Header["fields"]; block: Uint8Array }): Promise<Reading> {
+  return readRecord(recordOf(fields, asBuffer(block)));
+}
+
+export async function build(loaded: LoadedTask[]): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const { task, records } of loaded) {
+    const wanted = wantedBy(task);
+    for (const [i, bytes] of records.entries()) {
+      const record = wanted[i] as Wanted;
+      if (bytes) record.reading ??= await readFramed(asBuffer(bytes), record.url);
+    }
+    const { page, leftOut } = await makePage(task);
+    outcomes.push({
+      page: page && preparePage(page),
+      leftOut,
+      textLength: page?.text.length ?? 0,
+      readings: wanted.map(({ reading: { problem, credentials, fault } = {} }) => ({
+        problem,
+        credentials,
+        fault,
+      })),
+    });
+  }
+  return outcomes;
+}
+
+// Piscina loads a default export as each thread starts.
+export default build;

@@ -1,0 +1,149 @@
+import { pMapIterable } from "p-map";
+import { pageTypeOf } from "../text/page-type.ts";
+import type { Cursor } from "./cursor.ts";
+import type { LoadedTask, Outcome } from "./extract-thread.ts";
+import { fetchRecords, inFileOrder, MERGE_GAP } from "./fetch-records.ts";
+import { type Location, type PageTask, wantedBy } from "./plan.ts";
+import { BUCKETS } from "./spill.ts";
+import { count, countOutcome } from "./tally.ts";
+import { buildInThread, THREADS } from "./threads.ts";
+import type { Steps, Work } from "./work.ts";
+
+/** How much is fetched together, and how much goes to a thread together. */
+const WINDOW_BYTES = 4 << 20;
+const BATCH_BYTES = 256 << 10;
+const BATCH_TASKS = 64;
+
+/** A task, with the cursor position that follows it. */
+interface Step {
+  task: PageTask;
+  item: number;
+  within: number;
+}
+
+/** The index of a package cannot be trusted, so the ingest must start again without it. */
+export class MisindexedError extends Error {
+  constructor(readonly finding: Cursor["misindexed"][number]) {
+    super(finding.cause);
+  }
+}
+
+/** Fetches the pages' records in file order, has threads make the pages, and indexes them. */
+export async function* extract(work: Work): Steps {
+  const { at } = work.cursor;
+  const fetch = async (steps: Step[]) => {
+    const loaded = await fetchRecords(
+      work,
+      steps.map(({ task }) => task),
+    );
+    return steps.map((step, i) => ({ ...step, ...(loaded[i] as LoadedTask) }));
+  };
+  const build = async (batch: (Step & LoadedTask)[]) => {
+    const outcomes = await buildInThread(batch, work.carrel.settings.documentSeconds);
+    return batch.map(({ task, item, within }, i) => ({
+      task,
+      item,
+      within,
+      outcome: outcomes[i] as Outcome,
+    }));
+  };
+  const fetched = pMapIterable(windowsOf(stepsFrom(work, { ...at })), fetch, { concurrency: 2 });
+  for await (const built of pMapIterable(batchesOf(fetched), build, { concurrency: THREADS * 2 })) {
+    for (const { task, outcome, item, within } of built) {
+      await record(work, task, outcome);
+      Object.assign(at, { item, within });
+      yield item / BUCKETS;
+    }
+  }
+}
+
+const firstLocation = (task: PageTask) => wantedBy(task).find(({ location }) => location)?.location;
+
+async function* stepsFrom(work: Work, at: Cursor["at"]): AsyncGenerator<Step> {
+  for await (const { bucket, items } of work.tasks.buckets(at.item)) {
+    items.sort((a, b) => inFileOrder(firstLocation(a), firstLocation(b)));
+    for (const [i, task] of items.entries()) {
+      if (bucket > at.item || i >= at.within) yield { task, item: bucket, within: i + 1 };
+    }
+  }
+}
+
+/** What a task takes in memory, at least. */
+function weightOf(task: PageTask): number {
+  const sizes = wantedBy(task).map(
+    ({ location, reading }) => location?.length ?? reading?.content?.text.length ?? 0,
+  );
+  return sizes.reduce((sum, size) => sum + size, 500 + (task.listed?.text.length ?? 0));
+}
+
+async function* windowsOf(steps: AsyncIterable<Step>): AsyncGenerator<Step[]> {
+  let window: Step[] = [];
+  let bytes = 0;
+  let last: Location | undefined;
+  for await (const step of steps) {
+    const location = firstLocation(step.task);
+    const gap = location && location.warc === last?.warc ? location.offset - last.offset - last.length : 0;
+    bytes += weightOf(step.task) + (gap > 0 && gap <= MERGE_GAP ? gap : 0);
+    last = location ?? last;
+    window.push(step);
+    if (bytes < WINDOW_BYTES) continue;
+    yield window;
+    [window, bytes] = [[], 0];
+  }
+  if (window.length > 0) yield window;
+}
+
+/** A PDF goes alone, so that each has the whole time limit and stalls no other. */
+async function* batchesOf<Item extends LoadedTask>(windows: AsyncIterable<Item[]>): AsyncGenerator<Item[]> {
+  for await (const window of windows) {
+    let batch: Item[] = [];
+    let bytes = 0;
+    for (const item of window) {
+      const alone = pageTypeOf(item.task.mime, item.task.captured.url) === "pdf";
+      if (batch.length > 0 && (alone || bytes >= BATCH_BYTES || batch.length >= BATCH_TASKS)) {
+        yield batch;
+        [batch, bytes] = [[], 0];
+      }
+      batch.push(item);
+      bytes += alone ? BATCH_BYTES : weightOf(item.task);
+    }
+    yield batch;
+  }
+}
+
+async function record(
+  work: Work,
+  task: PageTask,
+  { page, leftOut, textLength, readings }: Outcome,
+): Promise<void> {
+  const { cursor } = work;
+  const { tally } = cursor;
+  const warn = (code: string, cause: string, location = firstLocation(task)) => {
+    const warc = location && work.warcAt(location.warc);
+    work.warn(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
+  };
+  for (const [i, { url, location }] of wantedBy(task).entries()) {
+    const { problem, credentials, fault } = readings[i] ?? {};
+    if (fault && task.own && i === 0) {
+      count(tally.pdfs, fault);
+      if (fault !== "scanned") warn(`${fault}-pdf`, `the PDF at ${url} is ${fault}`, location);
+    }
+    // A scan has counted its own records, and warned of them.
+    if (!location) continue;
+    if (problem?.reason === "misplaced") {
+      const warc = work.warcAt(location.warc);
+      const { path } = work.packageAt(warc.package);
+      throw new MisindexedError({ path, cause: problem.cause, member: warc.name, offset: location.offset });
+    }
+    if (problem) warn(problem.reason, `${problem.cause}, at ${url}`, location);
+    tally.records.read++;
+    if (credentials) tally.records.withCredentials++;
+  }
+  if (page?.textCut)
+    warn("text-cut", `only the first part of the text of ${task.captured.url} is searchable`);
+  if (page) await work.writer.addPage(page, textLength);
+  // A revisit is counted once its original has been looked for.
+  if (page?.revisit) cursor.hasRevisits = true;
+  else if (leftOut) countOutcome(tally, Boolean(task.listed), { leftOut });
+  else if (page) countOutcome(tally, Boolean(task.listed), page);
+}

@@ -1,0 +1,83 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import { isArchiveKey } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError, LimitError, messageOf, ObjectChangedError, withPlace } from "../errors.ts";
+import { readDirectory } from "../formats/zip/directory.ts";
+import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { loadWork } from "../jobs/progress.ts";
+import type { ObjectState } from "../storage/object-store.ts";
+import { admit } from "./admit.ts";
+import { commit, withdraw } from "./commit.ts";
+import type { Cursor } from "./cursor.ts";
+import { revisionOf } from "./identity.ts";
+import { runPhases } from "./run-phases.ts";
+
+/** A file with no ZIP directory is taken for a copy under way until it has lain still this long. */
+export const COPY_PATIENCE_MS = 120_000;
+
+/** Makes catalog and index agree with what is at the key now, whatever event led here. */
+export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): Promise<Verdict> {
+  if (!isArchiveKey(job.key)) return "done";
+  const { archive, catalog, index } = carrel;
+  const [object, known] = await Promise.all([archive.head(job.key), catalog.crawlAt(job.key)]);
+  const indexAgrees = known && inStep(known, await index.crawl(EVERYTHING, known.id));
+  if (!object) {
+    if (known && !(known.status === "missing" && indexAgrees))
+      await withdraw(carrel, known, { status: "missing" });
+    return "done";
+  }
+  const current = indexAgrees && known.revision === revisionOf(object) ? known : undefined;
+  if (current && isSettled(current)) return "done";
+
+  let crawl = current;
+  try {
+    const cursor =
+      crawl?.status === "indexing" ? await loadWork<Cursor>(carrel, crawl, "ingest/cursor") : undefined;
+    if (!cursor) {
+      // The watcher or the sweep comes back to it.
+      if (!job.whole && (await isBeingCopied(carrel, object))) return "done";
+      crawl = await admit(carrel, object, known);
+    }
+    if (!crawl) return "done";
+    const finished = await runPhases(carrel, crawl, turn, cursor);
+    if (finished) await commit(carrel, crawl, finished);
+    return finished ? "done" : "more";
+  } catch (error) {
+    if (error instanceof ObjectChangedError) return "more";
+    const passing = !(error instanceof BadInputError);
+    if (crawl && (!passing || turn.lastAttempt)) {
+      const message = passing
+        ? messageOf(error)
+        : withPlace(error.reason, { ...error.place, archive: job.key });
+      await withdraw(carrel, crawl, { status: "failed", error: { message, passing } });
+    }
+    if (passing) throw error;
+    return "done";
+  }
+}
+
+/** Whether the index holds this very state of the crawl's record. */
+export function inStep(crawl: Crawl, copy?: Crawl): boolean {
+  return copy?.updated === crawl.updated && copy.status === crawl.status && copy.revision === crawl.revision;
+}
+
+/** Whether reading the same bytes again would change nothing. */
+export function isSettled({ status, error }: Crawl): boolean {
+  return status === "indexed" || (status === "failed" && !error?.passing);
+}
+
+async function isBeingCopied({ archive }: Carrel, object: ObjectState): Promise<boolean> {
+  if (object.writtenAt === undefined || Date.now() - object.writtenAt > COPY_PATIENCE_MS) return false;
+  const source = archive.open(object);
+  // Some systems make the file first, empty or full of zeros, and fill it after.
+  const start = object.size > 0 ? await source.read(0, 2) : Buffer.alloc(0);
+  if (!"PK".startsWith(start.toString("latin1")) && start.some(Boolean)) return false;
+  try {
+    await readDirectory(source);
+    return false;
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    return !(error instanceof LimitError);
+  }
+}

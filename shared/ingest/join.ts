@@ -1,0 +1,43 @@
+import { capturesOf } from "./captures.ts";
+import { tasksOf } from "./page-tasks.ts";
+import { type PageTask, type PlanEntry, wantedBy } from "./plan.ts";
+import { BUCKETS } from "./spill.ts";
+import type { Steps, Work } from "./work.ts";
+
+/** Brings together all that concerns each URL: indexes its captures, and spills a task for each page. */
+export async function* join(work: Work): Steps {
+  const { at } = work.cursor;
+  const place = placer(work);
+  for await (const { bucket, items } of work.entries.buckets(at.item)) {
+    const groups = new Map<string, PlanEntry[]>();
+    for (const item of items) {
+      if (!groups.get(item.about)?.push(item)) groups.set(item.about, [item]);
+    }
+    for (const group of groups.values()) {
+      const found = await capturesOf(
+        work,
+        group.flatMap((item) => ("sighting" in item ? [item.sighting] : [])),
+      );
+      const listed = group.filter((item) => "listed" in item);
+      for (const task of tasksOf(work, found, listed)) await work.tasks.add(place(task) ?? bucket, task);
+    }
+    at.item = bucket + 1;
+    yield at.item / BUCKETS;
+  }
+}
+
+/** Buckets tasks by where their first record lies, so that neighbours can be fetched together. */
+function placer({ cursor }: Work): (task: PageTask) => number | undefined {
+  let total = 0;
+  const starts = cursor.warcs.map(({ size }) => {
+    total += size;
+    return total - size;
+  });
+  return (task) => {
+    const location = wantedBy(task).find((wanted) => wanted.location)?.location;
+    const position = location && (starts[location.warc] ?? 0) + location.offset;
+    return position === undefined
+      ? undefined
+      : Math.min(BUCKETS - 1, Math.floor((position / (total || 1)) * BUCKETS));
+  };
+}

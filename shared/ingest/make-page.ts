@@ -1,0 +1,87 @@
+import type { LeftOutReason, TextSource } from "../catalog/crawl.ts";
+import { digestInHex } from "../formats/warc/digest.ts";
+import type { Content, Page, Standing } from "../search/documents.ts";
+import { languageOf } from "../text/language.ts";
+import { NO_CONTENT, pageTypeOf } from "../text/page-type.ts";
+import { foldLines, foldSpaces, withNewLines } from "../text/spaces.ts";
+import { isError, isRedirect, type PageTask } from "./plan.ts";
+import type { Reading } from "./reading.ts";
+
+const BODY_SOURCES = { html: "html", pdf: "pdf", text: "plain", other: "none" } as const;
+
+/** A page, a reason, both where a hidden page is kept for revisits, or neither where it was no document. */
+export interface Verdict {
+  page?: Page;
+  leftOut?: LeftOutReason;
+}
+
+/** Decides what a task's records amount to, once all have been read. */
+export async function makePage(task: PageTask): Promise<Verdict> {
+  const { captured, listed } = task;
+  const own: Reading = task.own?.reading ?? {};
+  const status = captured.status ?? own.status;
+  const body = own.content ?? { ...NO_CONTENT, type: pageTypeOf(task.mime, captured.url) ?? "other" };
+  const { text, textFrom } = textOf(task, body);
+  const title = titleOf(listed?.title ?? "", body.title, captured.url);
+  const fault =
+    task.lack ?? (own.problem && (own.problem.reason === "over-limit" ? "over-limit" : "damaged"));
+
+  if (fault && !text) return { leftOut: fault };
+  if (isRedirect(status) && !text) return listed || body.type !== "other" ? { leftOut: "redirect" } : {};
+  const mayBeDocument = body.type !== "other" || own.revisit?.typeStated === false;
+  if (!listed && !text && !mayBeDocument) return {};
+
+  const leftOut = listed ? undefined : reasonToHide(task, own, status, Boolean(title || text));
+  const minor =
+    fault || isError(status) || (!listed && (own.fragment || (body.type === "text" && task.othersListed)));
+  const standing: Standing = leftOut || (own.revisit && !text) ? "hidden" : minor ? "minor" : "page";
+  if (leftOut && own.revisit) return body.type === "other" ? {} : { leftOut };
+  const page: Page = {
+    ...captured,
+    ...body,
+    status,
+    title,
+    text,
+    language: await languageOf(body.language, text),
+    standing,
+    listed: Boolean(listed),
+    textFrom,
+    payload: own.payload || digestInHex(task.digest),
+  };
+  if (own.revisit) {
+    const { url, date, container } = own.revisit;
+    page.revisit = { url, date, container, title };
+  }
+  return { page, leftOut };
+}
+
+/** The ladder: the page list, then a rendered-text record, then the body. A snapshot adds what scripts drew. */
+function textOf(
+  { listed, textRecord, snapshot }: PageTask,
+  body: Content,
+): { text: string; textFrom: TextSource } {
+  const rendered = textRecord?.reading?.content?.text;
+  // A browser renders a PDF in a viewer, so its text is at best a part of the document's.
+  if (!(body.type === "pdf" && body.text)) {
+    if (listed?.text) return { text: foldLines(listed.text), textFrom: "page-list" };
+    if (rendered) return { text: rendered, textFrom: "text-record" };
+  }
+  const drawn = body.type === "pdf" ? listed?.text : snapshot?.reading?.content?.text;
+  const text = drawn ? withNewLines(body.text, foldLines(drawn)) : body.text;
+  return { text, textFrom: text ? BODY_SOURCES[body.type] : "none" };
+}
+
+/** Tools that know no title list the URL, or words of their own around it. */
+export function titleOf(listed: string, own: string, url: string): string {
+  const standIn =
+    listed.includes(url.replace(/^https?:\/\//, "").replace(/\/$/, "")) && /\/|^\S+$/.test(listed);
+  return (standIn && own ? own : foldSpaces(listed)) || own;
+}
+
+function reasonToHide(task: PageTask, own: Reading, status: number | undefined, hasWords: boolean) {
+  if (isError(status)) return "error-page";
+  if (own.revisit) return undefined;
+  // A PDF without text can still be found by its address.
+  if (!hasWords && own.content?.type !== "pdf") return "empty";
+  return own.fragment && task.othersListed ? "fragment" : undefined;
+}

@@ -1,0 +1,105 @@
+import { UNKNOWN_TIME } from "../formats/timestamp.ts";
+import { urlKey } from "../formats/url-key.ts";
+import { hashOf } from "../ids.ts";
+import { pageTypeOf } from "../text/page-type.ts";
+import { withNewLines } from "../text/spaces.ts";
+import type { Found } from "./captures.ts";
+import { type Clue, Nearest } from "./nearest.ts";
+import { isPageUrl, isRedirect, type PageTask, type PlanEntry, textRecordOf } from "./plan.ts";
+import { count, countOutcome } from "./tally.ts";
+import type { Work } from "./work.ts";
+
+type Listed = Extract<PlanEntry, { listed: unknown }>;
+/** By capture or, for a listed page that has none, by time and URL. */
+type Tasks = Map<Found | string, PageTask>;
+
+/** Decides which captures of one URL are pages, and which entries and other records belong to each. */
+export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[] {
+  const candidates = found.filter(({ capture }) => !textRecordOf(capture.url) && !capture.attachedTo);
+  const nearest = new Nearest(candidates);
+  const tasks: Tasks = new Map();
+  addListed(work, tasks, nearest, listed);
+  addCompanions(work, tasks, nearest, found);
+  for (const other of candidates) {
+    const { url, mime, method, status } = other.capture;
+    const type = pageTypeOf(mime, url);
+    if (tasks.has(other) || type === "other" || !isPageUrl(url)) continue;
+    const leftOut = method ? "not-get" : isRedirect(status) ? "redirect" : undefined;
+    if (leftOut && type) countOutcome(work.cursor.tally, false, { leftOut });
+    else if (!leftOut && (type || other.wanted)) tasks.set(other, taskOf(work, other));
+  }
+  return [...tasks.values()];
+}
+
+function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]): void {
+  const timeOf = ({ listed }: Listed) => (listed.timestamp ? Date.parse(listed.timestamp) : undefined);
+  // Entries with no time take the captures that are left.
+  const order = (entry: Listed) => timeOf(entry) ?? Number.MAX_SAFE_INTEGER;
+  for (const entry of entries.sort((a, b) => order(a) - order(b))) {
+    const { url, timestamp, title = "", text = "" } = entry.listed;
+    const match = nearest.pick({ kind: "entry", url, time: timeOf(entry), package: entry.package });
+    const slot = match ?? `${timestamp} ${url}`;
+    const earlier = tasks.get(slot)?.listed;
+    if (earlier) {
+      // The routes of a page that scripts draw share a capture, but not their text.
+      count(work.cursor.tally.listed.leftOut, "repeated-entry");
+      Object.assign(earlier, { title: earlier.title || title, text: withNewLines(earlier.text, text) });
+    } else {
+      tasks.set(slot, {
+        ...(match ? taskOf(work, match) : uncaptured(work, entry)),
+        listed: { title, text },
+      });
+    }
+  }
+}
+
+/** Gives each page its rendered-text record and its snapshot. */
+function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: Found[]): void {
+  const taskFor = (clue: Clue) => {
+    const match = nearest.pick(clue);
+    if (match && !tasks.has(match)) tasks.set(match, taskOf(work, match));
+    return match && tasks.get(match);
+  };
+  for (const { capture, wanted, time, package: number } of found) {
+    const { url, attachedTo } = capture;
+    const text = textRecordOf(url);
+    if (wanted && text) {
+      const task = taskFor({
+        kind: text.final ? "final text" : "text",
+        url: text.page,
+        time,
+        package: number,
+      });
+      // The text after the crawler's behaviours ran replaces the text before them.
+      if (task && !task.listed?.text && (text.final || !task.textRecord)) task.textRecord = wanted;
+    } else if (wanted && attachedTo && /\/(dom|pdf)-snapshot\./.test(url)) {
+      const task = taskFor({ kind: url, url: attachedTo, time, package: number });
+      if (task && (url.includes("/dom-") || !task.snapshot)) task.snapshot = wanted;
+    }
+  }
+}
+
+function taskOf(work: Work, { capture, wanted, lack, package: number }: Found): PageTask {
+  const { mime, digest, method, record, attachedTo, ...captured } = capture;
+  // A listed page may be a video, which is not worth fetching.
+  const own = pageTypeOf(mime, capture.url) === "other" || isRedirect(capture.status) ? undefined : wanted;
+  return { captured, mime, digest, own, lack, othersListed: Boolean(work.packageAt(number).listsPages) };
+}
+
+/** A listed page of which the archive holds no capture. Its text may be all that is left of it. */
+function uncaptured(work: Work, { listed: { url, timestamp }, package: number }: Listed): PageTask {
+  const { id: crawl, revision, collection } = work.crawl;
+  const within = work.packageAt(number);
+  work.warn("not-captured", `the page list names ${url}, but the archive holds no capture of it`, within);
+  const captured = {
+    id: hashOf([crawl, revision, url, timestamp]),
+    crawl,
+    revision,
+    collection,
+    key: urlKey(url),
+    url,
+    timestamp: timestamp ?? work.cursor.provenance.created ?? UNKNOWN_TIME,
+    package: within.path[0],
+  };
+  return { captured, mime: "text/html", digest: "", lack: "not-captured", othersListed: true };
+}

@@ -1,0 +1,90 @@
+import { crc32 } from "node:zlib";
+import type { CdxLine } from "../formats/cdx.ts";
+import { urlKey } from "../formats/url-key.ts";
+import type { ListedPage } from "../formats/wacz/page-list.ts";
+import type { Captured } from "../search/documents.ts";
+import type { Reading } from "./reading.ts";
+import { BUCKETS } from "./spill.ts";
+
+/** A record that can be read alone. `warc` is an index into the cursor's `warcs`. */
+export interface Location {
+  warc: number;
+  offset: number;
+  length: number;
+}
+
+/** A capture, as a CDX line or a scan gave it. */
+export interface Sighting extends CdxLine {
+  package: number;
+  /** Absent if the WARC is. */
+  warc?: number;
+  /** Only from a scan: the record's number in its WARC, and what it held if that is a document. */
+  scanned?: { number: number; reading?: Reading };
+}
+
+/** What the first spill holds. `about` is the key of the page, which all that belongs to that page shares. */
+export type PlanEntry = { about: string } & (
+  | { sighting: Sighting }
+  | { listed: ListedPage; package: number }
+);
+
+/** A record whose content is wanted: still to be read, or read already by a scan. */
+export interface Wanted {
+  url: string;
+  location?: Location;
+  reading?: Reading;
+}
+
+/** What the second spill holds: all that is needed to make one page. */
+export interface PageTask {
+  captured: Captured;
+  mime: string;
+  digest: string;
+  own?: Wanted;
+  /** Why there is no record to read, where there should be one. */
+  lack?: "not-captured" | "missing-warc" | "damaged";
+  listed?: { title: string; text: string };
+  /** Whether its package has a page list, so that being left off it means something. */
+  othersListed: boolean;
+  textRecord?: Wanted;
+  snapshot?: Wanted;
+}
+
+export function bucketOf(about: string): number {
+  return crc32(about) % BUCKETS;
+}
+
+export function wantedBy({ own, textRecord, snapshot }: PageTask): Wanted[] {
+  return [own, textRecord, snapshot].filter((wanted) => wanted !== undefined);
+}
+
+/** The page of a rendered-text record: `urn:text:<url>`, or in 2021 `urn:text:<timestamp>/<url>`. */
+export function textRecordOf(url: string): { page: string; final: boolean } | undefined {
+  const match = /^urn:text(Final)?:(?:\d{4,17}\/)?(.+)$/s.exec(url);
+  return match?.[2] ? { page: match[2], final: Boolean(match[1]) } : undefined;
+}
+
+const SCOOP_FILE =
+  /^file:\/\/\/(screenshot\.png|dom-snapshot\.html|pdf-snapshot\.pdf|provenance-summary\.html|video-extracted-[^/]+)$/;
+
+export function isAttachment(url: string, { byScoop }: { byScoop: boolean }): boolean {
+  return byScoop ? url.startsWith("file:///") : SCOOP_FILE.test(url);
+}
+
+/** The key of the page that a record belongs to. */
+export function aboutOf(url: string, within: { byScoop: boolean; mainPage?: string }): string {
+  return urlKey(textRecordOf(url)?.page ?? (isAttachment(url, within) ? within.mainPage : undefined) ?? url);
+}
+
+/** Not `dns:`, `urn:` or `metadata:`, under which crawlers keep notes of their own. */
+export function isPageUrl(url: string): boolean {
+  return /^(https?|ftp|file):/i.test(url);
+}
+
+export function isRedirect(status = 200): boolean {
+  return status >= 300 && status < 400 && status !== 304;
+}
+
+export function isError(status = 200): boolean {
+  return status >= 400;
+}

@@ -1,0 +1,94 @@
+import type { Provenance } from "../catalog/crawl.ts";
+import { BadInputError } from "../errors.ts";
+import { collect } from "../formats/byte-reader.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import type { Layout } from "../formats/wacz/layout.ts";
+import { manifestOf, readObject, signatureKind } from "../formats/wacz/manifest.ts";
+import { readRecords } from "../formats/warc/framer.ts";
+import { parseFields } from "../formats/warc/header.ts";
+import { contentOf, type Member } from "../formats/zip/member.ts";
+import type { Package, Span } from "./cursor.ts";
+import type { Work } from "./work.ts";
+
+/** A crawler opens each of its WARCs with much the same warcinfo. */
+const WARCINFO_READ = 10;
+const WARCINFO_BYTES = 64 << 10;
+
+type Facts = Omit<Provenance, "from" | "warcinfo" | "seeds" | "requires" | "signature">;
+type Found = Omit<Layout, "manifest" | "digest" | "warcs"> & {
+  manifest?: Member;
+  digest?: Member;
+  warcs: Member[];
+};
+
+/** Adds what a package says of itself to the crawl's provenance, and gives what the later phases need of it. */
+export async function readProvenance(
+  work: Work,
+  zip: RangeSource,
+  span: Span,
+  found: Found,
+): Promise<Pick<Package, "byScoop" | "mainPage" | "inlinePages">> {
+  const { provenance, warcs: earlier } = work.cursor;
+  const read = async (member?: Member) =>
+    (member &&
+      (await readObject(zip, member).catch((error) =>
+        work.warnOf(error, "bad-manifest", span, member.name),
+      ))) ??
+    {};
+  const manifest = manifestOf(await read(found.manifest));
+  const signature = signatureKind(await read(found.digest));
+  if (!found.manifest && found.packages.length === 0)
+    work.warn("no-manifest", "the package has no datapackage.json", span);
+  for (const path of manifest.resources) {
+    if (!found.names.has(found.root + path) && !found.names.has(path)) {
+      work.warn("missing-member", "the manifest lists a member that is not in the ZIP", span, path);
+    }
+  }
+
+  // What an inner package says of itself is not true of the whole.
+  if (span.path.length === 0) {
+    state(provenance, manifest.facts, "manifest");
+    provenance.signature = signature;
+  }
+  provenance.requires = [...new Set([...provenance.requires, ...manifest.requires])];
+  let software = manifest.facts.software ?? "";
+  for (const warc of found.warcs.slice(0, Math.max(1, WARCINFO_READ - earlier.length))) {
+    const info = await warcinfoOf(zip, warc);
+    if (!info) continue;
+    software += ` ${info.software}`;
+    const userAgent = info["http-header-user-agent"] ?? info["user-agent"];
+    state(provenance, { software: info.software, operator: info.operator, userAgent }, "warcinfo");
+    const known = provenance.warcinfo.some((other) => JSON.stringify(other) === JSON.stringify(info));
+    if (!known && provenance.warcinfo.length < WARCINFO_READ) provenance.warcinfo.push(info);
+  }
+  return {
+    byScoop: /\b(scoop|mischief)\b/i.test(software),
+    mainPage: manifest.facts.mainPageUrl,
+    inlinePages: manifest.pages.length > 0 && found.pageLists.length === 0 ? found.manifest : undefined,
+  };
+}
+
+/** The first to state a fact stands. */
+function state(provenance: Provenance, facts: Facts, source: "manifest" | "warcinfo"): void {
+  for (const [name, value] of Object.entries(facts) as [keyof Facts, string | undefined][]) {
+    if (!value || provenance[name]) continue;
+    provenance[name] = value;
+    provenance.from[name] = source;
+  }
+}
+
+/** The fields of the warcinfo record that opens a WARC. Damage is left for the phases that read records. */
+async function warcinfoOf(zip: RangeSource, warc: Member): Promise<Record<string, string> | undefined> {
+  const opening = { ...warc, size: Math.min(warc.size, WARCINFO_BYTES) };
+  let block: Buffer | undefined;
+  try {
+    await readRecords(contentOf(zip, opening), async ({ fields }, chunks) => {
+      if (fields.get("warc-type") === "warcinfo") block = await collect(chunks, WARCINFO_BYTES);
+    }).next();
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+  }
+  const fields = [...parseFields(block?.toString() ?? "")].slice(0, 30);
+  if (fields.length === 0) return undefined;
+  return Object.fromEntries(fields.map(([name, value]) => [name.slice(0, 100), value.slice(0, 1000)]));
+}

@@ -1,0 +1,64 @@
+import { BadInputError, LimitError } from "../errors.ts";
+import { parseTime } from "../formats/timestamp.ts";
+import { urlKey } from "../formats/url-key.ts";
+import { digestInHex } from "../formats/warc/digest.ts";
+import { mediaType, unbracketed } from "../formats/warc/header.ts";
+import { decodePayload } from "../formats/warc/payload.ts";
+import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from "../formats/warc/record.ts";
+import { readDocument } from "../text/document.ts";
+import { NO_CONTENT, pageTypeOf, sniffPageType } from "../text/page-type.ts";
+import { textRecordOf } from "./plan.ts";
+import type { Reading } from "./reading.ts";
+
+/** Reads the bytes at which a CDX line says `url` lies. */
+export async function readFramed(bytes: Buffer, url: string): Promise<Reading> {
+  try {
+    const record = parseRecord(bytes);
+    if (record.type === "request" || (record.url !== url && pathKey(record.url) !== pathKey(url))) {
+      throw new MisplacedError(`another record lies where ${url} should`);
+    }
+    return await readRecord(record);
+  } catch (error) {
+    return problemOf(error);
+  }
+}
+
+export async function readRecord(record: WarcRecord): Promise<Reading> {
+  const { url, warc, http, status, contentType } = record;
+  const known = {
+    status,
+    payload: digestInHex(warc.get("warc-payload-digest")),
+    credentials: carriesCredentials(record),
+  };
+  const stated = textRecordOf(url) ? "text" : pageTypeOf(mediaType(contentType), url);
+  if (record.type === "revisit") {
+    const date = parseTime(warc.get("warc-refers-to-date") ?? "");
+    const revisit = {
+      url: unbracketed(warc.get("warc-refers-to-target-uri") ?? url),
+      date: date.valid ? date.timestamp : undefined,
+      container: warc.get("warc-refers-to-container")?.replace(/^file:\/\//, ""),
+      typeStated: stated !== undefined,
+    };
+    return { ...known, content: { ...NO_CONTENT, type: stated ?? "other" }, revisit };
+  }
+  try {
+    const body = stated === "other" ? record.body : decodePayload(http, record.body);
+    const document = await readDocument(stated ?? sniffPageType(body), body, contentType);
+    document.content.language ||= http.get("content-language") ?? "";
+    return { ...known, ...document };
+  } catch (error) {
+    return { ...known, ...problemOf(error) };
+  }
+}
+
+/** Indexers add a request's body to the query of its URL. */
+function pathKey(url: string): string {
+  return urlKey(url.replace(/\?.*/s, ""));
+}
+
+function problemOf(error: unknown): Reading {
+  if (!(error instanceof BadInputError)) throw error;
+  const reason =
+    error instanceof MisplacedError ? "misplaced" : error instanceof LimitError ? "over-limit" : "damaged";
+  return { problem: { reason, cause: error.reason } };
+}

@@ -1,0 +1,22 @@
+import { inMiB, LIMITS } from "../formats/limits.ts";
+import type { Document } from "../text/document.ts";
+
+export interface Problem {
+  /** `misplaced`: the index is at fault, and not the record. */
+  reason: "damaged" | "over-limit" | "misplaced";
+  cause: string;
+}
+
+/** What one record held. Plain JSON, as it crosses threads and may be spilled. */
+export interface Reading extends Partial<Document> {
+  problem?: Problem;
+  status?: number;
+  /** The payload digest in hex, or empty. */
+  payload?: string;
+  credentials?: boolean;
+  revisit?: { url: string; date?: string; container?: string; typeStated: boolean };
+}
+
+export const OVERSIZE: Reading = {
+  problem: { reason: "over-limit", cause: `the record is larger than ${inMiB(LIMITS.recordBytes)}` },
+};

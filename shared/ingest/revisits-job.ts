@@ -1,0 +1,41 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import { AWAITED } from "../catalog/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
+import { save, withRevisits } from "./commit.ts";
+import { noFindings, type RevisitFindings } from "./cursor.ts";
+import { ingest, inStep } from "./ingest-job.ts";
+import { resolveRevisits } from "./revisits.ts";
+
+interface Saved {
+  found: RevisitFindings;
+  after?: string;
+}
+
+/** Another crawl has come or gone, so this one's revisits may have gained or lost their originals. */
+export async function lookForOriginals(carrel: Carrel, job: JobOf<"revisits">, turn: Turn): Promise<Verdict> {
+  const { catalog, derived, index } = carrel;
+  const crawl = await catalog.crawlAt(job.key);
+  if (!crawl || crawl.status === "missing" || crawl.status === "failed") return "done";
+  if (crawl.status !== "indexed" || !inStep(crawl, await index.crawl(EVERYTHING, crawl.id))) {
+    // Its ingest may already have passed the pages in question, so that must end first.
+    const verdict = await ingest(carrel, { kind: "ingest", key: job.key }, turn);
+    return verdict === "done" && (await catalog.crawlAt(job.key))?.updated === crawl.updated
+      ? "done"
+      : "more";
+  }
+  // A new cue starts from the first page, whatever an earlier one has done.
+  const saved: Saved = (job.hop && (await loadWork<Saved>(carrel, crawl, "revisits/cursor"))) || {
+    found: noFindings(),
+  };
+  if (!saved.after) await index.putCrawl({ ...crawl, dependsOn: [...crawl.dependsOn, AWAITED] });
+  for await (const _ of resolveRevisits(carrel, crawl, saved.found, saved)) {
+    if (Date.now() < turn.deadline) continue;
+    await saveWork(carrel, crawl, "revisits/cursor", saved);
+    return "more";
+  }
+  await save(carrel, await withRevisits(carrel, crawl, saved.found));
+  await derived.deleteAll(`${workFolder(crawl)}revisits/`);
+  return "done";
+}

@@ -1,0 +1,144 @@
+import { EVERYTHING, type Scope } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../catalog/crawl.ts";
+import { keyRanges } from "../formats/url-key.ts";
+import { baseName } from "../formats/wacz/layout.ts";
+import type { Capture, Page } from "../search/documents.ts";
+import { preparePage } from "../search/prepare-page.ts";
+import { NO_CONTENT } from "../text/page-type.ts";
+import type { RevisitFindings } from "./cursor.ts";
+import { titleOf } from "./make-page.ts";
+import { isError } from "./plan.ts";
+import { countOutcome } from "./tally.ts";
+import { warn } from "./warnings.ts";
+
+const PAGES_AT_ONCE = 100;
+/** The warnings that depend on which other crawls there are. */
+export const REVISIT_WARNINGS = ["missing-original", "missing-dependency"];
+
+/**
+ * Gives each of a crawl's revisits the text of its original, from the same crawl or another of the collection.
+ * The outcome depends only on what is in the index, so the order in which crawls arrive does not matter.
+ */
+export async function* resolveRevisits(
+  carrel: Carrel,
+  crawl: Crawl,
+  found: RevisitFindings,
+  at: { after?: string },
+): AsyncGenerator<number> {
+  const { index, catalog } = carrel;
+  // A held crawl lends its text to no other.
+  const held = [...(await catalog.curation()).holds.keys()].filter((id) => id !== crawl.id);
+  const scope: Scope = { collections: [crawl.collection], hiddenCollections: [], hiddenCrawls: held };
+  const own = { crawl: crawl.id, revision: crawl.revision };
+  for (;;) {
+    const pages = await index.pages(EVERYTHING, {
+      ...own,
+      revisit: true,
+      after: at.after,
+      limit: PAGES_AT_ONCE,
+    });
+    if (pages.length === 0) return;
+    const originals = new Map<string, Page>();
+    for (const within of [own, {}]) {
+      const wanted = [...new Set(pages.map(({ payload }) => payload))].filter(
+        (one) => one && !originals.has(one),
+      );
+      if (wanted.length === 0) continue;
+      for (const page of await index.originals(scope, wanted, within)) originals.set(page.payload, page);
+    }
+    const changed: Page[] = [];
+    for (const page of pages) {
+      const original = originals.get(page.payload) ?? (await referredTo(carrel, scope, page));
+      const next = settle(page, original, crawl, found);
+      if ((Object.keys(next) as (keyof Page)[]).some((field) => next[field] !== page[field]))
+        changed.push(next);
+    }
+    if (changed.length > 0) await index.putPages(changed.map(preparePage));
+    at.after = pages.at(-1)?.id;
+    // Ids are hashes, so the last one tells how far along it is.
+    yield Number.parseInt(at.after?.slice(0, 4) ?? "0", 16) / 0x10000;
+  }
+}
+
+/** Where digests do not help: the capture at the URL and time that the revisit names, or the last one before it. */
+async function referredTo({ index }: Carrel, scope: Scope, page: Page): Promise<Page | Capture | undefined> {
+  const { url, date } = page.revisit as NonNullable<Page["revisit"]>;
+  if (!date && page.payload && page.type !== "other") return undefined;
+  const second = date?.slice(0, 19);
+  const times = second ? { from: `${second}.000Z`, to: `${second}.999Z` } : { to: page.timestamp };
+  for await (const capture of index.captures(scope, {
+    ranges: keyRanges(url, "exact"),
+    ...times,
+    reverse: true,
+  })) {
+    if (capture.mime === "warc/revisit" || capture.id === page.id) continue;
+    const [original] = await index.pages(scope, { ids: [capture.id], limit: 1 });
+    // An image has no page. A page that is not the one that the digest names is not the original.
+    if (!original && page.type === "other") return capture;
+    if (original && !original.revisit && (date || !page.payload)) return original;
+  }
+  return undefined;
+}
+
+function settle(
+  page: Page,
+  original: Page | Capture | undefined,
+  crawl: Crawl,
+  found: RevisitFindings,
+): Page {
+  const revisit = page.revisit as NonNullable<Page["revisit"]>;
+  const donor = original && "text" in original ? original : undefined;
+  const source = original ? original.crawl : AWAITED;
+  if (source !== crawl.id && !found.dependsOn.includes(source)) found.dependsOn.push(source);
+  if (!original) {
+    const where = `${revisit.date ? ` of ${revisit.date}` : ""}${revisit.container ? ` in ${revisit.container}` : ""}`;
+    const cause = `${page.url} is a revisit of the capture of ${revisit.url}${where}, which is not in the collection`;
+    warn(found.log, "missing-original", cause);
+  }
+
+  const ownText = page.textFrom === "page-list" || page.textFrom === "text-record";
+  const { headings, description, keywords, author, language, text } = donor ?? NO_CONTENT;
+  const leftOut = ownText ? undefined : reasonToHide(page, donor);
+  const minor =
+    isError(page.status) || (!page.listed && donor?.standing === "minor" && !isError(donor.status));
+  const next: Page = {
+    ...page,
+    ...{ headings, description, keywords, author },
+    ...(ownText ? {} : { language, text, textFrom: text ? "original" : "none" }),
+    type: donor?.type ?? page.type,
+    title: titleOf(revisit.title, donor?.title ?? "", page.url),
+    standing: leftOut ? "hidden" : minor ? "minor" : "page",
+  };
+  const isDocument = page.listed || ownText || donor || !original;
+  if (isDocument) countOutcome(found.tally, page.listed, leftOut ? { leftOut } : next);
+  return next;
+}
+
+function reasonToHide(page: Page, original?: Page): LeftOutReason | undefined {
+  if (!original) return "missing-original";
+  if (page.listed || original.standing !== "hidden") return undefined;
+  if (!original.title && !original.text) return "empty";
+  return isError(original.status) ? undefined : "fragment";
+}
+
+/** Looks in the collection for the archives that the manifest says this one needs. */
+export async function findRequired({ index }: Carrel, crawl: Crawl, found: RevisitFindings): Promise<void> {
+  const lacking = new Set(crawl.provenance?.requires.map(baseName));
+  if (lacking.size === 0) return;
+  const required = new Set(lacking);
+  const dependsOn = new Set(found.dependsOn);
+  for await (const other of index.eachCrawl(EVERYTHING, crawl.collection)) {
+    const present = other.id === crawl.id || other.status === "indexed" || other.status === "indexing";
+    const names = [fileNameOf(other), ...(other.id === crawl.id ? crawl : other).packages.map(baseName)];
+    for (const name of present ? names.filter((one) => required.has(one)) : []) {
+      lacking.delete(name);
+      if (other.id !== crawl.id) dependsOn.add(other.id);
+    }
+  }
+  for (const name of lacking) {
+    warn(found.log, "missing-dependency", `the manifest requires ${name}, which is not in the collection`);
+    dependsOn.add(AWAITED);
+  }
+  found.dependsOn = [...dependsOn];
+}

@@ -1,0 +1,85 @@
+import type { Carrel } from "../carrel.ts";
+import { AWAITED, type Crawl } from "../catalog/crawl.ts";
+import type { Turn } from "../jobs/job.ts";
+import { progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
+import { type Cursor, freshCursor, PHASES, type Phase, phaseStart } from "./cursor.ts";
+import { extract, MisindexedError } from "./extract.ts";
+import { join } from "./join.ts";
+import { list } from "./list.ts";
+import { resolveRevisits } from "./revisits.ts";
+import { scan } from "./scan.ts";
+import { SpillLostError } from "./spill.ts";
+import { survey } from "./survey.ts";
+import { type Steps, Work } from "./work.ts";
+
+/** A killed job loses no more work than this. */
+const CHECKPOINT_MS = 60_000;
+
+/** Each phase, with its words and the part of the progress bar that it fills. */
+const STEPS: Record<Exclude<Phase, "commit">, [(work: Work) => Steps, string, number, number]> = {
+  survey: [survey, "reading the package", 0, 0.02],
+  list: [list, "reading page lists and indexes", 0.02, 0.1],
+  scan: [scan, "reading WARCs through", 0.1, 0.15],
+  join: [join, "indexing captures", 0.15, 0.25],
+  extract: [extract, "indexing pages", 0.25, 0.95],
+  revisits: [revisits, "resolving revisits", 0.95, 1],
+};
+
+/** Works until the turn's deadline. Gives the cursor if only the commit is left, and saves it if more is. */
+export async function runPhases(
+  carrel: Carrel,
+  crawl: Crawl,
+  turn: Turn,
+  saved?: Cursor,
+): Promise<Cursor | undefined> {
+  const work = new Work(carrel, crawl, saved ?? freshCursor(crawl.source.size));
+  const { misindexed } = work.cursor;
+  try {
+    return (await advance(work, turn)) ? work.cursor : undefined;
+  } catch (error) {
+    if (error instanceof MisindexedError) misindexed.push(error.finding);
+    else if (!(error instanceof SpillLostError)) throw error;
+  } finally {
+    await work.writer.settle();
+  }
+  const cursor = freshCursor(crawl.source.size, misindexed);
+  // The old cursor goes first, so that a kill cannot leave it standing for documents that are gone.
+  await carrel.derived.deleteAll(workFolder(crawl));
+  await carrel.index.dropDocuments(crawl.id);
+  await saveWork(carrel, crawl, "ingest/cursor", cursor);
+  return runPhases(carrel, crawl, turn, cursor);
+}
+
+async function advance(work: Work, turn: Turn): Promise<boolean> {
+  const { carrel, crawl, cursor } = work;
+  const report = progressReporter(carrel, crawl);
+  let checkpoint = Date.now() + CHECKPOINT_MS;
+  while (cursor.phase !== "commit") {
+    const [steps, phase, from, to] = STEPS[cursor.phase];
+    for await (const done of steps(work)) {
+      await report({ phase, fraction: from + (to - from) * done });
+      if (Date.now() < Math.min(turn.deadline, checkpoint)) continue;
+      await work.flush();
+      await saveWork(carrel, crawl, "ingest/cursor", cursor);
+      if (Date.now() >= turn.deadline) return false;
+      checkpoint = Date.now() + CHECKPOINT_MS;
+    }
+    await work.flush();
+    cursor.phase = PHASES[PHASES.indexOf(cursor.phase) + 1] as Phase;
+    cursor.at = phaseStart();
+  }
+  return true;
+}
+
+async function* revisits({ carrel, crawl, cursor }: Work): Steps {
+  const { index } = carrel;
+  if (cursor.at.after === undefined) {
+    await index.refresh();
+    await index.dropDocuments(crawl.id, crawl.revision);
+    // From here on, a crawl that arrives knows to tell this one.
+    if (cursor.hasRevisits || cursor.provenance.requires.length > 0) {
+      await index.putCrawl({ ...crawl, dependsOn: [AWAITED] });
+    }
+  }
+  if (cursor.hasRevisits) yield* resolveRevisits(carrel, crawl, cursor.revisits, cursor.at);
+}

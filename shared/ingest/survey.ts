@@ -1,0 +1,169 @@
+import { Readable } from "node:stream";
+import pMap from "p-map";
+import { BadInputError, LimitError } from "../errors.ts";
+import { inMiB, LIMITS } from "../formats/limits.ts";
+import { type RangeSource, sliceSource } from "../formats/range-source.ts";
+import { type Layout, layoutOf } from "../formats/wacz/layout.ts";
+import { readDirectory } from "../formats/zip/directory.ts";
+import { contentOf, type Entry, LOCAL_HEADER, locate, type Member, STORED } from "../formats/zip/member.ts";
+import { salvageEntries } from "../formats/zip/salvage.ts";
+import { hashOf } from "../ids.ts";
+import type { Cursor, Package, Span } from "./cursor.ts";
+import { readProvenance } from "./provenance.ts";
+import type { Steps, Work } from "./work.ts";
+
+const READS_AT_ONCE = 8;
+
+/** Finds each package's members and provenance, and those of the packages inside it. */
+export async function* survey(work: Work): Steps {
+  const { cursor } = work;
+  for (let span = cursor.pending[0]; span; span = cursor.pending[0]) {
+    const zip = await work.zipOf(span);
+    try {
+      const entries = yield* entriesOf(work, zip, span);
+      const { salvage, ...found } = span;
+      await addPackage(work, zip, found, layoutOf(entries));
+    } catch (error) {
+      if (span.path.length === 0) throw error;
+      work.warnOf(error, "unreadable-package", span);
+    }
+    cursor.pending.shift();
+    yield cursor.packages.length / (cursor.packages.length + cursor.pending.length);
+  }
+  if (cursor.warcs.length > 0) return;
+  work.cannotReplay("The package holds no WARC.");
+  if (cursor.packages.every(({ indexes, pageLists }) => indexes.length + pageLists.length === 0)) {
+    const causes = cursor.log.kept.slice(0, 3).map(({ message }) => `; ${message}`);
+    throw new BadInputError(
+      `the ZIP holds no web archive: no WARC, index or page list can be read${causes.join("")}`,
+    );
+  }
+}
+
+async function* entriesOf(work: Work, zip: RangeSource, span: Cursor["pending"][number]) {
+  if (!span.salvage) {
+    try {
+      return await readDirectory(zip);
+    } catch (error) {
+      if (!(error instanceof BadInputError) || error instanceof LimitError) throw error;
+      await refuseOtherFormat(zip);
+      const cause = `${error.reason}, so the file may be cut short. Its members were read as far as they go`;
+      work.warn("truncated", cause, span, undefined, zip.size);
+      work.cannotReplay("The file is cut short, or its ZIP directory is damaged.");
+      Object.assign(span, { distrusted: true, salvage: { entries: [], offset: 0, searched: 0 } });
+    }
+  }
+  const walk = span.salvage as NonNullable<typeof span.salvage>;
+  for await (const _ of salvageEntries(zip, walk)) yield Math.max(walk.offset, walk.searched) / zip.size;
+  return walk.entries;
+}
+
+async function refuseOtherFormat(zip: RangeSource): Promise<void> {
+  const start = await zip.read(0, 64);
+  if (start.subarray(0, 4).equals(LOCAL_HEADER)) return;
+  const text = start.toString("latin1");
+  const what = [
+    [/^$/, "is empty"],
+    [/^WARC\//, "is a bare WARC"],
+    [/^.\x8b/s, "is gzip, perhaps a bare WARC"],
+    [/^\s*</, "is HTML or XML, perhaps an error page that was saved in its place"],
+    [/^version https:\/\/git-lfs/, "is a Git LFS pointer"],
+  ] as const;
+  const found = what.find(([pattern]) => pattern.test(text))?.[1] ?? "does not start as a ZIP does";
+  throw new BadInputError(`not a WACZ, which is a ZIP: the file ${found}`);
+}
+
+async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layout): Promise<void> {
+  const { cursor } = work;
+  const find = async (...entries: (Entry | undefined)[]) => {
+    const present = entries.filter((entry) => entry !== undefined);
+    const tried = await pMap(
+      present,
+      (entry) => locate(zip, entry).catch((error: unknown) => ({ error, entry })),
+      {
+        concurrency: READS_AT_ONCE,
+      },
+    );
+    return tried.flatMap((member) => {
+      if (!("error" in member)) return [member];
+      work.warnOf(member.error, "unreadable-member", span, member.entry.name);
+      work.cannotReplay("A member of the ZIP cannot be read.");
+      return [];
+    });
+  };
+  const warcs = await find(...layout.warcs);
+  const [manifest] = await find(layout.manifest);
+  const [digest] = await find(layout.digest);
+  const stated = await readProvenance(work, zip, span, { ...layout, manifest, digest, warcs });
+  const found: Package = {
+    ...span,
+    ...stated,
+    indexes: await find(...layout.indexes),
+    pageLists: await find(...layout.pageLists),
+  };
+
+  const misindexed = cursor.misindexed.find(({ path }) => hashOf(path) === hashOf(span.path));
+  if (misindexed) {
+    const cause = `the index is wrong, so the WARCs were read through: ${misindexed.cause}`;
+    work.warn("wrong-index", cause, span, misindexed.member, misindexed.offset);
+    work.cannotReplay("The index points to the wrong places.");
+    found.distrusted = true;
+  }
+  if (warcs.length === 0 && layout.packages.length === 0)
+    work.warn("no-warc", "the package holds no WARC", span);
+  if (warcs.length > 0) checkReplay(work, found, layout);
+  cursor.warcs.push(...warcs.map((warc) => ({ ...warc, package: cursor.packages.length })));
+  cursor.packages.push(found);
+  for (const inner of await find(...layout.packages)) {
+    await addInner(work, zip, span, inner).catch((error) =>
+      work.warnOf(error, "unreadable-package", span, inner.name),
+    );
+  }
+}
+
+function checkReplay(work: Work, found: Package, layout: Layout): void {
+  const deflated = layout.warcs.find(({ method }) => method !== STORED);
+  if (deflated) {
+    work.warn("deflated-warc", "a WARC is deflated in the ZIP, so it was read through", found, deflated.name);
+    work.cannotReplay("Its WARCs are deflated in the ZIP, so a browser cannot read single records.");
+  }
+  if (found.indexes.length === 0) {
+    work.warn("no-index", "the package has no CDX index, so the WARCs were read through", found);
+    work.cannotReplay("The package has no CDX index.");
+  }
+  if (!layout.hasIdx && found.indexes.some(({ name }) => name.endsWith(".gz"))) {
+    work.cannotReplay("Its compressed index has no .idx beside it.");
+  }
+  if (layout.root)
+    work.cannotReplay("Its members lie inside a folder, where a browser does not look for them.");
+  if (found.path.length > 1) work.cannotReplay("Its WACZs are nested more than one deep.");
+}
+
+async function addInner(work: Work, zip: RangeSource, outer: Span, member: Member): Promise<void> {
+  const path = [...outer.path, member.name];
+  if (path.length > LIMITS.nesting) throw new LimitError(`WACZs are nested more than ${LIMITS.nesting} deep`);
+  if (member.method === STORED) {
+    const { size } = sliceSource(zip, member.start, member.size);
+    work.cursor.pending.push({ path, workFile: outer.workFile, start: outer.start + member.start, size });
+    return;
+  }
+  // A ZIP is read from its end, which a deflate stream does not allow.
+  const workFile = `${work.folder}packages/${hashOf([...path, member.offset])}`;
+  await work.carrel.derived.create(
+    workFile,
+    Readable.from(bounded(contentOf(zip, member)), { objectMode: false }),
+  );
+  work.cursor.pending.push({ path, workFile, start: 0, size: LIMITS.deflatedPackageBytes });
+  work.cannotReplay("The WACZs inside it are deflated, so a browser cannot read single records.");
+}
+
+async function* bounded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > LIMITS.deflatedPackageBytes) {
+      throw new LimitError(`the deflated WACZ unpacks to more than ${inMiB(LIMITS.deflatedPackageBytes)}`);
+    }
+    yield chunk;
+  }
+}

@@ -1,0 +1,53 @@
+import type { Counts, LeftOutReason, Tally } from "../catalog/crawl.ts";
+
+export function emptyTally(): Tally {
+  return {
+    pages: 0,
+    captures: 0,
+    cdx: { lines: 0, repeated: 0, unreadable: 0, scanned: 0 },
+    listed: { entries: 0, unreadable: 0, leftOut: {} },
+    unlisted: { documents: 0, leftOut: {} },
+    textFrom: {},
+    pdfs: {},
+    statuses: {},
+    records: { read: 0, withCredentials: 0 },
+  };
+}
+
+export function count<Key extends string>(counts: Counts<Key>, key: Key): void {
+  counts[key] = (counts[key] ?? 0) + 1;
+}
+
+/** Counts what became of a document. Listed ones were counted as entries when the list was read. */
+export function countOutcome(
+  tally: Tally,
+  listed: boolean,
+  outcome: { leftOut: LeftOutReason } | { textFrom: keyof Tally["textFrom"] },
+): void {
+  if (!listed) tally.unlisted.documents++;
+  if ("leftOut" in outcome) {
+    count((listed ? tally.listed : tally.unlisted).leftOut, outcome.leftOut);
+  } else {
+    tally.pages++;
+    count(tally.textFrom, outcome.textFrom);
+  }
+}
+
+/** Adds one tally to another, or with `sign` -1 takes it away. */
+export function addTally(total: Tally, part: Tally, sign: 1 | -1 = 1): Tally {
+  const sum = emptyTally();
+  addNumbers(sum, total, 1);
+  addNumbers(sum, part, sign);
+  for (const counts of [sum.listed.leftOut, sum.unlisted.leftOut, sum.textFrom] as Counts[]) {
+    for (const key of Object.keys(counts)) if (counts[key] === 0) delete counts[key];
+  }
+  return sum;
+}
+
+function addNumbers(into: object, from: object, sign: number): void {
+  const target = into as Record<string, unknown>;
+  for (const [key, value] of Object.entries(from)) {
+    if (typeof value === "number") target[key] = Number(target[key] ?? 0) + sign * value;
+    else addNumbers(target[key] as object, value, sign);
+  }
+}

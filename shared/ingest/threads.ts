@@ -1,0 +1,66 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { Piscina } from "piscina";
+import { builtFile } from "../assets.ts";
+import type { Header } from "../formats/warc/header.ts";
+import type { LoadedTask, Outcome } from "./extract-thread.ts";
+import { wantedBy } from "./plan.ts";
+import type { Problem, Reading } from "./reading.ts";
+
+export const THREADS = Math.min(4, availableParallelism());
+const HEAP_MIB = 768;
+
+let pool: Piscina | undefined;
+/** A task's clock starts only when a thread is free for it. */
+const whenFree = pLimit(THREADS);
+
+/** Runs one of extract-thread's functions. If it overruns its time or memory, its thread is killed. */
+function run<Result>(
+  name: string,
+  input: unknown,
+  seconds: number,
+): Promise<{ result: Result } | { problem: Problem }> {
+  pool ??= new Piscina({
+    filename: builtFile("extract-thread.js"),
+    minThreads: 0,
+    maxThreads: THREADS,
+    idleTimeout: 30_000,
+    // Threads that block on Atomics never finish the timers and loading that the PDF library starts.
+    atomics: "disabled",
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB },
+  });
+  const threads = pool;
+  return whenFree(async () => {
+    const signal = AbortSignal.timeout(seconds * 1000);
+    try {
+      return { result: await threads.run(input, { name, signal }) };
+    } catch (error) {
+      const outOfMemory = (error as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
+      if (!signal.aborted && !outOfMemory) throw error;
+      const limit = outOfMemory ? `${HEAP_MIB} MiB of memory` : `${seconds} seconds`;
+      return { problem: { reason: "over-limit", cause: `the document takes more than ${limit} to read` } };
+    }
+  });
+}
+
+export async function readInThread(
+  fields: Header["fields"],
+  block: Buffer,
+  seconds: number,
+): Promise<Reading> {
+  const done = await run<Reading>("read", { fields, block }, seconds);
+  return "result" in done ? done.result : done;
+}
+
+/** Makes pages of a batch of tasks. A document that stalls the batch is singled out, and only it is given up. */
+export async function buildInThread(batch: LoadedTask[], seconds: number): Promise<Outcome[]> {
+  const done = await run<Outcome[]>("build", batch, seconds);
+  if ("result" in done) return done.result;
+  if (batch.length > 1) return (await Promise.all(batch.map((one) => buildInThread([one], seconds)))).flat();
+  const [{ task, records }] = batch as [LoadedTask];
+  const unread = wantedBy(task).filter((_, i) => records[i]);
+  if (unread.length === 0) return [{ leftOut: "over-limit", textLength: 0, readings: [] }];
+  // The page list may still give its text.
+  for (const wanted of unread) wanted.reading = done;
+  return buildInThread([{ task, records: [] }], seconds);
+}

@@ -1,0 +1,75 @@
+import type { Carrel } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError } from "../errors.ts";
+import { type RangeSource, sliceSource } from "../formats/range-source.ts";
+import { workFolder } from "../jobs/progress.ts";
+import type { Cursor, Package, Span, Warc } from "./cursor.ts";
+import { IndexWriter } from "./index-writer.ts";
+import type { PageTask, PlanEntry } from "./plan.ts";
+import { Spill, SpillLostError } from "./spill.ts";
+import { warn } from "./warnings.ts";
+
+/** A phase yields how much of it is done, from 0 to 1, wherever the cursor is true and the job may stop. */
+export type Steps = AsyncGenerator<number>;
+
+/** What the phases of one ingest share. */
+export class Work {
+  readonly folder: string;
+  readonly entries: Spill<PlanEntry>;
+  readonly tasks: Spill<PageTask>;
+  readonly writer: IndexWriter;
+
+  constructor(
+    readonly carrel: Carrel,
+    readonly crawl: Crawl,
+    readonly cursor: Cursor,
+  ) {
+    this.folder = `${workFolder(crawl)}ingest/`;
+    this.entries = new Spill(carrel.derived, `${this.folder}entries/`, cursor.entries);
+    this.tasks = new Spill(carrel.derived, `${this.folder}tasks/`, cursor.tasks);
+    this.writer = new IndexWriter(carrel.index);
+  }
+
+  /** Makes durable all that the cursor says is done. */
+  async flush(): Promise<void> {
+    await this.entries.flush();
+    await this.tasks.flush();
+    await this.writer.flush();
+  }
+
+  async zipOf({ workFile, start, size }: Span): Promise<RangeSource> {
+    const { archive, derived } = this.carrel;
+    if (!workFile) return sliceSource(archive.open(this.crawl.source), start, size);
+    const object = await derived.head(workFile);
+    if (!object) throw new SpillLostError(`${workFile} has vanished from ${derived.location}`);
+    return sliceSource(derived.open(object), start, size);
+  }
+
+  packageAt(index: number): Package {
+    return this.cursor.packages[index] as Package;
+  }
+
+  warcAt(index: number): Warc {
+    return this.cursor.warcs[index] as Warc;
+  }
+
+  warn(code: string, cause: string, within: Span, name?: string, offset?: number): void {
+    warn(this.cursor.log, code, cause, { member: memberPath(within, name), offset });
+  }
+
+  /** Turns bad input into a warning, and lets a passing fault through. */
+  warnOf(error: unknown, code: string, within: Span, name?: string, offset?: number): void {
+    if (!(error instanceof BadInputError)) throw error;
+    this.warn(code, error.reason, within, name, offset);
+  }
+
+  /** The first reason stands. */
+  cannotReplay(reason: string): void {
+    this.cursor.noReplay ??= reason;
+  }
+}
+
+/** `inner.wacz!/archive/data.warc.gz` */
+export function memberPath({ path }: Span, name?: string): string | undefined {
+  return [...path, ...(name ? [name] : [])].join("!/") || undefined;
+}

@@ -1,0 +1,36 @@
+import type { Carrel } from "../carrel.ts";
+import { hashCrawl } from "../fixity/hash-job.ts";
+import { handOver } from "../ingest/admit.ts";
+import { ingest } from "../ingest/ingest-job.ts";
+import { lookForOriginals } from "../ingest/revisits-job.ts";
+import type { Job, Turn, Verdict } from "./job.ts";
+import { sweep } from "./sweep.ts";
+
+/** Lambda's own loop detection is off, as it would stop a long job at its 16th turn. This stands in for it. */
+export const MAX_HOPS = 10_000;
+
+/** Runs one turn of a job, and queues its continuation if it has more to do. */
+export async function runJob(carrel: Carrel, job: Job, turn: Turn): Promise<void> {
+  const hop = job.hop ?? 0;
+  if (hop > MAX_HOPS)
+    throw new Error(`The job has not ended after ${MAX_HOPS} turns: ${JSON.stringify(job)}`);
+  const verdict = await takeTurn(carrel, job, turn);
+  if (verdict !== "done")
+    await carrel.queue.send([{ ...(verdict === "more" ? job : verdict), hop: hop + 1 }]);
+}
+
+async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> {
+  switch (job.kind) {
+    case "ingest":
+      return ingest(carrel, job, turn);
+    case "hand-over":
+      await handOver(carrel, job);
+      return "done";
+    case "revisits":
+      return lookForOriginals(carrel, job, turn);
+    case "hash":
+      return hashCrawl(carrel, job, turn);
+    case "sweep":
+      return sweep(carrel, job, turn);
+  }
+}

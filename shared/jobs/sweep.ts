@@ -1,0 +1,56 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import { isArchiveKey } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { messageOf } from "../errors.ts";
+import { isSettled } from "../ingest/ingest-job.ts";
+import type { JobOf, Turn, Verdict } from "./job.ts";
+
+const CUES_AT_ONCE = 100;
+
+/** Mends what lost events left undone, by cueing every key on which archive, catalog and index disagree. */
+export async function sweep(carrel: Carrel, job: JobOf<"sweep">, turn: Turn): Promise<Verdict> {
+  const cues = [...(await findCues(carrel))]
+    .filter(([key]) => job.after === undefined || key > job.after)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, kind]) => ({ kind, key }));
+  while (cues.length > 0) {
+    const sent = cues.splice(0, CUES_AT_ONCE);
+    await carrel.queue.send(sent);
+    if (cues.length > 0 && Date.now() >= turn.deadline) return { ...job, after: sent.at(-1)?.key };
+  }
+  return "done";
+}
+
+async function findCues({ archive, catalog, index }: Carrel): Promise<Map<string, "ingest" | "hash">> {
+  const unclaimed = new Map<string, string>();
+  try {
+    for await (const { key, tag } of archive.list("")) if (isArchiveKey(key)) unclaimed.set(key, tag);
+  } catch (cause) {
+    throw new Error(`The sweep halted, as ${archive.location} cannot be listed: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+
+  const cues = new Map<string, "ingest" | "hash">();
+  const unindexed = new Set(await catalog.crawlIds());
+  for await (const crawl of index.eachCrawl(EVERYTHING)) {
+    const { key } = crawl.source;
+    if (!unindexed.delete(crawl.id)) continue;
+    const cue = cueFor(crawl, unclaimed.get(key));
+    if (cue) cues.set(key, cue);
+    if (crawl.status !== "missing") unclaimed.delete(key);
+  }
+  for (const id of unindexed) {
+    const crawl = await catalog.crawl(id);
+    if (crawl) cues.set(crawl.source.key, "ingest");
+  }
+  for (const key of unclaimed.keys()) cues.set(key, "ingest");
+  return cues;
+}
+
+function cueFor(crawl: Crawl, tag?: string): "ingest" | "hash" | undefined {
+  if (tag === undefined) return crawl.status === "missing" ? undefined : "ingest";
+  if (tag !== crawl.source.tag || !isSettled(crawl)) return "ingest";
+  return crawl.sha256 ? undefined : "hash";
+}

@@ -1,0 +1,34 @@
+import { isUtf8 } from "node:buffer";
+import { decodeBuffer } from "encoding-sniffer";
+import { mediaType } from "../formats/warc/header.ts";
+import type { Content, PageType } from "../search/documents.ts";
+import { readHtml } from "./html.ts";
+import { MAX_TEXT_LENGTH, NO_CONTENT } from "./page-type.ts";
+import { type PdfFault, readPdf } from "./pdf.ts";
+import { foldLines } from "./spaces.ts";
+
+export interface Document {
+  content: Content;
+  /** A piece of HTML and no whole page. */
+  fragment?: boolean;
+  fault?: PdfFault;
+}
+
+/** Reads a decoded body. `language` is as the document declares it. */
+export async function readDocument(type: PageType, body: Buffer, contentType: string): Promise<Document> {
+  if (type === "other") return { content: { ...NO_CONTENT } };
+  if (type === "pdf") {
+    const { fault, ...content } = await readPdf(body, MAX_TEXT_LENGTH);
+    return { content: { ...NO_CONTENT, ...content, type }, fault };
+  }
+  const source = decodeBuffer(body, {
+    transportLayerEncodingLabel: /charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1],
+    defaultEncoding: isUtf8(body) ? "utf-8" : "windows-1252",
+    // Browsers heed a late <meta charset> too. Plain text has only its byte-order mark.
+    maxBytes: type === "html" ? 16_384 : 3,
+  });
+  if (type === "text")
+    return { content: { ...NO_CONTENT, type, text: foldLines(source.slice(0, MAX_TEXT_LENGTH)) } };
+  const { fragment, text, ...content } = readHtml(source, { xhtml: mediaType(contentType).endsWith("+xml") });
+  return { content: { ...content, type, text: text.slice(0, MAX_TEXT_LENGTH) }, fragment };
+}

@@ -1,0 +1,14 @@
+const SAMPLE_LENGTH = 1000;
+
+/** The declared language's primary subtag or, only where none is declared, a reliable guess. Else empty. */
+export async function languageOf(declared: string, text: string): Promise<string> {
+  const subtag = /^\s*([a-z]{2,3})(?![a-z])/i.exec(declared)?.[1]?.toLowerCase();
+  // `eng` and `en` are one language.
+  if (subtag && subtag !== "und") return subtag.length === 2 ? subtag : new Intl.Locale(subtag).language;
+  if (!text) return "";
+  const { eld } = await import("eld/extrasmall");
+  // The middle of a page is less likely than its start to be menus.
+  const start = Math.max(0, (text.length - SAMPLE_LENGTH) >> 1);
+  const guess = eld.detect(text.slice(start, start + SAMPLE_LENGTH));
+  return guess.isReliable() ? guess.language : "";
+}

@@ -1,0 +1,38 @@
+import type { Content, PageType } from "../search/documents.ts";
+
+const TYPES = new Map<string, PageType>([
+  ["text/html", "html"],
+  ["application/xhtml+xml", "html"],
+  ["application/pdf", "pdf"],
+  ["application/x-pdf", "pdf"],
+  ["text/plain", "text"],
+]);
+
+/** More than any page keeps, so that it is the index that cuts a text and says so. */
+export const MAX_TEXT_LENGTH = 5 << 20;
+
+export const NO_CONTENT: Content = {
+  type: "other",
+  title: "",
+  headings: "",
+  description: "",
+  keywords: "",
+  author: "",
+  language: "",
+  text: "",
+};
+
+/** `undefined` where the media type does not say, and only the bytes can. */
+export function pageTypeOf(mime: string, url: string): PageType | undefined {
+  const unstated = /^(|-|unk|no-type|\*\/\*|(.*\/)?unknown|warc\/revisit)$/.test(mime);
+  const download = /octet-stream|download/.test(mime) && /\.pdf([?#]|$)/i.test(url);
+  return unstated || download ? undefined : (TYPES.get(mime) ?? "other");
+}
+
+export function sniffPageType(body: Buffer): PageType {
+  const start = body.toString("latin1", 0, 1024);
+  if (start.includes("%PDF-")) return "pdf";
+  return /^(\xef\xbb\xbf)?\s*<(!doctype html|!--|(html|head|body|title|script|div|h1|p)[\s>])/i.test(start)
+    ? "html"
+    : "other";
+}

@@ -1,0 +1,13 @@
+import { expect } from "vitest";
+
+export const sum = (counts) => Object.values(counts).reduce((total, count) => total + count, 0);
+export const codesOf = (crawl) => [...new Set(crawl.warnings.map(({ code }) => code))].sort();
+
+/** Every line, entry and document is either indexed or left out for a reason. */
+export function expectReceiptToAddUp({ pages, captures, receipt }) {
+  const { cdx, listed, unlisted, textFrom, statuses } = receipt;
+  expect(cdx.lines - cdx.repeated - cdx.unreadable + cdx.scanned).toBe(captures);
+  expect(listed.entries + unlisted.documents - sum(listed.leftOut) - sum(unlisted.leftOut)).toBe(pages);
+  expect(sum(textFrom)).toBe(pages);
+  expect(sum(statuses)).toBe(captures);
+}
