@@ -1,8 +1,15 @@
 import { defineConfig } from "vitest/config";
+import { ClosingReporter } from "./scripts/closing-reporter.js";
+
+// A shell that is set up for a real installation must not lead the tests to it.
+for (const name of Object.keys(process.env)) {
+  if (/^(AWS_|CARREL_(?!TEST_))/.test(name)) delete process.env[name];
+}
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.js"],
+    reporters: ["default", new ClosingReporter({ requireAll: Boolean(process.env.CARREL_TEST_REQUIRE_ALL) })],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     env: {

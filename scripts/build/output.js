@@ -23,8 +23,8 @@ export async function copyFolder(from, to) {
   }
 }
 
-/** Bundles `{name: source}` to `<outdir>/<name>.js`. */
-export async function bundle(entryPoints, outdir, options) {
+/** Bundles `{name: source}` to `<outdir>/<name>.js`, each a program if `executable`. */
+export async function bundle(entryPoints, outdir, { executable, ...options }) {
   const { outputFiles } = await build({
     absWorkingDir: ROOT,
     entryPoints,
@@ -39,7 +39,8 @@ export async function bundle(entryPoints, outdir, options) {
   });
   // An entry point goes last, when every chunk that it imports is in place.
   const isEntry = ({ path }) => Object.keys(entryPoints).some((name) => path === join(outdir, `${name}.js`));
-  for (const { path, contents, text } of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
-    await write(path, contents, text.startsWith("#!") ? 0o755 : 0o644);
+  for (const file of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
+    if (executable && isEntry(file)) await write(file.path, `#!/usr/bin/env node\n${file.text}`, 0o755);
+    else await write(file.path, file.contents);
   }
 }

@@ -1,7 +1,9 @@
+import { execFile } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { bundle, copyFile, copyFolder, DIST, ROOT, write } from "./output.js";
 
 const { resolve } = createRequire(import.meta.url);
@@ -60,10 +62,17 @@ async function inScratchFolder(work) {
 
 export const TARGETS = {
   thread: () => bundle(THREAD, DIST, INSTALLED),
-  cli: () => bundle({ carrel: "cli/main.ts" }, DIST, INSTALLED),
+  cli: () => bundle({ carrel: "cli/main.ts" }, DIST, { ...INSTALLED, executable: true }),
   static: () => Promise.all([copyStatic(DIST), copyPlayer(DIST)]),
   functions: () => Promise.all(Object.entries(FUNCTIONS).map(packageFunction)),
   infra: () => bundle({ infra: "infra/index.ts", "cdk-app": "infra/app.ts" }, DIST, INSTALLED),
+  types: () =>
+    inScratchFolder(async (folder) => {
+      const tsc = join(dirname(resolve("typescript/package.json")), "bin/tsc");
+      const project = join(import.meta.dirname, "tsconfig.json");
+      await promisify(execFile)(process.execPath, [tsc, "--project", project, "--outDir", folder]);
+      await copyFolder(folder, join(DIST, "types"));
+    }),
   sample: () =>
     inScratchFolder(async (folder) => {
       const { buildSample } = await import("../../sample/build.js");

@@ -1,0 +1,23 @@
+import { type Holdings, holdingsOf } from "../../shared/carrel.ts";
+import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
+import { s3Client } from "../../shared/storage/s3-client.ts";
+import { S3Store } from "../../shared/storage/s3-store.ts";
+import { deployedSettings, required } from "./environment.ts";
+
+/** Names only the AWS side of each seam, which keeps SQLite's native module out of the bundles. */
+export function deployedHoldings(): Holdings {
+  const settings = deployedSettings();
+  const s3 = s3Client();
+  const stateBucket = required("CARREL_STATE_BUCKET");
+  return holdingsOf({
+    settings,
+    archive: new S3Store(s3, required("CARREL_ARCHIVE_BUCKET"), settings.archivePrefix),
+    catalog: new S3Store(s3, stateBucket, "catalog/"),
+    derived: new S3Store(s3, stateBucket, "derived/"),
+    index: new OpenSearchIndex({
+      url: required("CARREL_OPENSEARCH_URL"),
+      prefix: required("CARREL_INDEX_PREFIX"),
+      sign: true,
+    }),
+  });
+}

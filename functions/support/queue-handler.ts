@@ -1,0 +1,15 @@
+import { injectLambdaContext } from "@aws-lambda-powertools/logger/middleware";
+import middy from "@middy/core";
+import sqsPartialBatchFailure from "@middy/sqs-partial-batch-failure";
+import type { Context, SQSEvent, SQSRecord } from "aws-lambda";
+import { logger } from "./logger.ts";
+
+/** A handler for an SQS event source, which puts back only the messages that `handle` threw for. */
+export function queueHandler(handle: (record: SQSRecord, context: Context) => Promise<void>) {
+  const report = (error: unknown, { body, attributes }: SQSRecord) =>
+    logger.error("A message failed", { error, body, receives: attributes.ApproximateReceiveCount });
+  return middy<SQSEvent>()
+    .use(injectLambdaContext(logger))
+    .use(sqsPartialBatchFailure({ logger: report }))
+    .handler(({ Records }, context) => Promise.allSettled(Records.map((record) => handle(record, context))));
+}

@@ -1,0 +1,37 @@
+import { Duration } from "aws-cdk-lib";
+import { Rule } from "aws-cdk-lib/aws-events";
+import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
+import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import { Construct } from "constructs";
+import type { Backend } from "./backend.ts";
+import { carrelFunction } from "./carrel-function.ts";
+import { retryingQueue } from "./retrying-queue.ts";
+
+const TIMEOUT_SECONDS = 20;
+
+/** Turns the archive bucket's events into jobs. A rule cannot do it alone, as each key needs its own FIFO group. */
+export class Intake extends Construct {
+  constructor(scope: Construct, id: string, { storage, environment }: Backend, jobs: IQueue) {
+    super(scope, id);
+    const events = retryingQueue(this, { visibilityTimeout: Duration.seconds(6 * TIMEOUT_SECONDS) });
+    // Keys are left to the function: a pattern could not allow for their being encoded.
+    new Rule(this, "ArchiveEvents", {
+      description: "Uploads, deletions and restores in Carrel's archive bucket",
+      eventPattern: {
+        source: ["aws.s3"],
+        detailType: ["Object Created", "Object Deleted", "Object Restore Completed"],
+        detail: { bucket: { name: [storage.archive.bucketName] } },
+      },
+      targets: [new SqsQueue(events)],
+    });
+
+    const intake = carrelFunction(this, "intake", {
+      timeout: Duration.seconds(TIMEOUT_SECONDS),
+      memorySize: 256,
+      environment: { ...environment, CARREL_QUEUE_URL: jobs.queueUrl },
+    });
+    intake.addEventSource(new SqsEventSource(events, { maxConcurrency: 2, reportBatchItemFailures: true }));
+    jobs.grant(intake, "sqs:SendMessage");
+  }
+}

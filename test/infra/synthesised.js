@@ -1,0 +1,80 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { App } from "aws-cdk-lib";
+import { Template } from "aws-cdk-lib/assertions";
+import { CarrelStack } from "../../infra/index.ts";
+
+export const FUNCTIONS = ["intake", "worker", "portal", "replay"];
+
+/** The stack's template, with ways to read it as CloudFormation and IAM would. It throws on a dependency cycle. */
+export function synthesise(props) {
+  const outdir = mkdtempSync(join(tmpdir(), "carrel-cdk-"));
+  try {
+    const app = new App({ outdir, context: { "aws:cdk:disable-asset-staging": true } });
+    return new Synthesised(Template.fromStack(new CarrelStack(app, "Library", props)));
+  } finally {
+    rmSync(outdir, { recursive: true });
+  }
+}
+
+/** "CarrelJobsQueue1A2B3C4D" is "JobsQueue". */
+const shortName = (logicalId) => logicalId.replace(/^Carrel(.*?)([0-9A-F]{8})?$/, "$1");
+
+class Synthesised {
+  constructor(template) {
+    this.template = template;
+  }
+
+  /** Resources of a type by short name. A reference reads `<JobsQueue.Arn>`, unless `values` has that name. */
+  resources(type, values = {}) {
+    const entries = Object.entries(this.template.findResources(`AWS::${type}`));
+    return Object.fromEntries(
+      entries.map(([id, { Properties, ...rest }]) => [
+        shortName(id),
+        resolve({ ...rest, ...Properties }, values),
+      ]),
+    );
+  }
+
+  lambda(name, values) {
+    const functions = Object.values(this.resources("Lambda::Function", values));
+    return functions.find(({ Description }) => Description === `Carrel's ${name}`);
+  }
+
+  statements(name) {
+    const role = this.lambda(name).Role.replace(".Arn", "");
+    return Object.values(this.resources("IAM::Policy"))
+      .filter(({ Roles }) => Roles.includes(role))
+      .flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
+  }
+
+  /** Whether a function's own policy allows a call. It knows wildcards and denials, but no conditions. */
+  allows(name, action, resource) {
+    const effects = this.statements(name)
+      .filter(({ Action, Resource }) => matches(Action, action) && matches(Resource, resource))
+      .map(({ Effect }) => Effect);
+    return effects.includes("Allow") && !effects.includes("Deny");
+  }
+}
+
+function matches(patterns, text) {
+  const toRegExp = (token) => {
+    if (token === "*" || token === "?") return token === "*" ? ".*" : ".";
+    return (token.length > 1 ? token[2] : token).replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
+  };
+  return [patterns]
+    .flat()
+    .some((pattern) => new RegExp(`^${pattern.replace(/\$\{[*?$]\}|./g, toRegExp)}$`, "s").test(text));
+}
+
+function resolve(node, values) {
+  if (Array.isArray(node)) return node.map((item) => resolve(item, values));
+  if (node === null || typeof node !== "object") return node;
+  if (node["Fn::Join"]) return resolve(node["Fn::Join"][1], values).join(node["Fn::Join"][0]);
+  const [id, ...attribute] = node.Ref ? [node.Ref] : (node["Fn::GetAtt"] ?? []);
+  if (!id)
+    return Object.fromEntries(Object.entries(node).map(([key, value]) => [key, resolve(value, values)]));
+  const name = [shortName(id), ...attribute].join(".");
+  return values[name] ?? `<${name}>`;
+}

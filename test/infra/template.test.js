@@ -1,0 +1,188 @@
+import { describe, expect, it } from "vitest";
+import { groupOf, jobSchema } from "../../shared/jobs/job.ts";
+import { FUNCTIONS, synthesise } from "./synthesised.js";
+
+const stack = synthesise({ settings: { name: 'The "Town" Library' } });
+const all = (type) => Object.values(stack.resources(type));
+const CACHING_DISABLED = "4135ea2d-6df8-44a3-9df3-4b5a84be39ad";
+const ALL_VIEWER_EXCEPT_HOST = "b689b0a8-53d0-40ab-baf2-68738e2966ac";
+
+describe.each(["StorageArchive", "StorageState"])("the bucket %s", (name) => {
+  const bucket = stack.resources("S3::Bucket")[name];
+
+  it("is private, encrypted, versioned, TLS-only and kept", () => {
+    expect(Object.values(bucket.PublicAccessBlockConfiguration)).toEqual([true, true, true, true]);
+    expect(bucket).toMatchObject({
+      BucketEncryption: {
+        ServerSideEncryptionConfiguration: [{ ServerSideEncryptionByDefault: { SSEAlgorithm: "AES256" } }],
+      },
+      VersioningConfiguration: { Status: "Enabled" },
+      DeletionPolicy: "Retain",
+      UpdateReplacePolicy: "Retain",
+    });
+    expect(stack.resources("S3::BucketPolicy")[`${name}Policy`].PolicyDocument.Statement).toMatchObject([
+      { Effect: "Deny", Action: "s3:*", Condition: { Bool: { "aws:SecureTransport": "false" } } },
+    ]);
+  });
+
+  it("lets a browser read ranges", () => {
+    const [rule] = bucket.CorsConfiguration.CorsRules;
+    expect(rule).toMatchObject({
+      AllowedOrigins: ["*"],
+      AllowedMethods: ["GET", "HEAD"],
+      AllowedHeaders: ["Range"],
+    });
+    expect(rule.ExposedHeaders).toContain("Content-Range");
+  });
+
+  it("expires only abandoned uploads and old derived data", () => {
+    const derived = {
+      Prefix: "derived/",
+      NoncurrentVersionExpiration: { NoncurrentDays: 1 },
+      ExpiredObjectDeleteMarker: true,
+      Status: "Enabled",
+    };
+    expect(bucket.LifecycleConfiguration.Rules).toEqual([
+      { AbortIncompleteMultipartUpload: { DaysAfterInitiation: 7 }, Status: "Enabled" },
+      ...(name === "StorageState" ? [derived] : []),
+    ]);
+  });
+});
+
+describe("events and queues", () => {
+  const queues = stack.resources("SQS::Queue");
+  const rules = stack.resources("Events::Rule");
+  const source = (queue) =>
+    all("Lambda::EventSourceMapping").find((it) => it.EventSourceArn === `<${queue}.Arn>`);
+
+  it("send the archive's uploads and deletions to intake", () => {
+    expect(stack.resources("S3::Bucket").StorageArchive.NotificationConfiguration).toEqual({
+      EventBridgeConfiguration: { EventBridgeEnabled: true },
+    });
+    expect(rules.IntakeArchiveEvents).toMatchObject({
+      EventPattern: {
+        "detail-type": expect.arrayContaining(["Object Created", "Object Deleted"]),
+        detail: { bucket: { name: ["<StorageArchive>"] } },
+      },
+      Targets: [{ Arn: "<IntakeQueue.Arn>" }],
+    });
+    expect(source("IntakeQueue").FunctionName).toBe("<IntakeFunction>");
+  });
+
+  it("queue a sweep by the clock, in the sweep's own group", () => {
+    const [{ Arn, Input, SqsParameters }] = rules.SchedulesSweep.Targets;
+    expect([Arn, jobSchema.parse(JSON.parse(Input))]).toEqual(["<JobsQueue.Arn>", { kind: "sweep" }]);
+    expect(SqsParameters.MessageGroupId).toBe(groupOf({ kind: "sweep" }));
+    // A rule gives no deduplication id, and a FIFO queue refuses a message that has none.
+    expect(queues.JobsQueue.ContentBasedDeduplication).toBe(true);
+  });
+
+  it.each([
+    ["Intake", "intake"],
+    ["Jobs", "worker"],
+  ])("give %s partial batch failures, dead letters and time to finish", (stage, name) => {
+    const queue = queues[`${stage}Queue`];
+    expect(source(`${stage}Queue`).FunctionResponseTypes).toEqual(["ReportBatchItemFailures"]);
+    expect(queue.RedrivePolicy).toEqual({
+      deadLetterTargetArn: `<${stage}DeadLetters.Arn>`,
+      maxReceiveCount: 5,
+    });
+    expect(queues[`${stage}DeadLetters`].FifoQueue).toBe(queue.FifoQueue);
+    expect(queue.VisibilityTimeout).toBeGreaterThan(stack.lambda(name).Timeout);
+  });
+
+  it("give the worker one job at a time, and let it queue its own continuation", () => {
+    const worker = stack.lambda("worker");
+    expect(queues.JobsQueue.FifoQueue).toBe(true);
+    expect(source("JobsQueue")).toMatchObject({ BatchSize: 1, ScalingConfig: { MaximumConcurrency: 4 } });
+    expect(queues.JobsQueue.VisibilityTimeout - worker.Timeout).toBeLessThanOrEqual(60);
+    expect(worker.RecursiveLoop).toBe("Allow");
+    expect(Number(worker.Environment.Variables.CARREL_JOB_ATTEMPTS)).toBe(
+      queues.JobsQueue.RedrivePolicy.maxReceiveCount,
+    );
+  });
+});
+
+describe.each(["Portal", "Replay"])("the site %s", (site) => {
+  const config = stack.resources("CloudFront::Distribution")[`${site}Distribution`].DistributionConfig;
+
+  it("can be invoked only by its own distribution, which has both permissions", () => {
+    expect(all("Lambda::Url").find((it) => it.TargetFunctionArn.includes(site)).AuthType).toBe("AWS_IAM");
+    expect(config.Origins).toMatchObject([{ OriginAccessControlId: expect.stringContaining(site) }]);
+    const permissions = all("Lambda::Permission").filter((it) => it.FunctionName.includes(site));
+    expect(permissions.map((it) => it.Action).sort()).toEqual([
+      "lambda:InvokeFunction",
+      "lambda:InvokeFunctionUrl",
+    ]);
+    for (const { Principal, SourceArn } of permissions) {
+      expect([Principal, SourceArn.split("/")[1]]).toEqual([
+        "cloudfront.amazonaws.com",
+        `<${site}Distribution>`,
+      ]);
+    }
+  });
+
+  it("gets query, cookies and headers but not Host, and caches no answer that rests on access rules", () => {
+    expect(config.DefaultCacheBehavior).toMatchObject({
+      CachePolicyId: CACHING_DISABLED,
+      OriginRequestPolicyId: ALL_VIEWER_EXCEPT_HOST,
+      ViewerProtocolPolicy: "redirect-to-https",
+      Compress: false,
+    });
+    for (const { PathPattern } of config.CacheBehaviors) {
+      expect(PathPattern).toMatch(/^\/(static\/\*|replay\/(ui|sw)\.js)$/);
+    }
+    expect(config.CustomErrorResponses).toContainEqual({ ErrorCode: 404, ErrorCachingMinTTL: 0 });
+    expect(config.CustomErrorResponses.filter((it) => it.ResponsePagePath)).toEqual([]);
+  });
+
+  it("may read the parameter that holds its address", () => {
+    const { CARREL_PARAMETER } = stack.lambda(site.toLowerCase()).Environment.Variables;
+    expect(CARREL_PARAMETER).toBe(all("SSM::Parameter")[0].Name);
+    const arn = `arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${CARREL_PARAMETER}`;
+    expect(stack.allows(site.toLowerCase(), "ssm:GetParameter", arn)).toBe(true);
+  });
+});
+
+describe("the stack", () => {
+  it("has four functions that a new account's quotas allow", () => {
+    expect(all("Lambda::Function")).toHaveLength(4);
+    for (const lambda of FUNCTIONS.map((name) => stack.lambda(name))) {
+      expect(lambda).toMatchObject({ Runtime: "nodejs24.x", Architectures: ["arm64"] });
+      expect(lambda.ReservedConcurrentExecutions).toBeUndefined();
+      expect(lambda.MemorySize).toBeLessThanOrEqual(3008);
+    }
+  });
+
+  it("has an encrypted domain that no access policy opens", () => {
+    const [domain] = all("OpenSearchService::Domain");
+    expect(domain).toMatchObject({
+      EngineVersion: "OpenSearch_2.19",
+      EncryptionAtRestOptions: { Enabled: true },
+      NodeToNodeEncryptionOptions: { Enabled: true },
+      DomainEndpointOptions: { EnforceHTTPS: true },
+    });
+    expect(domain.AccessPolicies).toBeUndefined();
+  });
+
+  it("describes itself in the parameter that --stack reads", () => {
+    const [{ Name, Value }] = all("SSM::Parameter");
+    expect(Name).toBe("/carrel/Library");
+    expect(JSON.parse(Value)).toEqual({
+      portalUrl: "https://<PortalDistribution.DomainName>",
+      replayUrl: "https://<ReplayDistribution.DomainName>",
+      settings: expect.objectContaining({ name: 'The "Town" Library', archivePrefix: "" }),
+      env: {
+        CARREL_ARCHIVE_BUCKET: "<StorageArchive>",
+        CARREL_STATE_BUCKET: "<StorageState>",
+        CARREL_OPENSEARCH_URL: "https://<SearchDomain.DomainEndpoint>",
+        CARREL_INDEX_PREFIX: "carrel",
+        CARREL_QUEUE_URL: "<JobsQueue>",
+      },
+    });
+  });
+
+  it("refuses a setting that it does not know", () => {
+    expect(() => synthesise({ settings: { nmae: "Town" } })).toThrow(/Library\/Carrel is not valid.*nmae/s);
+  });
+});
