@@ -3,6 +3,7 @@ import pMap from "p-map";
 import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
 import { type CrawlJson, crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { COPY_PATIENCE_MS } from "../../shared/ingest/ingest-job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
@@ -111,7 +112,7 @@ async function catchUp(carrel: OpenCarrel, signal: AbortSignal): Promise<Entry[]
   }).finally(() => progress.stop());
   const sweep = givenUp.find(({ job }) => job.kind === "sweep");
   if (sweep) throw new Error(`The sweep was given up: ${sweep.reason}`);
-  const present = await pMap(keys, (key) => outcome(carrel, key, givenUp), { concurrency: 16 });
+  const present = await pMap(keys, (key) => outcome(carrel, key, givenUp, true), { concurrency: 16 });
   const shown = new Set(present.map(({ id }) => id));
   const gone = (await carrel.catalog.crawls()).filter(({ id }) => !shown.has(id));
   return [
@@ -120,13 +121,21 @@ async function catchUp(carrel: OpenCarrel, signal: AbortSignal): Promise<Entry[]
   ];
 }
 
-async function outcome(carrel: OpenCarrel, key: string, givenUp: GivenUp): Promise<Entry> {
+async function outcome(carrel: OpenCarrel, key: string, givenUp: GivenUp, swept = false): Promise<Entry> {
   const unfinished = "Its job ended before the work was done. The worker's log says why";
   try {
     const crawl = await presentCrawl(carrel, key);
-    if (!crawl) return { ...failure(key, unfinished), ...faultAt(key, givenUp) };
-    const stalled = !isFinal(crawl) && crawl.status !== "queued";
-    return { ...crawlJson(crawl), ...(stalled && { error: unfinished }), ...faultAt(key, givenUp) };
+    if (!crawl) {
+      // A job passes over a file that is still being copied in, and leaves no record of it.
+      const { writtenAt = 0 } = (await carrel.archive.head(key)) ?? {};
+      const waits = swept && Date.now() - writtenAt < COPY_PATIENCE_MS;
+      return {
+        ...failure(key, unfinished),
+        ...(waits && { status: "queued", error: null }),
+        ...faultAt(key, givenUp),
+      };
+    }
+    return { ...crawlJson(crawl), ...(!isFinal(crawl) && { error: unfinished }), ...faultAt(key, givenUp) };
   } catch (error) {
     return failure(key, messageOf(error));
   }
