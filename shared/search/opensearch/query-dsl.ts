@@ -1,5 +1,20 @@
 import { type Condition, WORD_WEIGHTS, type Words, wantedWords } from "../conditions.ts";
 
+/** Lucene refuses a range whose ends are about 1,000 bytes long, and keys can be longer. */
+const MAX_BOUND_LENGTH = 500;
+const BETWEEN = `String value = doc[params.column].value;
+  return value.compareTo(params.from) >= 0 && (params.to == null || value.compareTo(params.to) < 0)`;
+
+function rangeQuery({ column, from = "", to }: Extract<Condition, { kind: "range" }>): object {
+  const gte = from.slice(0, MAX_BOUND_LENGTH);
+  const lt = to && to.length > MAX_BOUND_LENGTH ? `${to.slice(0, MAX_BOUND_LENGTH)}\x7f` : to;
+  const range = { range: { [column]: { gte, lt, boost: 0 } } };
+  if (gte === from && lt === to) return range;
+  return {
+    bool: { filter: [range, { script: { script: { source: BETWEEN, params: { column, from, to } } } }] },
+  };
+}
+
 function wordsQuery({ tokens, prefix, fields }: Words): object {
   const should = fields.map((field) => {
     const boost = WORD_WEIGHTS[field];
@@ -18,7 +33,7 @@ export function queryOf(condition: Condition): object {
     case "is":
       return { terms: { [condition.column]: condition.values, boost: 0 } };
     case "range":
-      return { range: { [condition.column]: { gte: condition.from, lt: condition.to, boost: 0 } } };
+      return rangeQuery(condition);
     case "not":
       return { bool: { must_not: queryOf(condition.of), boost: 0 } };
     case "any":

@@ -45,12 +45,14 @@ export function scanTokens(text: string, visit: TokenVisitor): void {
   for (let at = 0, next = 0; at < text.length; at = next) {
     const code = text.codePointAt(at) as number;
     const single = at + (code > 0xffff ? 2 : 1);
-    for (next = single; next < text.length && next - at < MAX_CLUSTER_LENGTH; ) {
+    const { letters } = characterOf(code);
+    const furthest = letters[0]?.kind === "gap" ? single : Math.min(text.length, at + MAX_CLUSTER_LENGTH);
+    for (next = single; next < furthest; ) {
       const following = text.codePointAt(next) as number;
       if (following < 0x80 || !characterOf(following).extender) break;
       next += following > 0xffff ? 2 : 1;
     }
-    for (const letter of next === single ? characterOf(code).letters : lettersOf(text.slice(at, next))) {
+    for (const letter of next === single ? letters : lettersOf(text.slice(at, next))) {
       if (letter.kind !== kind) {
         if (finish() === true) return;
         kind = letter.kind;

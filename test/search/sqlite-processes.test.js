@@ -1,0 +1,39 @@
+import { execFile } from "node:child_process";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import { expect, it } from "vitest";
+import { EVERYTHING } from "../../shared/access/scope.ts";
+import { searchPages } from "../../shared/search/search-pages.ts";
+import { ENGINES } from "../support/engines.js";
+import { openForTest, page } from "./documents.js";
+
+const WRITER = `
+  import { preparePage } from "./shared/search/prepare-page.ts";
+  import { SqliteIndex } from "./shared/search/sqlite/sqlite-index.ts";
+  const [folder, name] = process.argv.slice(2);
+  const index = new SqliteIndex(folder);
+  index.setUp(name).then(async ({ id }) => {
+    for (let i = 0; i < 50; i++) await index.putPages([preparePage({ ...${JSON.stringify(page({ text: "word" }))}, id: name + i })]);
+    process.stdout.write(id);
+  });
+`;
+
+it("lets several processes set up and write one SQLite index while another searches it", async () => {
+  const { index } = await openForTest(ENGINES.find(({ name }) => name === "SQLite"));
+  const outfile = join(index.location, "writer.cjs");
+  const stdin = { contents: WRITER, resolveDir: resolve() };
+  await build({ stdin, outfile, bundle: true, platform: "node", external: ["libsql"] });
+  const env = { ...process.env, NODE_PATH: resolve("node_modules") };
+  const total = async () => (await searchPages(index, EVERYTHING, { q: "word" })).total;
+
+  const [claims] = await Promise.all([
+    Promise.all(
+      ["a", "b", "c"].map((name) =>
+        promisify(execFile)(process.execPath, [outfile, index.location, name], { env }),
+      ),
+    ),
+    (async () => await expect.poll(total, { interval: 5, timeout: 60_000 }).toBe(150))(),
+  ]);
+  expect(claims.map(({ stdout }) => stdout)).toEqual(Array(3).fill((await index.claim()).id));
+});

@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { wantedWords } from "../../shared/search/conditions.ts";
+import { MAX_TERMS, parseQuery } from "../../shared/search/query/parse-query.ts";
+import { highlightsIn } from "../../shared/search/words/snippet.ts";
+import { MAX_TOKEN_LETTERS, tokenLine, tokensOf } from "../../shared/search/words/tokens.ts";
+import { anyQuery } from "./queries.js";
+
+const check = (...args) => fc.assert(fc.property(...args), { seed: 9, numRuns: 1500 });
+const joined = (unit, options) => fc.array(unit, options).map((parts) => parts.join(""));
+const tricky = fc.constantFrom(
+  ..."aZ9 -\néßİΣёأ東京ガｶﾞ한กิ้ำ²™ﷺ\0\u0301\u00ad\u200d\u3099",
+  "\ud800",
+  "x".repeat(70),
+);
+const anyText = joined(fc.oneof(tricky, tricky, fc.string({ unit: "binary", maxLength: 2 })), {
+  maxLength: 30,
+});
+
+it("gives the same tokens by the fast path as by the slow one", () => {
+  check(anyText, (text) => {
+    expect(tokenLine(text)).toBe(tokensOf(text).join(" "));
+  });
+});
+
+it("makes tokens of any character that neither engine would split, fold or take for syntax", () => {
+  const token = new RegExp(`^(?:(?![A-Z])[\\p{L}\\p{N}\\p{M}]){1,${MAX_TOKEN_LETTERS}}$`, "u");
+  const every = Array.from({ length: 0x20000 }, (_, code) => String.fromCodePoint(code));
+  expect(tokensOf(`${every.join(" ")}${every.join("")}`).filter((each) => !token.test(each))).toEqual([]);
+});
+
+it("gives the same tokens for composed and decomposed text", () => {
+  check(anyText, (text) => {
+    expect(tokensOf(text.normalize("NFD"))).toEqual(tokensOf(text.normalize("NFC")));
+  });
+});
+
+it("gives every Latin, Greek and Cyrillic letter the same tokens in either case", () => {
+  const letters = Array.from({ length: 0x2000 }, (_, code) => String.fromCodePoint(code)).filter((letter) =>
+    /(?=\p{Lu})[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}]/u.test(letter),
+  );
+  expect(letters.length).toBeGreaterThan(600);
+  expect(letters.filter((letter) => tokenLine(letter) !== tokenLine(letter.toLowerCase()))).toEqual([]);
+});
+
+it("finds any part of a text without spaces, and nothing that it lacks", () => {
+  const run = (maxLength) => joined(fc.constantFrom(..."東京ガ한ก𠮷"), { minLength: 1, maxLength });
+  check(run(12), run(3), (text, part) => {
+    const spans = highlightsIn(text, wantedWords(parseQuery(part).condition));
+    expect(spans[0]?.[0] ?? -1).toBe(text.indexOf(part));
+  });
+});
+
+it("reads any query into a bounded tree of clean tokens", () => {
+  check(fc.oneof(anyText, anyQuery, joined(anyQuery, { minLength: 20 })), (q) => {
+    const words = wantedWords(parseQuery(q).condition);
+    expect(words.length).toBeLessThanOrEqual(3 * MAX_TERMS);
+    for (const { tokens, prefix } of words) {
+      expect(tokens.join(" ")).toMatch(prefix ? /^[\p{L}\p{N}\p{M}]+$/u : /^[\p{L}\p{N}\p{M} ]+$/u);
+    }
+  });
+});
