@@ -34,10 +34,18 @@ async function copyStatic(dist) {
   }
 }
 
+/** PDF.js needs these to read Chinese, Japanese and Korean text whose font does not say what its codes mean. */
+function copyCharacterMaps(dist) {
+  return copyFolder(join(dirname(resolve("pdfjs-dist/package.json")), "cmaps"), join(dist, "cmaps"));
+}
+
 const FUNCTIONS = {
   intake: {},
   // Piscina starts each thread from a worker.js that lies beside its own code.
-  worker: { entries: { ...THREAD, worker: join(dirname(resolve("piscina")), "worker.js") } },
+  worker: {
+    entries: { ...THREAD, worker: join(dirname(resolve("piscina")), "worker.js") },
+    files: [copyCharacterMaps],
+  },
   portal: { files: [copyStatic] },
   replay: { files: [copyStatic, copyPlayer] },
 };
@@ -61,7 +69,7 @@ async function inScratchFolder(work) {
 }
 
 export const TARGETS = {
-  thread: () => bundle(THREAD, DIST, INSTALLED),
+  thread: () => Promise.all([bundle(THREAD, DIST, INSTALLED), copyCharacterMaps(DIST)]),
   cli: () => bundle({ carrel: "cli/main.ts" }, DIST, { ...INSTALLED, executable: true }),
   static: () => Promise.all([copyStatic(DIST), copyPlayer(DIST)]),
   functions: () => Promise.all(Object.entries(FUNCTIONS).map(packageFunction)),

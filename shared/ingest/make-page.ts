@@ -32,8 +32,10 @@ export async function makePage(task: PageTask): Promise<Verdict> {
   if (!listed && !text && !mayBeDocument) return {};
 
   const leftOut = listed ? undefined : reasonToHide(task, own, status, Boolean(title || text));
-  const minor =
-    fault || isError(status) || (!listed && (own.fragment || (body.type === "text" && task.othersListed)));
+  // Frames that scripts fill, and files such as robots.txt, are seldom what a reader is after.
+  const slight =
+    own.fragment || (task.othersListed && (body.type === "text" || (body.type === "html" && !text)));
+  const minor = fault || isError(status) || (!listed && slight);
   const standing: Standing = leftOut || (own.revisit && !text) ? "hidden" : minor ? "minor" : "page";
   if (leftOut && own.revisit) return body.type === "other" ? {} : { leftOut };
   const page: Page = {

@@ -1,3 +1,4 @@
+import { builtFile } from "../assets.ts";
 import { asText } from "../formats/loose-json.ts";
 import type { Content } from "../search/documents.ts";
 import { foldLines, foldSpaces } from "./spaces.ts";
@@ -11,10 +12,16 @@ export interface PdfContent extends Partial<Content> {
 
 /** Stops once it has `maxLength` characters. */
 export async function readPdf(bytes: Buffer, maxLength: number): Promise<PdfContent> {
-  const { getDocumentProxy } = await import("unpdf");
+  const { getDocumentProxy, getResolvedPDFJS } = await import("unpdf");
+  // Loaded apart, so that a library that fails to load is never taken for a broken PDF.
+  await getResolvedPDFJS();
   let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
   try {
-    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+    pdf = await getDocumentProxy(new Uint8Array(bytes), {
+      verbosity: 0,
+      cMapUrl: builtFile("cmaps/"),
+      cMapPacked: true,
+    });
     const { info, metadata } = await pdf.getMetadata();
     const stated = (name: string) => foldSpaces(asText((info as Record<string, unknown>)[name]) ?? "");
     let text = "";
