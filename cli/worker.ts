@@ -1,6 +1,5 @@
 import { messageOf } from "../shared/errors.ts";
 import type { Job } from "../shared/jobs/job.ts";
-import { runJob } from "../shared/jobs/run-job.ts";
 import type { OpenCarrel } from "../shared/open.ts";
 import { log } from "./output.ts";
 
@@ -8,11 +7,13 @@ import { log } from "./output.ts";
 const TURN_MS = 20_000;
 
 /** Runs the queue's jobs in this process until the signal aborts. */
-export function work(
+export async function work(
   carrel: OpenCarrel,
   signal: AbortSignal,
   after?: (job: Job) => Promise<void>,
 ): Promise<void> {
+  // Loaded only now, so that commands that just read start sooner.
+  const { runJob } = await import("../shared/jobs/run-job.ts");
   return carrel.queue.consume(async (job, lastAttempt) => {
     const end = Date.now() + TURN_MS;
     const turn = {

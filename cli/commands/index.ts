@@ -3,7 +3,6 @@ import pMap from "p-map";
 import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
 import { type CrawlJson, crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { COPY_PATIENCE_MS } from "../../shared/ingest/ingest-job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
@@ -127,6 +126,7 @@ async function outcome(carrel: OpenCarrel, key: string, givenUp: GivenUp, swept 
     const crawl = await presentCrawl(carrel, key);
     if (!crawl) {
       // A job passes over a file that is still being copied in, and leaves no record of it.
+      const { COPY_PATIENCE_MS } = await import("../../shared/ingest/ingest-job.ts");
       const { writtenAt = 0 } = (await carrel.archive.head(key)) ?? {};
       const waits = swept && Date.now() - writtenAt < COPY_PATIENCE_MS;
       return {

@@ -7,8 +7,7 @@ import type { OpenCarrel } from "../../shared/open.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { jsonOf, log, printLines, table } from "../output.ts";
-import { sendCues } from "../server/cues.ts";
-import { type SiteOptions, type Sites, startSites } from "../server/sites.ts";
+import type { SiteOptions, Sites } from "../server/sites.ts";
 import { type GlobalOptions, interruption, withCarrel } from "../session.ts";
 import { nonEmpty, wholeNumber } from "../usage.ts";
 import { work } from "../worker.ts";
@@ -33,6 +32,8 @@ export function addServeCommand(program: Command): void {
     .action((options: Options, command: Command) =>
       withCarrel(command, { runsJobs: true }, async (carrel) => {
         const { json, stack } = command.optsWithGlobals<GlobalOptions>();
+        const { sendCues } = await import("../server/cues.ts");
+        const { startSites } = await import("../server/sites.ts");
         const failed = new AbortController();
         const signal = AbortSignal.any([interruption(0), failed.signal]);
         const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
