@@ -13,7 +13,7 @@ import { queueHandler } from "./support/queue-handler.ts";
 /** The rest is for the step that is under way at the deadline, and for saving the cursor. */
 const SHARE_OF_TIME = 2 / 3;
 
-const sqs = new SQSClient({});
+const sqs = new SQSClient({ useQueueUrlAsEndpoint: false });
 const queueUrl = required("CARREL_QUEUE_URL");
 const attempts = Number(required("CARREL_JOB_ATTEMPTS"));
 const carrel = { ...deployedHoldings(), queue: new SqsQueue(queueUrl, sqs) };

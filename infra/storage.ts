@@ -50,7 +50,7 @@ export class Storage extends Construct {
     allow(grantee, ["s3:PutObject"], [this.#state("catalog")]);
     allow(
       grantee,
-      ["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", "s3:DeleteObject"],
+      ["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", "s3:AbortMultipartUpload", "s3:DeleteObject"],
       [this.#state("derived")],
     );
   }

@@ -8,7 +8,8 @@ import { logger } from "./logger.ts";
 export function queueHandler(handle: (record: SQSRecord, context: Context) => Promise<void>) {
   const report = (error: unknown, { body, attributes }: SQSRecord) =>
     logger.error("A message failed", { error, body, receives: attributes.ApproximateReceiveCount });
-  return middy<SQSEvent>()
+  // Middy's early timeout would leave a job frozen, to wake and write during a later one. Lambda's own kills it.
+  return middy<SQSEvent>({ timeoutEarlyInMillis: 0 })
     .use(injectLambdaContext(logger))
     .use(sqsPartialBatchFailure({ logger: report }))
     .handler(({ Records }, context) => Promise.allSettled(Records.map((record) => handle(record, context))));

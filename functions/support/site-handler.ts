@@ -29,7 +29,7 @@ export function siteHandler(createApp: CreateApp, address: keyof Addresses) {
     return { app: createApp(holdings, { ...addresses, audience: "public" }), origin: addresses[address] };
   });
 
-  return middy<LambdaFunctionURLEvent>()
+  return middy<LambdaFunctionURLEvent>({ timeoutEarlyInMillis: 500 })
     .use(injectLambdaContext(logger))
     .onError((request) => {
       logger.error("A request failed", { error: request.error });

@@ -60,19 +60,22 @@ export async function deploy(settings) {
   parameters.set(Name, JSON.stringify({ ...described, env, portalUrl: portal.url, replayUrl: replay.url }));
 
   const calls = [];
+  const starters = {};
   const serviceEnv = { ...sqs.env, AWS_ENDPOINT_URL_SSM: ssm.url };
   for (const name of FUNCTIONS) {
     const through = async (service, url) => {
       servers.push(await recorder(url, (call) => calls.push({ name, service, ...call })));
       return servers.at(-1).url;
     };
-    lambdas[name] = startLambda(name, stack.lambda(name, values), {
+    const own = {
       ...serviceEnv,
       ...local,
       CARREL_OPENSEARCH_URL: await through("es", OPENSEARCH_URL),
       // Replay signs URLs for the browser, which is to read from the S3 server itself.
       AWS_ENDPOINT_URL_S3: name === "replay" ? S3_URL : await through("s3", S3_URL),
-    });
+    };
+    starters[name] = () => startLambda(name, stack.lambda(name, values), own);
+    lambdas[name] = starters[name]();
   }
 
   async function invoke(name, event, options) {
@@ -107,6 +110,11 @@ export async function deploy(settings) {
     publish: (collection) =>
       catalog.record({ kind: "set-collection", collection, fields: { access: "public" } }, "test"),
     search: async (q) => (await fetch(`${portal.url}/api/search?${new URLSearchParams({ q })}`)).json(),
+    /** A cold start. */
+    async restart(name) {
+      await lambdas[name].stop();
+      lambdas[name] = starters[name]();
+    },
     async close() {
       await Promise.all(Object.values(lambdas).map((lambda) => lambda.stop()));
       for (const server of servers) server.close();

@@ -1,0 +1,55 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { archivedPage, launchBrowser } from "../support/browser.js";
+import { CORPUS, describeWith, S3_URL } from "../support/needs.js";
+import { deploy } from "./deployment.js";
+
+const FILE = "browsertrix-2023-mit-libraries.wacz";
+/** Each of these signs must survive the event, the catalog and the presigned URL. */
+const KEY = "libraries/図書館 a+b 100%.wacz";
+
+describeWith(["s3", "opensearch", "chromium", "corpus"], "a real crawl through the bundled functions", () => {
+  let aws, browser;
+  beforeAll(async () => {
+    aws = await deploy();
+    browser = await launchBrowser();
+  });
+  afterAll(() => Promise.all([browser?.close(), aws?.close()]));
+
+  it("is uploaded, found and replayed from the bucket", async () => {
+    const { probes } = JSON.parse(await readFile(join(CORPUS, "expected.json"), "utf8"))[FILE];
+    const { word, url } = probes[1];
+    await aws.put(KEY, await readFile(join(CORPUS, "wacz", FILE)));
+    await aws.deliver("intake-upload", KEY);
+    await aws.settle();
+    await aws.publish("libraries");
+
+    const context = await browser.newContext();
+    const responses = [];
+    context.on("response", (response) => {
+      if (response.request().method() === "GET") responses.push(response);
+    });
+    const page = await context.newPage();
+    await page.goto(aws.portalUrl);
+    await page.getByRole("searchbox").fill(word);
+    await page.keyboard.press("Enter");
+    await page.locator(`h3 a[href$="/${url}"]`).click();
+    await archivedPage(page).getByText(word).first().waitFor({ timeout: 60_000 });
+
+    const statusesAt = (start) =>
+      new Set(responses.filter((it) => it.url().startsWith(start)).map((it) => it.status()));
+    expect(statusesAt(`${aws.replayUrl}/files/`)).toEqual(new Set([302]));
+    expect(statusesAt(`${S3_URL}/${aws.buckets.archive}/libraries/`)).toEqual(new Set([206]));
+  });
+
+  it("has its PDF read by the worker's bundled threads", async () => {
+    await aws.put(
+      "libraries/pdf.wacz",
+      await readFile(join(CORPUS, "wacz/browsertrix-2023-pdf-signed.wacz")),
+    );
+    await aws.deliver("intake-upload", "libraries/pdf.wacz");
+    await aws.settle();
+    expect((await aws.catalog.crawlAt("libraries/pdf.wacz")).receipt.textFrom).toEqual({ pdf: 1 });
+  });
+});

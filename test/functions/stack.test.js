@@ -1,0 +1,232 @@
+import { execFile } from "node:child_process";
+import { createHash, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { builtFile } from "../../shared/assets.ts";
+import { describeWith } from "../support/needs.js";
+import { wacz } from "../support/wacz.js";
+import { deploy } from "./deployment.js";
+import { sampleEvent } from "./lambda.js";
+import { requestedRight } from "./requested-right.js";
+
+const PREFIX = "web archive/";
+const TS = "2024-05-01T10:00:00Z";
+const page = (word, url = `https://${word}.example/`) => ({
+  url,
+  ts: TS,
+  html: `<html><title>Minutes</title><body><p>The committee discussed ${word} at length.</p></body></html>`,
+});
+const archiveOf = (word) => wacz({ pages: [page(word)] });
+
+describeWith(["s3", "opensearch"], "the bundled functions, from upload to search", () => {
+  let aws;
+  beforeAll(async () => {
+    aws = await deploy({ archivePrefix: PREFIX });
+    await aws.publish("city");
+  });
+  afterAll(() => aws?.close());
+
+  const found = async (word) => (await aws.search(word)).results.map(({ url }) => url);
+  const announce = (sample, key) => aws.deliver(sample, PREFIX + key);
+  async function upload(key, bytes) {
+    await aws.put(PREFIX + key, bytes);
+    await announce("intake-upload", key);
+    return aws.settle();
+  }
+
+  it("answer the sample events before anything has been uploaded", async () => {
+    const search = await aws.lambdas.portal.invoke(sampleEvent("portal-search"));
+    expect(search.statusCode).toBe(200);
+    expect(Buffer.from(search.body, "base64").toString()).toContain("harbour budget");
+    const script = await aws.lambdas.replay.invoke(sampleEvent("replay-service-worker"));
+    expect(script.statusCode).toBe(200);
+    expect(Buffer.from(script.body, "base64").equals(readFileSync(builtFile("replaywebpage/sw.js")))).toBe(
+      true,
+    );
+  });
+
+  it("index the key of the sample ingest job", async () => {
+    await aws.put(`${PREFIX}city-council/2024.wacz`, await archiveOf("harbour"));
+    await aws.invoke("worker", sampleEvent("worker-ingest"));
+    await aws.settle();
+    expect(await aws.catalog.crawlAt("city-council/2024.wacz")).toMatchObject({
+      status: "indexed",
+      pages: 1,
+    });
+  });
+
+  it("replace the pages of a replaced object, and keep a deleted one listed as missing", async () => {
+    await upload("city/a.wacz", await archiveOf("bridges"));
+    expect(await found("bridges")).toEqual(["https://bridges.example/"]);
+    await upload("city/a.wacz", await archiveOf("tunnels"));
+    expect([await found("bridges"), await found("tunnels")]).toEqual([[], ["https://tunnels.example/"]]);
+
+    await aws.remove(`${PREFIX}city/a.wacz`);
+    await announce("intake-delete", "city/a.wacz");
+    await aws.settle();
+    expect(await found("tunnels")).toEqual([]);
+    expect(await aws.catalog.crawlAt("city/a.wacz")).toMatchObject({ status: "missing" });
+  });
+
+  it("change nothing when events are repeated or come out of order", async () => {
+    await upload("city/kept.wacz", await archiveOf("orchards"));
+    const before = [await aws.catalog.crawls(), await aws.search("orchards")];
+    expect(before[1].total).toBe(1);
+    for (const sample of ["intake-upload", "intake-upload", "intake-delete"]) {
+      await announce(sample, "city/kept.wacz");
+    }
+    await announce("intake-upload", "city/a.wacz");
+    expect(await aws.settle()).toHaveLength(4);
+    expect([await aws.catalog.crawls(), await aws.search("orchards")]).toEqual(before);
+  });
+
+  it.each([
+    ["city/town hall.wacz", "ferries"],
+    ["city/c++ 1+1.wacz", "lanterns"],
+    ["city/100% a%20b.wacz", "meadows"],
+    ["city/図書館 Ελλάδα.wacz", "quarries"],
+  ])("index %s once, from a raw or an encoded event", async (key, word) => {
+    const before = await aws.catalog.crawlIds();
+    await aws.put(PREFIX + key, await archiveOf(word));
+    await aws.deliver("intake-upload", new URLSearchParams({ k: PREFIX + key }).toString().slice(2));
+    await aws.settle();
+    expect(await found(word)).toEqual([`https://${word}.example/`]);
+    await announce("intake-upload", key);
+    await aws.settle();
+    expect(await aws.catalog.crawlIds()).toHaveLength(before.length + 1);
+    expect(await aws.catalog.crawlAt(key)).toMatchObject({ status: "indexed" });
+  });
+
+  it("ignore objects that are not archives or lie outside the prefix", async () => {
+    await aws.put("city/outside.wacz", await archiveOf("outside"));
+    await aws.deliver("intake-upload", "city/outside.wacz");
+    expect(await upload("city/notes.txt", "not an archive")).toEqual([]);
+  });
+
+  it("fail a broken file once, with its cause, and do not retry it", async () => {
+    await upload("city/broken.wacz", "this is no ZIP file");
+    expect(await aws.catalog.crawlAt("city/broken.wacz")).toMatchObject({
+      status: "failed",
+      error: { passing: false, message: expect.stringContaining("broken.wacz") },
+    });
+  });
+
+  it("find by the sweep an upload whose event was lost", async () => {
+    await aws.put(`${PREFIX}city/quiet.wacz`, await archiveOf("windmills"));
+    await aws.invoke("worker", sampleEvent("worker-sweep"));
+    await aws.settle();
+    expect([await found("windmills"), await found("outside")]).toEqual([["https://windmills.example/"], []]);
+  });
+
+  it("give nothing of a collection away until it is published", async () => {
+    await upload("donor/letters.wacz", await archiveOf("heirlooms"));
+    const { id, revision } = await aws.catalog.crawlAt("donor/letters.wacz");
+    const addresses = [
+      `${aws.portalUrl}/collection/donor`,
+      `${aws.portalUrl}/crawl/${id}`,
+      `${aws.portalUrl}/web/20240501100000/https://heirlooms.example/`,
+      `${aws.replayUrl}/files/${id}/${revision}.wacz`,
+    ];
+    const statuses = () =>
+      Promise.all(addresses.map(async (url) => (await fetch(url, { redirect: "manual" })).status));
+    expect(await statuses()).toEqual([404, 404, 404, 404]);
+    expect(await aws.search("heirlooms")).toMatchObject({ total: 0, results: [] });
+    expect(await (await fetch(aws.portalUrl)).text()).not.toContain("donor");
+
+    await aws.publish("donor");
+    await expect.poll(statuses, { timeout: 20_000 }).toEqual([200, 200, 200, 302]);
+    expect(await found("heirlooms")).toHaveLength(1);
+  });
+
+  it("read little of a file to index it, and all of it only to hash it", async () => {
+    const video = {
+      url: "https://canals.example/film.mp4",
+      ts: TS,
+      mime: "video/mp4",
+      body: randomBytes(24 << 20),
+    };
+    const bytes = await wacz({ pages: [page("canals")], records: [video] });
+    const jobs = await upload("city/film.wacz", bytes);
+    const read = (kind) =>
+      jobs
+        .filter((job) => job.kind === kind)
+        .flatMap(({ calls }) => calls)
+        .filter(({ method, url }) => method === "GET" && url.pathname.endsWith("/film.wacz"))
+        .reduce((sum, call) => sum + call.bytes, 0);
+    expect(await found("canals")).toHaveLength(1);
+    expect(read("ingest")).toBeGreaterThan(0);
+    expect(read("ingest")).toBeLessThan(bytes.length / 10);
+    expect(read("hash")).toBeGreaterThanOrEqual(bytes.length);
+    const { sha256 } = await aws.catalog.crawlAt("city/film.wacz");
+    expect(sha256).toBe(createHash("sha256").update(bytes).digest("hex"));
+  });
+
+  it("go on with a job that meets its deadline, in a continuation", async () => {
+    const pages = Array.from({ length: 30 }, (_, n) => page("viaducts", `https://viaducts.example/${n}`));
+    await aws.put(`${PREFIX}city/long.wacz`, await wacz({ pages }));
+    await announce("intake-upload", "city/long.wacz");
+    const jobs = await aws.settle({ timeLeft: 0 });
+    expect(jobs.filter(({ kind, hop }) => kind === "ingest" && hop > 0)).not.toEqual([]);
+    expect((await aws.search("viaducts")).total).toBe(30);
+  });
+
+  it("put back a job that fails, without hiding it for the whole timeout", async () => {
+    await announce("intake-upload", "city/kept.wacz");
+    const { event } = await aws.nextJob();
+    const [record] = event.Records;
+    Object.assign(record, { body: '{"kind":"unheard-of"}' });
+    // Only the last attempt's message comes back with no delay, on its way to the dead-letter queue.
+    record.attributes.ApproximateReceiveCount = "5";
+    const { batchItemFailures } = await aws.lambdas.worker.invoke(event);
+    expect(batchItemFailures).toEqual([{ itemIdentifier: record.messageId }]);
+    expect(await aws.settle()).toMatchObject([{ kind: "ingest", key: "city/kept.wacz" }]);
+  });
+
+  it("fill a new, empty domain again from the buckets", async () => {
+    await aws.dropIndexes();
+    const status = async () => (await fetch(`${aws.portalUrl}/search?q=orchards`)).status;
+    await expect.poll(status, { timeout: 20_000 }).toBe(503);
+    await aws.restart("worker");
+    await announce("intake-upload", "city/a.wacz");
+    await aws.settle();
+    await expect.poll(status, { timeout: 20_000 }).toBe(200);
+    expect(await found("orchards")).toEqual(["https://orchards.example/"]);
+  });
+
+  it("answer 503 until the stack's parameter exists, then recover", async () => {
+    const saved = [...aws.parameters];
+    aws.parameters.clear();
+    await aws.restart("portal");
+    expect((await fetch(aws.portalUrl)).status).toBe(503);
+    aws.parameters.set(...saved[0]);
+    expect((await fetch(aws.portalUrl)).status).toBe(200);
+  });
+
+  it("take an upload and a decision from the command line's --stack", async () => {
+    const home = await mkdtemp(join(tmpdir(), "carrel-stack-"));
+    onTestFinished(() => rm(home, { recursive: true }));
+    await writeFile(join(home, "maps.wacz"), await archiveOf("estuaries"));
+    const options = { cwd: home, env: { ...process.env, ...aws.serviceEnv } };
+    const carrel = (...args) =>
+      promisify(execFile)(process.execPath, [builtFile("carrel.js"), ...args, "--stack", "Library"], options);
+
+    const indexing = carrel("index", "maps.wacz", "--collection", "maps");
+    while (!(await Promise.race([indexing, sleep(200)]))) await aws.settle();
+    await carrel("collection", "set", "maps", "--access", "public");
+    await expect.poll(() => found("estuaries"), { timeout: 20_000 }).toHaveLength(1);
+  });
+
+  it("made no call to S3 or OpenSearch that their policies would refuse", () => {
+    const asked = aws.calls.map((call) => [call.name, ...requestedRight(call, aws.buckets)]);
+    const distinct = [...new Map(asked.map((right) => [right.join(), right])).values()];
+    expect([...new Set(distinct.map(([name, action]) => `${name} ${action}`))]).toEqual(
+      expect.arrayContaining(["worker s3:GetObjectVersion", "portal es:ESHttpPost", "replay es:ESHttpPost"]),
+    );
+    expect(distinct.filter((right) => !aws.stack.allows(...right))).toEqual([]);
+  });
+});
