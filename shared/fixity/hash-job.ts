@@ -3,7 +3,7 @@ import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { chunksOf } from "../formats/range-source.ts";
-import { save } from "../ingest/commit.ts";
+import { indexHolds, save } from "../ingest/commit.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork, progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
 
@@ -20,7 +20,10 @@ interface Saved {
 export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn): Promise<Verdict> {
   const crawl = await carrel.catalog.crawlAt(job.key);
   // An ingest that is under way queues this job again when it ends.
-  if (!crawl || crawl.sha256 || (crawl.status !== "indexed" && crawl.status !== "failed")) return "done";
+  if (crawl?.status !== "indexed" && crawl?.status !== "failed") return "done";
+  // Saving the record into an index that has lost the crawl's pages would hide that loss from the sweep.
+  if (!(await indexHolds(carrel, crawl))) return { kind: "ingest", key: job.key };
+  if (crawl.sha256) return "done";
   try {
     const sha256 = await hashUntil(carrel, crawl, turn, !job.hop);
     if (!sha256) return "more";
@@ -28,7 +31,7 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
     await carrel.derived.deleteAll(workFolder(crawl));
   } catch (error) {
     if (!(error instanceof ObjectChangedError)) throw error;
-    await carrel.queue.send([{ kind: "ingest", key: job.key }]);
+    return { kind: "ingest", key: job.key };
   }
   return "done";
 }

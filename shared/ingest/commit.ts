@@ -29,6 +29,14 @@ export async function save({ catalog, index }: Carrel, crawl: Crawl): Promise<Cr
   return saved;
 }
 
+/** Whether the index has come as far with a crawl as the catalog has. If only its copy of the record lags, that is mended. */
+export async function indexHolds({ index }: Carrel, crawl: Crawl): Promise<boolean> {
+  const copy = await index.crawl(EVERYTHING, crawl.id);
+  if (copy?.revision !== crawl.revision || copy.status !== crawl.status) return false;
+  if (copy.updated !== crawl.updated) await index.putCrawl(crawl);
+  return true;
+}
+
 export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Promise<void> {
   const { pages, captures, ...counts } = cursor.tally;
   const replay = { possible: !cursor.noReplay, reason: cursor.noReplay };

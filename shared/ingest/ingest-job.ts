@@ -1,4 +1,3 @@
-import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { isArchiveKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
@@ -8,7 +7,7 @@ import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork } from "../jobs/progress.ts";
 import type { ObjectState } from "../storage/object-store.ts";
 import { admit } from "./admit.ts";
-import { commit, withdraw } from "./commit.ts";
+import { commit, indexHolds, withdraw } from "./commit.ts";
 import type { Cursor } from "./cursor.ts";
 import { revisionOf } from "./identity.ts";
 import { runPhases } from "./run-phases.ts";
@@ -19,9 +18,9 @@ export const COPY_PATIENCE_MS = 120_000;
 /** Makes catalog and index agree with what is at the key now, whatever event led here. */
 export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): Promise<Verdict> {
   if (!isArchiveKey(job.key)) return "done";
-  const { archive, catalog, index } = carrel;
+  const { archive, catalog } = carrel;
   const [object, known] = await Promise.all([archive.head(job.key), catalog.crawlAt(job.key)]);
-  const indexAgrees = known && inStep(known, await index.crawl(EVERYTHING, known.id));
+  const indexAgrees = known && (await indexHolds(carrel, known));
   if (!object) {
     if (known && !(known.status === "missing" && indexAgrees))
       await withdraw(carrel, known, { status: "missing" });
@@ -55,11 +54,6 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
     if (passing) throw error;
     return "done";
   }
-}
-
-/** Whether the index holds this very state of the crawl's record. */
-export function inStep(crawl: Crawl, copy?: Crawl): boolean {
-  return copy?.updated === crawl.updated && copy.status === crawl.status && copy.revision === crawl.revision;
 }
 
 /** Whether reading the same bytes again would change nothing. */

@@ -138,7 +138,10 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       }
     } else {
       work.warcAt(warc).indexed = true;
-      if (line.offset === undefined || !line.length) work.warcAt(warc).scan = true;
+      if (line.offset === undefined || !line.length) {
+        work.warcAt(warc).scan = true;
+        work.cannotReplay("The index does not say where its records start and end.");
+      }
     }
     const about = aboutOf(line.url, within);
     await work.entries.add(bucketOf(about), { about, sighting: { ...line, package: number, warc } });

@@ -1,11 +1,10 @@
-import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED } from "../catalog/crawl.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
-import { save, withRevisits } from "./commit.ts";
+import { indexHolds, save, withRevisits } from "./commit.ts";
 import { noFindings, type RevisitFindings } from "./cursor.ts";
-import { ingest, inStep } from "./ingest-job.ts";
+import { ingest } from "./ingest-job.ts";
 import { resolveRevisits } from "./revisits.ts";
 
 interface Saved {
@@ -18,7 +17,7 @@ export async function lookForOriginals(carrel: Carrel, job: JobOf<"revisits">, t
   const { catalog, derived, index } = carrel;
   const crawl = await catalog.crawlAt(job.key);
   if (!crawl || crawl.status === "missing" || crawl.status === "failed") return "done";
-  if (crawl.status !== "indexed" || !inStep(crawl, await index.crawl(EVERYTHING, crawl.id))) {
+  if (crawl.status !== "indexed" || !(await indexHolds(carrel, crawl))) {
     // Its ingest may already have passed the pages in question, so that must end first.
     const verdict = await ingest(carrel, { kind: "ingest", key: job.key }, turn);
     return verdict === "done" && (await catalog.crawlAt(job.key))?.updated === crawl.updated

@@ -39,17 +39,30 @@ export async function* readRecords<Value>(
     const offset = reader.position;
     try {
       if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError("no gzip member starts here");
-      const member = new ByteReader(gzipMember(reader));
-      for await (const item of plainRecords(member, readBlock)) {
-        const alone = "header" in item && item.offset === 0 && (await member.atEnd());
-        yield { ...item, offset, length: alone ? reader.position - offset : undefined };
-      }
+      yield* memberRecords(reader, readBlock);
     } catch (error) {
       if (!(error instanceof BadInputError)) throw error;
       yield { offset, damage: error.reason };
       await reader.seek(GZIP_MAGIC);
     }
   }
+}
+
+async function* memberRecords<Value>(
+  reader: ByteReader,
+  readBlock: BlockReader<Value>,
+): AsyncGenerator<Framed<Value> | Damage> {
+  const offset = reader.position;
+  const member = new ByteReader(gzipMember(reader));
+  // A record that stray bytes follow is believed only once the member's checksum, or another record, bears it out.
+  const doubted: (Framed<Value> | Damage)[] = [];
+  for await (const item of plainRecords(member, readBlock)) {
+    const alone = "header" in item && item.offset === 0 && (await member.atEnd());
+    doubted.push({ ...item, offset, length: alone ? reader.position - offset : undefined });
+    if (doubted.length > 2 || ("header" in item && (await member.startsWith(WARC_MAGIC))))
+      yield* doubted.splice(0);
+  }
+  yield* doubted;
 }
 
 async function* plainRecords<Value>(

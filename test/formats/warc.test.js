@@ -1,0 +1,179 @@
+import { buffer } from "node:stream/consumers";
+import zlib from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { BadInputError } from "../../shared/errors.ts";
+import { digestInHex } from "../../shared/formats/warc/digest.ts";
+import { readRecords } from "../../shared/formats/warc/framer.ts";
+import { parseHeader } from "../../shared/formats/warc/header.ts";
+import { decodePayload } from "../../shared/formats/warc/payload.ts";
+import { parseRecord } from "../../shared/formats/warc/record.ts";
+import { anyBytes, chunkSize, forAll, inChunks, listOf } from "../support/property.js";
+import { warc } from "../support/wacz.js";
+
+const decoy = Buffer.from("\r\n\r\nWARC/1.1\r\nContent-Length: 0\r\n\r\n");
+const blocks = fc.array(fc.oneof(anyBytes(200), fc.constant(decoy)), { minLength: 1, maxLength: 5 });
+const warcOf = (bodies, gzip) =>
+  warc(
+    bodies.map((body, i) => ({ url: `urn:${i}`, type: "resource", body })),
+    { gzip },
+  );
+const framed = (bytes, size = 999) => listOf(readRecords(inChunks(bytes, size), (_, block) => buffer(block)));
+const whole = (items) => items.filter((item) => "header" in item);
+
+describe("the record framer", () => {
+  it("gives every block, and a frame that reads alone, however the bytes are chunked", () =>
+    forAll(blocks, fc.boolean(), chunkSize, async (bodies, gzip, size) => {
+      const { bytes, offsets } = warcOf(bodies, gzip);
+      const items = await framed(bytes, size);
+      expect(items.map(({ offset, value }) => [offset, value])).toEqual(
+        bodies.map((body, i) => [offsets[i], body]),
+      );
+      const alone = items.map(
+        ({ offset, length }) => parseRecord(bytes.subarray(offset, offset + length)).body,
+      );
+      expect(alone).toEqual(bodies);
+    }));
+
+  it("keeps the records before a cut, and never passes off a part as a whole", () =>
+    forAll(blocks, fc.boolean(), fc.nat(), async (bodies, gzip, at) => {
+      const { bytes, offsets } = warcOf(bodies, gzip);
+      const cut = at % bytes.length;
+      const items = await framed(bytes.subarray(0, cut));
+      const kept = whole(items).map(({ value }) => value);
+      expect(kept).toEqual(bodies.slice(0, kept.length));
+      const begun = offsets.filter((offset) => offset < cut).length;
+      expect(kept.length).toBeGreaterThanOrEqual(begun - 1);
+      if (kept.length < begun)
+        expect(items.at(-1)).toMatchObject({ offset: offsets[begun - 1], damage: expect.any(String) });
+    }));
+
+  it("gives only true records of a gzipped WARC in which any byte is wrong", () =>
+    forAll(blocks, fc.nat(), fc.integer({ min: 1, max: 255 }), async (bodies, at, bits) => {
+      const { bytes } = warcOf(bodies, true);
+      bytes[at % bytes.length] ^= bits;
+      const items = await framed(bytes);
+      for (const { value } of whole(items)) expect(bodies).toContainEqual(value);
+      if (whole(items).length < bodies.length) expect(items.some((item) => "damage" in item)).toBe(true);
+    }));
+
+  it("offers no frame for records that share a gzip member", async () => {
+    const items = await framed(zlib.gzipSync(warcOf(["a", "b"], false).bytes));
+    expect(items.map(({ value, length }) => [value.toString(), length])).toEqual([
+      ["a", undefined],
+      ["b", undefined],
+    ]);
+  });
+
+  it("refuses any bytes as bad input, and with no other error", () =>
+    forAll(fc.constantFrom("", "WARC/1.0\n", "\x1f\x8b\x08"), anyBytes(100), async (start, rest) => {
+      expect(() => parseRecord(Buffer.concat([Buffer.from(start, "latin1"), rest]))).toThrow(BadInputError);
+    }));
+});
+
+describe("a header", () => {
+  it("gives back its fields with either line end", () =>
+    forAll(
+      fc.dictionary(fc.stringMatching(/^[a-z-]{1,9}$/), fc.stringMatching(/^[!-~]{0,9}$/)),
+      fc.constantFrom("\n", "\r\n"),
+      async (fields, eol) => {
+        const text = [
+          "FIRST",
+          ...Object.entries(fields).map(([name, value]) => `${name.toUpperCase()}: ${value}`),
+          "",
+          "",
+        ].join(eol);
+        expect(parseHeader(Buffer.from(`${text}body\n\n`))).toEqual({
+          firstLine: "FIRST",
+          fields: new Map(Object.entries(fields)),
+          length: text.length,
+        });
+      },
+    ));
+
+  it("joins folded lines and repeated fields", () => {
+    expect(parseHeader(Buffer.from("X\r\nA: 1\r\n\t2\r\nA: 3\r\n\r\n")).fields.get("a")).toBe("1 2, 3");
+  });
+});
+
+describe("a body", () => {
+  const chunked = (bytes, size) => {
+    const parts = [];
+    for (let at = 0; at < bytes.length; at += size) {
+      const chunk = bytes.subarray(at, at + size);
+      parts.push(Buffer.from(`${chunk.length.toString(16)};x=1\r\n`), chunk, Buffer.from("\r\n"));
+    }
+    return Buffer.concat([...parts, Buffer.from("0\r\n\r\n")]);
+  };
+  /** A zstd frame of one raw block. */
+  const zstd = (bytes) => {
+    const header = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x58, 0, 0, 0]);
+    header.writeUIntLE(bytes.length * 8 + 1, 6, 3);
+    return Buffer.concat([header, bytes]);
+  };
+  const CODINGS = [
+    ["gzip", zlib.gzipSync],
+    ["X-GZIP", zlib.gzipSync],
+    ["deflate", zlib.deflateSync],
+    ["deflate", zlib.deflateRawSync],
+    ["br", zlib.brotliCompressSync],
+    ["zstd", zstd],
+    ["gzip, br", (bytes) => zlib.brotliCompressSync(zlib.gzipSync(bytes))],
+  ];
+  const claiming = (coding) =>
+    new Map([
+      ["content-encoding", coding],
+      ["transfer-encoding", "chunked"],
+    ]);
+  const html = fc
+    .tuple(fc.constantFrom("<!doctype html>", "\ufeff<p>", "\n\n<html>", "Plain words "), fc.lorem())
+    .map((parts) => Buffer.from(parts.join("")));
+
+  it("is decoded, whichever of the codings that its headers claim were applied", () =>
+    forAll(
+      html,
+      fc.constantFrom(...CODINGS),
+      fc.boolean(),
+      fc.option(chunkSize),
+      async (body, [name, encode], encoded, size) => {
+        const sent = encoded ? encode(body) : body;
+        expect(decodePayload(claiming(name), size ? chunked(sent, size) : sent)).toEqual(body);
+      },
+    ));
+
+  it.each(CODINGS.slice(0, 5))("cut short gives its beginning (%s)", (name, encode) => {
+    const body = Buffer.from(Array.from({ length: 9000 }, (_, i) => i * i).join(" "));
+    const sent = chunked(encode(body), 1000);
+    const decoded = decodePayload(claiming(name), sent.subarray(0, sent.length >> 1));
+    expect(decoded.length).toBeGreaterThan(1000);
+    expect(decoded).toEqual(body.subarray(0, decoded.length));
+  });
+
+  it("that only looks chunked at first is left alone", () => {
+    const body = Buffer.from("1\nis the first line of a numbered list\n2\nis the second");
+    expect(decodePayload(claiming(""), body)).toEqual(body);
+  });
+});
+
+describe("a digest", () => {
+  it("is the same in every notation", () => {
+    const sha1 = "da39a3ee5e6b4b0d3255bfef95601890afd80709";
+    const written = [
+      "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ",
+      "3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ",
+      `SHA-1:${sha1.toUpperCase()}`,
+      "sha1:2jmj7l5rSw0yVb/vlWAYkK/YBwk=",
+    ];
+    expect(written.map(digestInHex)).toEqual(Array(4).fill(sha1));
+    expect(["-", "", "sha1:"].map(digestInHex)).toEqual(["", "", ""]);
+  });
+
+  it("reads back from hex and base64", () =>
+    forAll(
+      fc.constantFrom(16, 20, 32, 64).chain((n) => fc.uint8Array({ minLength: n, maxLength: n })),
+      async (bytes) => {
+        const [hex, base64] = ["hex", "base64"].map((form) => Buffer.from(bytes).toString(form));
+        expect([digestInHex(hex), digestInHex(`x:${base64}`)]).toEqual([hex, hex]);
+      },
+    ));
+});
