@@ -5,7 +5,11 @@ const each = (names: readonly string[], mapping: object) =>
   Object.fromEntries(names.map((name) => [name, mapping]));
 
 const FIELDS = {
-  pages: { ...each(WORD_FIELDS, { type: "text", analyzer: "whitespace" }), packedText: { type: "binary" } },
+  pages: {
+    ...each(WORD_FIELDS, { type: "text", analyzer: "whitespace" }),
+    ...each(["keyHash", "time", "idStart"], { type: "long", index: false }),
+    packedText: { type: "binary" },
+  },
   captures: {},
   crawls: {
     dependsOn: { type: "keyword" },

@@ -12,7 +12,7 @@ import { bulk } from "./bulk.ts";
 import { OpenSearchClient } from "./client.ts";
 import { Generations } from "./generations.ts";
 import { queryOf } from "./query-dsl.ts";
-import { rank, type SearchReply } from "./rank.ts";
+import { rank, rankValues, type SearchReply } from "./rank.ts";
 
 /** Documents dropped by one request, so that it ends well within its timeout. */
 const DROP_BATCH = 50_000;
@@ -73,7 +73,13 @@ export class OpenSearchIndex extends IndexReader implements SearchIndex {
   putPages(pages: readonly PreparedPage[]): Promise<void> {
     return this.#put("pages", pages, ({ id, columns, words, record, packedText }) => [
       id,
-      { ...columns, ...words, record, packedText: Buffer.from(packedText).toString("base64") },
+      {
+        ...columns,
+        ...rankValues(columns),
+        ...words,
+        record,
+        packedText: Buffer.from(packedText).toString("base64"),
+      },
     ]);
   }
 

@@ -1,4 +1,6 @@
+import { hashOf } from "../../ids.ts";
 import { all, type Condition, is } from "../conditions.ts";
+import type { Page } from "../documents.ts";
 import {
   COUNTED,
   MAX_FACET_VALUES,
@@ -21,7 +23,6 @@ export interface SearchReply<Aggregations = unknown> {
     total: { value: number };
     hits: {
       sort: string[];
-      fields: { key: [string] };
       _source?: { record: string; packedText?: string };
     }[];
   };
@@ -31,11 +32,20 @@ export interface SearchReply<Aggregations = unknown> {
 type Counts = Record<string, { buckets: { key: string; doc_count: number }[] }>;
 type Search = (body: object) => Promise<SearchReply<Counts> | undefined>;
 
+/** Grouping and sorting by numbers is several times faster than by keywords when most hits tie on their score. */
+export function rankValues({ key, timestamp, id }: Pick<Page, "key" | "timestamp" | "id">) {
+  return {
+    keyHash: BigInt.asIntN(64, BigInt(`0x${hashOf([key], 16)}`)).toString(),
+    time: Date.parse(timestamp),
+    idStart: Number.parseInt(id.padEnd(13, "0").slice(0, 13), 16),
+  };
+}
+
 export async function rank(search: Search, request: MatchRequest): Promise<Matches> {
   const { condition, offset, limit } = request;
   const reply = await search({
     ...ordering(request),
-    collapse: { field: "key" },
+    collapse: { field: "keyHash" },
     from: offset,
     size: limit + 1,
     track_total_hits: true,
@@ -55,19 +65,20 @@ export async function rank(search: Search, request: MatchRequest): Promise<Match
       count: doc_count,
     }));
   }
-  const shown = reply.hits.hits.slice(0, limit);
+  const pages = reply.hits.hits
+    .slice(0, limit)
+    .map(({ _source }) =>
+      unpackPage(_source?.record as string, Buffer.from(_source?.packedText as string, "base64")),
+    );
   const captures = await capturesOf(
     search,
     condition,
-    shown.map(({ fields }) => fields.key[0]),
+    pages.map(({ key }) => key),
   );
   return {
     total: reply.hits.total.value,
-    hits: shown.map(({ _source, fields }) => ({
-      page: unpackPage(_source?.record as string, Buffer.from(_source?.packedText as string, "base64")),
-      // A page can be dropped between the two requests.
-      captures: captures.get(fields.key[0]) ?? 1,
-    })),
+    // A page can be dropped between the two requests.
+    hits: pages.map((page) => ({ page, captures: captures.get(page.key) ?? 1 })),
     more: reply.hits.hits.length > limit,
     counts,
   };
@@ -78,7 +89,7 @@ function ordering({ condition, pinned, sort }: MatchRequest): object {
     constant_score: { filter: queryOf(of), boost: steps * TIER },
   });
   const should = pinned.length > 0 ? [tier(is("key", pinned), 8)] : [];
-  const byTime = [{ timestamp: sort === "oldest" ? "asc" : "desc" }, { id: "asc" }];
+  const byTime = [{ time: sort === "oldest" ? "asc" : "desc" }, { idStart: "asc" }];
   if (sort !== "relevance") {
     const query = { bool: { filter: queryOf(condition), should } };
     return { query, sort: should.length > 0 ? ["_score", ...byTime] : byTime };
