@@ -23,9 +23,9 @@ export const manifestRoutes = new Hono<SiteEnv>()
   .get("/c/:crawl/:version/replay.json", currentManifest, (c) => {
     const { manifest, replayUrl } = c.var;
     const body = JSON.stringify({
-      resources: [...manifest.members, ...manifest.originals, ...manifest.containers],
-      preloadResources: manifest.originals.map(({ name }) => ({ name })),
-      pagesQueryUrl: `${replayUrl}${manifestFolder(manifest)}/pages`,
+      resources: manifest.resources,
+      preloadResources: manifest.preload.map((name) => ({ name })),
+      pagesQueryUrl: manifest.lazy ? `${replayUrl}${manifestFolder(manifest)}/pages` : undefined,
     });
     // ReplayWeb.page refuses a manifest that is sent chunked.
     const headers = { "Content-Type": "application/json", "Content-Length": String(Buffer.byteLength(body)) };
@@ -44,7 +44,7 @@ export const manifestRoutes = new Hono<SiteEnv>()
       limit: MOST_PAGES,
     })) {
       const hash = memberHash(manifest.crawl, capture.package);
-      const filename = manifest.members.find((member) => member.hash === hash)?.name;
+      const filename = manifest.resources.find((member) => member.hash === hash)?.name;
       // It stops at the first item that does not begin with the spelling that it asked for.
       if (filename) items.set(filename, { id: capture.id, url: asked, ts: capture.timestamp, filename });
     }

@@ -20,11 +20,11 @@ export interface Manifest {
   crawl: Crawl;
   /** Changes with any member, because a browser never reads a manifest again. */
   version: string;
-  members: Member[];
-  /** The members of the crawls that hold the originals of its revisits. */
-  originals: Member[];
-  /** Multi-WACZs, through which their members are read. */
-  containers: Member[];
+  resources: Member[];
+  /** Names of the members that hold originals of its revisits, and that ReplayWeb.page would not think to open. */
+  preload: string[];
+  /** Whether members are opened only as they are needed, by way of the pages query. */
+  lazy: boolean;
 }
 
 export function isHandedOut(crawl: Crawl): boolean {
@@ -52,10 +52,14 @@ export async function readManifest(
     .filter((other) => other !== undefined)
     .filter((other) => other.id !== id && canReplay(other));
 
+  // A package's name becomes part of a URL, and is not found again if that escapes it.
+  // ReplayWeb.page must then open the multi-WACZ by itself, which it does only when there is no pages query.
+  const lazy = [crawl, ...needed].every(({ packages }) => !/[^!-~]|["<>`]/.test(packages.join("")));
+
   // A revisit names its original's file, so names are kept. Of two alike, the original's goes first.
   const taken = new Set<string>();
   const membersOf = (holder: Crawl): Member[] =>
-    (holder.packages.length > 0 ? holder.packages : [undefined]).map((inner) => {
+    (lazy && holder.packages.length > 0 ? holder.packages : [undefined]).map((inner) => {
       const hash = memberHash(holder, inner);
       const fileName = inner?.slice(inner.lastIndexOf("/") + 1) ?? fileNameOf(holder);
       const name = taken.has(fileName) ? `${hash}-${fileName}` : fileName;
@@ -63,16 +67,21 @@ export async function readManifest(
       return { name, hash, path: `${replayUrl}${filePath(holder)}${inner ? `#!/${inner}` : ""}` };
     });
   const originals = needed.flatMap(membersOf);
-  const members = membersOf(crawl);
+  // Packages are read through a member whose name is its own URL.
   const containers = [crawl, ...needed]
-    .filter(({ packages }) => packages.length > 0)
+    .filter(({ packages }) => lazy && packages.length > 0)
     .map((holder) => {
       const path = replayUrl + filePath(holder);
       return { name: path, path, hash: memberHash(holder) };
     });
-  const version = hashOf(
-    [...members, ...originals].flatMap(({ name, path }) => [name, path]),
-    12,
-  );
-  return { crawl, version, members, originals, containers };
+  const resources = [...membersOf(crawl), ...originals, ...containers];
+  const preload = originals
+    .map(({ name }) => name)
+    .filter((name) => !crawl.provenance?.requires.includes(name));
+  return { crawl, version: hashOf([JSON.stringify(resources)], 12), resources, preload, lazy };
+}
+
+/** With a member's hash, that member is opened and no other. Without, the preloads are read first. */
+export function viewerTime({ crawl, preload, lazy }: Manifest, digits: string, inner?: string): string {
+  return lazy && preload.length === 0 ? `:${memberHash(crawl, inner)}/${digits}` : digits;
 }

@@ -2,7 +2,7 @@ import type { Handler } from "hono";
 import { html } from "hono/html";
 import { isLinkable } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
-import { memberHash, readManifest } from "./manifest.ts";
+import { readManifest, viewerTime } from "./manifest.ts";
 import { manifestFolder } from "./manifest-routes.ts";
 
 function viewerPolicy(portalUrl: string): Record<string, string> {
@@ -33,11 +33,11 @@ export const viewer: Handler<SiteEnv> = async (c) => {
   if (!isLinkable(url) || !/^\d{14,17}$/.test(ts)) return c.text("Give a URL and a time of 14 digits.", 400);
   const manifest = await readManifest(holdings.index, scope, crawl, replayUrl);
   if (!manifest) return c.notFound();
-  // `coll` names the browser's cache. The hash in `ts` opens that very member.
+  // `coll` names the browser's cache.
   const element = html`<header hidden>Archived copy: <a href="${portalUrl}">${url}</a></header>
 <replay-web-page embed="replayonly" replaybase="/replay/"
  source="${manifestFolder(manifest)}/replay.json" coll="${manifest.crawl.id}-${manifest.version}"
- url="${url}" ts=":${memberHash(manifest.crawl, inner)}/${ts}"
+ url="${url}" ts="${viewerTime(manifest, ts, inner)}"
  newWindowBase="${portalUrl}/open" data-portal="${portalUrl}" data-crawl="${manifest.crawl.id}"></replay-web-page>
 <script type="module" src="/static/viewer.js"></script>`;
   return c.html(page(element), 200, viewerPolicy(portalUrl));

@@ -12,6 +12,7 @@ const ODD_URLS = [
   "https://town.example/half%zz/it's",
   "https://town.example/Ελλάδα?q=日本",
   "https://town.example/web/2020/https://other.example/",
+  "https://town.example/line%0Abreak%E2%80%A8",
   "http://town.example:8080/",
 ];
 const MAY = "2024-05-01T10:00:00Z";

@@ -115,7 +115,7 @@ for (const engine of ENGINES) {
       expect(await wordsAt(`/crawl/${failed.id}`, open)).not.toContain("Cause:");
     });
 
-    it.each(["Ψηφιακή 図書館", "100% a+b?c#d", "%2F", "/", "..", "a\\b"])(
+    it.each(["Ψηφιακή 図書館", "100% a+b?c#d", "%2F", "/", "..", "a\\b", "two\nlines"])(
       "opens the collection named %s from the home page",
       async (id) => {
         const crawlId = Buffer.from(id).toString("hex").slice(0, 40);
@@ -139,7 +139,7 @@ for (const engine of ENGINES) {
 
     it("only reads, under a policy that allows nothing inline or foreign", async () => {
       expect((await portal.request("/search", { method: "POST" })).status).toBe(405);
-      for (const path of ["/", "/nowhere"]) {
+      for (const path of ["/", "/nowhere", "/no%0Awhere", "/%E0%A4%"]) {
         const policy = (await portal.request(path)).headers.get("content-security-policy");
         expect(policy).toMatch(
           /^default-src 'none'; script-src 'self';.* frame-src https:\/\/replay.example;/,

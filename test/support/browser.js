@@ -62,6 +62,6 @@ export function archivedPage(page) {
 /** What axe finds on the page itself, one line for each fault. Archived pages are not ours to mend. */
 export async function accessibilityFaults(page) {
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => axe.run(document, { iframes: false }));
+  const { violations } = await page.evaluate(() => window.axe.run(document, { iframes: false }));
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`));
 }

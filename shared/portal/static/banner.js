@@ -4,7 +4,8 @@ const frame = document.querySelector("iframe");
 const element = (id) => document.getElementById(id);
 const siteName = document.querySelector(".brand").textContent;
 const LONGEST_URL = 4096;
-let shownUrl = frame.dataset.url;
+const opened = Object.fromEntries(new URL(frame.src).searchParams);
+let shownUrl = opened.url;
 let heard = false;
 let latest;
 
@@ -22,10 +23,11 @@ addEventListener("message", async ({ source, origin, data }) => {
   )
     return;
   latest = data;
-  const capture = await nearest(url, ts);
+  // The frame drops milliseconds, which may be all that tells two captures apart.
+  const capture = await nearest(url, opened.ts.startsWith(ts) ? opened.ts : ts);
   if (latest !== data) return;
 
-  if (capture?.crawl === frame.dataset.crawl)
+  if (capture?.crawl === opened.crawl)
     return show(capture.url, `Archived copy from ${capture.when}`, capture.links);
   // Another crawl holds the page. It opens there, so that its images and styles are that crawl's too.
   const isShowing = capture?.timestamp.replace(/\D/g, "").startsWith(ts.slice(0, 14));
@@ -34,7 +36,7 @@ addEventListener("message", async ({ source, origin, data }) => {
 });
 
 async function nearest(url, ts) {
-  const reply = await fetch(`/api/nearest?${new URLSearchParams({ url, ts, crawl: frame.dataset.crawl })}`);
+  const reply = await fetch(`/api/nearest?${new URLSearchParams({ url, ts, crawl: opened.crawl })}`);
   return reply.ok ? reply.json() : undefined;
 }
 

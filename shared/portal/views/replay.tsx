@@ -18,8 +18,6 @@ export function Replay(shown: Shown) {
           title="Archived page"
           src={useSite().replayUrl + viewerPath(capture)}
           allow="autoplay; fullscreen"
-          data-crawl={capture.crawl}
-          data-url={capture.url}
         />
       </main>
       <script type="module" src="/static/banner.js" />
