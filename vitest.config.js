@@ -9,6 +9,7 @@ for (const name of Object.keys(process.env)) {
 export default defineConfig({
   test: {
     include: ["test/**/*.test.js"],
+    globalSetup: "scripts/build-for-tests.js",
     reporters: ["default", new ClosingReporter({ requireAll: Boolean(process.env.CARREL_TEST_REQUIRE_ALL) })],
     testTimeout: 120_000,
     hookTimeout: 120_000,

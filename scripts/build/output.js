@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { build } from "esbuild";
@@ -8,8 +9,11 @@ export const DIST = join(ROOT, "dist");
 
 /** Replaces a file in one step, so that a running server or test never reads half of it. */
 export async function write(path, contents, mode = 0o644) {
+  const bytes = Buffer.from(contents);
+  // Even a passing temporary file would trip whoever is copying this folder.
+  if (existsSync(path) && bytes.equals(await readFile(path))) return;
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, Buffer.from(contents), { mode, fsync: false });
+  await writeFileAtomic(path, bytes, { mode, fsync: false });
 }
 
 export async function copyFile(from, to) {
