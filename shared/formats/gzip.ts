@@ -1,15 +1,36 @@
 import { finished } from "node:stream/promises";
-import { crc32, createInflateRaw } from "node:zlib";
+import { crc32, createInflateRaw, type InflateRaw, inflateRawSync } from "node:zlib";
 import { BadInputError, messageOf } from "../errors.ts";
 import { ByteReader } from "./byte-reader.ts";
 
 export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
 /** Deflate expands at most 1,032 times, so this bounds what one step can unpack. */
 const STEP_BYTES = 32 << 10;
+/** The most that is tried in one call, and so the most work lost on a stream that turns out longer. */
+const AT_ONCE = { packed: 512 << 10, unpacked: 4 << 20 };
 const FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 };
 
 /** Unpacks one deflate stream and leaves the reader just after it, which zlib's own streams cannot do. */
 export async function* inflate(reader: ByteReader): AsyncGenerator<Buffer> {
+  const whole = inflateAtOnce(await reader.peek(1));
+  if (!whole) return yield* inflateInSteps(reader);
+  reader.advance(whole.engine.bytesWritten);
+  yield whole.buffer;
+}
+
+/** Most records are small, and a zlib stream costs more to run than they do to unpack. */
+function inflateAtOnce(held: Buffer): { buffer: Buffer; engine: InflateRaw } | undefined {
+  try {
+    const options = { info: true, maxOutputLength: AT_ONCE.unpacked };
+    // Node's types do not know what `info` gives.
+    return inflateRawSync(held.subarray(0, AT_ONCE.packed), options) as never;
+  } catch {
+    // Long or damaged: the steps tell which.
+    return undefined;
+  }
+}
+
+async function* inflateInSteps(reader: ByteReader): AsyncGenerator<Buffer> {
   const zlib = createInflateRaw({ chunkSize: 64 << 10 });
   const output: Buffer[] = [];
   let wake = () => {};

@@ -65,10 +65,67 @@ describe("the record framer", () => {
     ]);
   });
 
+  it("reads a gzip member too large to unpack in one call", async () => {
+    const bodies = [Buffer.alloc(5 << 20, "ab"), Buffer.from("c")];
+    const items = await framed(warcOf(bodies, true).bytes, 1 << 20);
+    expect(items.map(({ value }, i) => value.equals(bodies[i]))).toEqual([true, true]);
+  });
+
   it("refuses any bytes as bad input, and with no other error", () =>
     forAll(fc.constantFrom("", "WARC/1.0\n", "\x1f\x8b\x08"), anyBytes(100), async (start, rest) => {
       expect(() => parseRecord(Buffer.concat([Buffer.from(start, "latin1"), rest]))).toThrow(BadInputError);
     }));
+});
+
+describe("an ARC", () => {
+  const http = "HTTP/1.0 200 OK\r\n\r\n";
+  const arcRecord = (line, block) =>
+    Buffer.concat([Buffer.from(`${line} ${block.length}\n`), Buffer.from(block), Buffer.from("\n")]);
+  const arcOf = (bodies) => [
+    arcRecord("filedesc://a.arc 0.0.0.0 20010203040506 text/plain", "1 0 Test\n"),
+    ...bodies.map((body, i) => arcRecord(`http://example.org/${i} 192.0.2.1 20010203040506 text/html`, body)),
+  ];
+  const PACKINGS = [
+    (records) => Buffer.concat(records),
+    (records) => Buffer.concat(records.map((bytes) => zlib.gzipSync(bytes))),
+    (records) => zlib.gzipSync(Buffer.concat(records)),
+  ];
+
+  it("gives every block, however it is packed and chunked", () =>
+    forAll(blocks, fc.constantFrom(...PACKINGS), chunkSize, async (bodies, pack, size) => {
+      const items = await framed(pack(arcOf(bodies)), size);
+      expect(items.map(({ header, value }) => [header.fields.get("warc-type"), value])).toEqual([
+        ["filedesc", Buffer.from("1 0 Test\n")],
+        ...bodies.map((body) => ["response", body]),
+      ]);
+    }));
+
+  it.each([
+    ["http://example.org/a b 192.0.2.1 20010203040506 text/html; charset=x", "text/html; charset=x"],
+    ["http://example.org/a b 192.0.2.1 20010203040506 text/html 200 - - 77 a.arc", "text/html"],
+  ])("gives the fields of a WARC record for %s", async (line, mime) => {
+    const [message, bare] = await framed(Buffer.concat([arcRecord(line, http), arcRecord(line, "<p>")]));
+    expect(message.header.firstLine).toBe("ARC");
+    expect(Object.fromEntries(message.header.fields)).toEqual({
+      "warc-type": "response",
+      "warc-target-uri": "http://example.org/a b",
+      "warc-date": "2001-02-03T04:05:06Z",
+      "warc-ip-address": "192.0.2.1",
+      "content-type": "application/http; msgtype=response",
+      "content-length": String(http.length),
+    });
+    expect(bare.header.fields.get("content-type")).toBe(mime);
+  });
+
+  it("is read on at the next record after stray bytes", async () => {
+    const [first, second] = arcOf([http]);
+    const items = await framed(Buffer.concat([first, Buffer.from("stray\nlines\n"), second]));
+    expect(items.map((item) => [item.offset, "damage" in item])).toEqual([
+      [0, false],
+      [first.length, true],
+      [first.length + 12, false],
+    ]);
+  });
 });
 
 describe("a header", () => {

@@ -2,10 +2,148 @@ import { BadInputError } from "../../errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";
+import { peekArcHeader } from "./arc.ts";
 import { type Header, parseHeader } from "./header.ts";
 
 const WARC_MAGIC = Buffer.from("WARC/");
 const NEXT_RECORD = Buffer.from("\nWARC/");
+const LINE_END = Buffer.from("\n");
+const CLOSING_KEPT = 8;
+
+/** Takes as much of a block as it needs. The stream is valid only until it returns. */
+export type BlockReader<Value> = (header: Header, block: AsyncIterable<Buffer>) => Promise<Value>;
+
+interface Span {
+  /** The file offset of the gzip member that holds it. `start` and `end` then count its unpacked bytes. */
+  member?: number;
+  start: number;
+  end: number;
+}
+
+export interface RecordPiece<Value> extends Span {
+  kind: "record";
+  header: Header;
+  rawHeader: Buffer;
+  value: Value;
+  /** Where the block's bytes end: `lacking` bytes before its Content-Length says. */
+  blockEnd: number;
+  lacking: number;
+  /** The first few of the line ends that follow the block. */
+  closing: string;
+  /** What comes after them, within the plain file or the gzip member. */
+  next: "record" | "end" | "stray";
+}
+
+export interface StrayPiece extends Span {
+  kind: "stray";
+  cause: "no-header" | "open-header" | "no-length";
+  /** Of a record that has no valid Content-Length. */
+  header?: Header;
+  rawHeader?: Buffer;
+}
+
+/** Follows all that a gzip member held. Offsets are the file's. */
+export interface MemberPiece {
+  kind: "member";
+  start: number;
+  end: number;
+  /** With a fault, `end` is where the next member seems to start. */
+  fault?: string;
+}
+
+export type Piece<Value> = RecordPiece<Value> | StrayPiece | MemberPiece;
+
+/**
+ * Accounts for every byte of a WARC or ARC: plain, gzipped record by record, or gzipped whole, judged by content.
+ * After stray bytes it goes on at the next gzip member or, if it may `hunt`, at a line that looks like a header.
+ */
+export async function* framePieces<Value>(
+  chunks: AsyncIterable<Buffer>,
+  readBlock: BlockReader<Value>,
+  { start = 0, hunt }: { start?: number; hunt: boolean },
+): AsyncGenerator<Piece<Value>> {
+  const reader = new ByteReader(chunks, start);
+  if (!(await reader.startsWith(GZIP_MAGIC))) return yield* plainPieces(reader, readBlock, hunt);
+  while (!(await reader.atEnd())) {
+    const member: MemberPiece = { kind: "member", start: reader.position, end: 0 };
+    yield* plainPieces(new ByteReader(unpack(reader, member)), readBlock, hunt, member.start);
+    if (member.fault) await reader.seek(GZIP_MAGIC);
+    member.end = reader.position;
+    yield member;
+  }
+}
+
+/** A fault ends the bytes, so that what came before it can still be described. */
+async function* unpack(reader: ByteReader, member: MemberPiece): AsyncGenerator<Buffer> {
+  try {
+    if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError("no gzip member starts here");
+    yield* gzipMember(reader);
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    member.fault = error.reason;
+  }
+}
+
+async function* plainPieces<Value>(
+  reader: ByteReader,
+  readBlock: BlockReader<Value>,
+  hunt: boolean,
+  member?: number,
+): AsyncGenerator<RecordPiece<Value> | StrayPiece> {
+  await readLineEnds(reader);
+  const isArc = !(await reader.startsWith(WARC_MAGIC)) && Boolean(await peekArcHeader(reader));
+  const peekHeader = isArc ? peekArcHeader : peekWarcHeader;
+  const opens = async () => (isArc ? Boolean(await peekArcHeader(reader)) : reader.startsWith(WARC_MAGIC));
+  while (!(await reader.atEnd())) {
+    const start = reader.position;
+    const header = await peekHeader(reader);
+    const declared = header?.fields.get("content-length") ?? "";
+    if (!header || !/^\d{1,15}$/.test(declared)) {
+      const cause = header ? "no-length" : (await opens()) ? "open-header" : "no-header";
+      const rawHeader = header && (await reader.peek(1)).subarray(0, header.length);
+      if (!hunt) await reader.skip();
+      while (await reader.seek(isArc ? LINE_END : NEXT_RECORD)) {
+        reader.advance(1);
+        if (await opens()) break;
+      }
+      yield { kind: "stray", member, start, end: reader.position, cause, header, rawHeader };
+      continue;
+    }
+    const rawHeader = reader.advance(header.length);
+    const declaredEnd = reader.position + Number(declared);
+    const value = await readBlock(header, reader.stream(Number(declared)));
+    if (reader.position < declaredEnd) await reader.skip(declaredEnd - reader.position);
+    const blockEnd = reader.position;
+    const lacking = declaredEnd - blockEnd;
+    const closing = await readLineEnds(reader);
+    const next = (await reader.atEnd()) ? "end" : (await opens()) ? "record" : "stray";
+    const end = reader.position;
+    yield { kind: "record", member, start, end, header, rawHeader, value, blockEnd, lacking, closing, next };
+  }
+}
+
+async function peekWarcHeader(reader: ByteReader): Promise<Header | undefined> {
+  if (!(await reader.startsWith(WARC_MAGIC))) return undefined;
+  for (let wanted = 1; wanted <= LIMITS.headerBytes; ) {
+    const bytes = await reader.peek(wanted);
+    const header = parseHeader(bytes);
+    if (header || bytes.length < wanted) return header;
+    wanted = bytes.length + 1;
+  }
+  return undefined;
+}
+
+/** Two CRLFs should close a record. Tools have written anything from none to three, and bare LFs. */
+async function readLineEnds(reader: ByteReader): Promise<string> {
+  for (let kept = ""; ; ) {
+    const bytes = await reader.peek(1);
+    const other = bytes.findIndex((byte) => byte !== 0x0d && byte !== 0x0a);
+    kept += reader
+      .advance(other < 0 ? bytes.length : other)
+      .toString("latin1", 0, CLOSING_KEPT - kept.length);
+    if (other >= 0 || bytes.length === 0) return kept;
+  }
+}
 
 export interface Framed<Value> {
   /** Of the record, or of the gzip member that holds it. */
@@ -21,96 +159,42 @@ export interface Damage {
   damage: string;
 }
 
-/** Takes as much of a block as it needs. The stream is valid only until it returns. */
-export type BlockReader<Value> = (header: Header, block: AsyncIterable<Buffer>) => Promise<Value>;
-
-/**
- * The records of a WARC: plain, gzipped record by record, or gzipped whole, judged by content. Bytes that are
- * no record are reported as damage, and reading goes on at the next gzip member or `WARC/` line.
- */
+/** Every whole record that can be found in a WARC or ARC. Bytes that are no record are reported as damage. */
 export async function* readRecords<Value>(
   chunks: AsyncIterable<Buffer>,
   readBlock: BlockReader<Value>,
   start = 0,
 ): AsyncGenerator<Framed<Value> | Damage> {
-  const reader = new ByteReader(chunks, start);
-  if (!(await reader.startsWith(GZIP_MAGIC))) return yield* plainRecords(reader, readBlock);
-  while (!(await reader.atEnd())) {
-    const offset = reader.position;
-    try {
-      if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError("no gzip member starts here");
-      yield* memberRecords(reader, readBlock);
-    } catch (error) {
-      if (!(error instanceof BadInputError)) throw error;
-      yield { offset, damage: error.reason };
-      await reader.seek(GZIP_MAGIC);
-    }
-  }
-}
-
-async function* memberRecords<Value>(
-  reader: ByteReader,
-  readBlock: BlockReader<Value>,
-): AsyncGenerator<Framed<Value> | Damage> {
-  const offset = reader.position;
-  const member = new ByteReader(gzipMember(reader));
   // A record that stray bytes follow is believed only once the member's checksum, or another record, bears it out.
   const doubted: (Framed<Value> | Damage)[] = [];
-  for await (const item of plainRecords(member, readBlock)) {
-    const alone = "header" in item && item.offset === 0 && (await member.atEnd());
-    doubted.push({ ...item, offset, length: alone ? reader.position - offset : undefined });
-    if (doubted.length > 2 || ("header" in item && (await member.startsWith(WARC_MAGIC))))
-      yield* doubted.splice(0);
-  }
-  yield* doubted;
-}
-
-async function* plainRecords<Value>(
-  reader: ByteReader,
-  readBlock: BlockReader<Value>,
-): AsyncGenerator<Framed<Value> | Damage> {
-  await skipLineEnds(reader);
-  while (!(await reader.atEnd())) {
-    const offset = reader.position;
-    const header = await peekHeader(reader);
-    const declared = header?.fields.get("content-length") ?? "";
-    if (!header || !/^\d{1,15}$/.test(declared)) {
-      yield {
-        offset,
-        damage: header ? "the record has no valid Content-Length" : "no whole WARC header starts here",
-      };
-      if (await reader.seek(NEXT_RECORD)) reader.advance(1);
+  let alone: Framed<Value> | undefined;
+  for await (const piece of framePieces(chunks, readBlock, { start, hunt: true })) {
+    if (piece.kind === "member") {
+      if (alone) alone.length = piece.end - piece.start;
+      const held = doubted.splice(0);
+      yield* piece.fault ? [{ offset: piece.start, damage: piece.fault }] : held;
+      alone = undefined;
       continue;
     }
-    reader.advance(header.length);
-    const end = reader.position + Number(declared);
-    const value = await readBlock(header, reader.stream(Number(declared)));
-    await reader.skip(end - reader.position);
-    const lacking = end - reader.position;
-    await skipLineEnds(reader);
-    yield lacking > 0
-      ? { offset, damage: `the record ends ${lacking} bytes before its Content-Length` }
-      : { offset, length: reader.position - offset, header, value };
+    const item = itemOf(piece);
+    const next = piece.kind === "record" ? piece.next : undefined;
+    if ("header" in item && piece.member !== undefined && piece.start === 0 && next === "end") alone = item;
+    doubted.push(item);
+    if (piece.member === undefined || next === "record" || (doubted.length > 2 && next !== "end"))
+      yield* doubted.splice(0);
   }
 }
 
-async function peekHeader(reader: ByteReader): Promise<Header | undefined> {
-  if (!(await reader.startsWith(WARC_MAGIC))) return undefined;
-  for (let wanted = 1; wanted <= LIMITS.headerBytes; ) {
-    const bytes = await reader.peek(wanted);
-    const header = parseHeader(bytes);
-    if (header || bytes.length < wanted) return header;
-    wanted = bytes.length + 1;
+function itemOf<Value>(piece: RecordPiece<Value> | StrayPiece): Framed<Value> | Damage {
+  const offset = piece.member ?? piece.start;
+  if (piece.kind === "stray") {
+    const damage = piece.header
+      ? "the record has no valid Content-Length"
+      : "no whole WARC header starts here";
+    return { offset, damage };
   }
-  return undefined;
-}
-
-/** Two CRLFs should close a record. Tools have written anything from none to three, and bare LFs. */
-async function skipLineEnds(reader: ByteReader): Promise<void> {
-  for (;;) {
-    const bytes = await reader.peek(1);
-    const other = bytes.findIndex((byte) => byte !== 0x0d && byte !== 0x0a);
-    reader.advance(other < 0 ? bytes.length : other);
-    if (other >= 0 || bytes.length === 0) return;
-  }
+  if (piece.lacking > 0)
+    return { offset, damage: `the record ends ${piece.lacking} bytes before its Content-Length` };
+  const length = piece.member === undefined ? piece.end - piece.start : undefined;
+  return { offset, length, header: piece.header, value: piece.value };
 }

@@ -1,0 +1,63 @@
+import type { ByteReader } from "../byte-reader.ts";
+import { LIMITS } from "../limits.ts";
+import type { Header } from "./header.ts";
+
+const LINE_BYTES = LIMITS.urlLength + 1024;
+const VERSION_2_TAIL = 5;
+
+/** The line that opens an ARC record, as written. */
+export interface ArcLine {
+  url: string;
+  address: string;
+  date: string;
+  mime: string;
+  length: string;
+}
+
+/** Reads versions 1 and 2. Crawlers left spaces in URLs and media types, so fields are counted from the date. */
+export function parseArcLine(line: string): ArcLine | undefined {
+  if (!/^[a-z][a-z0-9+.-]{0,31}:\S/i.test(line)) return undefined;
+  const words = line.trimEnd().split(" ");
+  const length = words.pop() ?? "";
+  const at = words.findIndex(
+    (word, i) => i > 1 && /^\d{12,17}$/.test(word) && /^([\da-f.:]*|-)$/i.test(words[i - 1] ?? ""),
+  );
+  if (at < 0 || !/^\d{1,15}$/.test(length)) return undefined;
+  const rest = words.slice(at + 1);
+  const isVersion2 = rest.length > VERSION_2_TAIL && /^\d+$/.test(rest.at(-2) ?? "");
+  return {
+    url: words.slice(0, at - 1).join(" "),
+    address: words[at - 1] ?? "",
+    date: words[at] ?? "",
+    mime: (isVersion2 ? rest.slice(0, -VERSION_2_TAIL) : rest).join(" "),
+    length,
+  };
+}
+
+/** The ARC record at the reader's position, with the fields that it would have in a WARC. It has no id. */
+export async function peekArcHeader(reader: ByteReader): Promise<Header | undefined> {
+  let bytes = await reader.peek(1);
+  for (let seen = 0; !bytes.includes(0x0a, seen) && seen < bytes.length && seen < LINE_BYTES; ) {
+    seen = bytes.length;
+    bytes = await reader.peek(seen + 1);
+  }
+  const length = bytes.subarray(0, LINE_BYTES).indexOf(0x0a) + 1;
+  const line = parseArcLine(bytes.toString("utf8", 0, length));
+  if (!line) return undefined;
+  const opening = (await reader.peek(length + 5)).toString("latin1", length, length + 5);
+  const isHttp = /^https?:/i.test(line.url) && opening === "HTTP/";
+  const fields = new Map([
+    ["warc-type", line.url.startsWith("filedesc:") ? "filedesc" : "response"],
+    ["warc-target-uri", line.url],
+    ["warc-date", isoDate(line.date)],
+    ["content-type", isHttp ? "application/http; msgtype=response" : line.mime],
+    ["content-length", line.length],
+  ]);
+  if (/[.:]/.test(line.address)) fields.set("warc-ip-address", line.address);
+  return { firstLine: "ARC", fields, length };
+}
+
+/** Only the spelling changes, so an impossible date stays one. */
+function isoDate(digits: string): string {
+  return digits.padEnd(14, "0").replace(/^(.{4})(..)(..)(..)(..)(..).*/, "$1-$2-$3T$4:$5:$6Z");
+}
