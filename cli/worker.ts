@@ -1,9 +1,9 @@
 import { messageOf } from "../shared/errors.ts";
-import type { Job } from "../shared/jobs/job.ts";
+import { JOBS_AT_ONCE, type Job } from "../shared/jobs/job.ts";
 import type { OpenCarrel } from "../shared/open.ts";
 import { log } from "./output.ts";
 
-/** A long job goes to the back of the queue this often, so that a small file need not wait for it. */
+/** While others wait, a long job goes to the back of the queue this often, so that a small file is not held up. */
 const TURN_MS = 20_000;
 
 /** Runs the queue's jobs in this process until the signal aborts. */
@@ -15,7 +15,10 @@ export async function work(
   // Loaded only now, so that commands that just read start sooner.
   const { runJob } = await import("../shared/jobs/run-job.ts");
   return carrel.queue.consume(async (job, lastAttempt) => {
-    const end = Date.now() + TURN_MS;
+    let end = Number.POSITIVE_INFINITY;
+    const timer = setInterval(async () => {
+      if ((await carrel.queue.backlog().catch(() => 0)) > JOBS_AT_ONCE) end = 0;
+    }, TURN_MS);
     const turn = {
       lastAttempt,
       get deadline() {
@@ -27,6 +30,8 @@ export async function work(
     } catch (error) {
       log(`${describeJob(job)} ${lastAttempt ? "was given up" : "will be tried again"}: ${messageOf(error)}`);
       throw error;
+    } finally {
+      clearInterval(timer);
     }
     await after?.(job);
   }, signal);

@@ -1,5 +1,5 @@
 import { SQSClient } from "@aws-sdk/client-sqs";
-import { pair } from "../shared/catalog/installation.ts";
+import { setUpIndex } from "../shared/catalog/installation.ts";
 import { jobSchema } from "../shared/jobs/job.ts";
 import { runJob } from "../shared/jobs/run-job.ts";
 import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
@@ -18,13 +18,7 @@ const queueUrl = required("CARREL_QUEUE_URL");
 const attempts = Number(required("CARREL_JOB_ATTEMPTS"));
 const carrel = { ...deployedHoldings(), queue: new SqsQueue(queueUrl, sqs) };
 
-const setUp = once(async () => {
-  // A replaced domain starts empty. The sweep that fills it is queued first, in case this instance dies.
-  if (!(await carrel.index.claim()) && (await carrel.catalog.crawlIds()).length > 0) {
-    await carrel.queue.send([{ kind: "sweep" }]);
-  }
-  await pair(carrel.catalog, carrel.index);
-});
+const setUp = once(() => setUpIndex(carrel));
 
 export const handler = queueHandler(async (record, context) => {
   const deadline = Date.now() + context.getRemainingTimeInMillis() * SHARE_OF_TIME;

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { type Carrel, holdingsOf } from "./carrel.ts";
 import { Catalog } from "./catalog/catalog.ts";
-import { checkPair, pair } from "./catalog/installation.ts";
+import { checkPair, setUpIndex } from "./catalog/installation.ts";
 import { isAwsHost, parseSeams, type Seams } from "./config/seams.ts";
 import { readSettings, type Settings } from "./config/settings.ts";
 import { hashOf } from "./ids.ts";
@@ -62,14 +62,8 @@ export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel>
           join(local("queue", [...buckets, ...server]), "jobs.db"),
         );
     const carrel = { ...holdingsOf({ ...stores, settings, index }), queue, close };
-    const claim = await index.claim();
-    if (setUp) {
-      // Queued before the index is made, so that a crash in between cannot leave it empty for good.
-      if (!claim && (await carrel.catalog.crawlIds()).length > 0) await queue.send([{ kind: "sweep" }]);
-      await pair(carrel.catalog, index);
-    } else if (claim) {
-      await checkPair(carrel.catalog, index);
-    }
+    if (setUp) await setUpIndex(carrel);
+    else if (await index.claim()) await checkPair(carrel.catalog, index);
     return carrel;
   } catch (error) {
     await close();

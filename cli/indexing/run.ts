@@ -10,6 +10,9 @@ import type { OpenCarrel } from "../../shared/open.ts";
 import type { Progress } from "../progress.ts";
 import { work } from "../worker.ts";
 
+/** As often as jobs report their progress. */
+const SHOW_EVERY_MS = 1000;
+
 export interface Run {
   jobs: Job[];
   /** The files that the jobs are to index. */
@@ -47,14 +50,18 @@ async function runHere(carrel: OpenCarrel, queue: LocalQueue, run: Run): Promise
   const stop = new AbortController();
   const watch = async () => {
     const show = watcher(carrel, run, started);
+    let shown = 0;
     while (
       !run.signal.aborted &&
       !stop.signal.aborted &&
       (await queue.busyKeys()).some((key) => !others.has(key))
     ) {
-      // The jobs meet the same faults, and report them.
-      await show().catch(() => {});
-      await sleep(100);
+      if (Date.now() - shown >= SHOW_EVERY_MS) {
+        // The jobs meet the same faults, and report them.
+        await show().catch(() => {});
+        shown = Date.now();
+      }
+      await sleep(50);
     }
   };
   const both = [work(carrel, stop.signal), watch()].map((task) => task.finally(() => stop.abort()));
@@ -74,7 +81,7 @@ async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, run: Run): Pr
   for (
     let lastBusy = Date.now();
     !run.signal.aborted && Date.now() - lastBusy < emptyForMs;
-    await sleep(1000)
+    await sleep(SHOW_EVERY_MS)
   ) {
     if ((await show()) && !isSweep(run)) break;
     if ((await queue.backlog()) > 0) lastBusy = Date.now();
@@ -91,7 +98,9 @@ function watcher(carrel: OpenCarrel, { keys, progress }: Run, started: number): 
   let done = 0;
   return async () => {
     for (const key of keys.slice(done)) {
-      const crawl = await presentCrawl(carrel, key);
+      const known = await carrel.catalog.crawlAt(key);
+      // Only a final record needs checking against the archive: it may be of the bytes that were there before.
+      const crawl = known && isFinal(known) ? await presentCrawl(carrel, key) : known;
       const toBeRetried = crawl?.error?.passing && Date.parse(crawl.updated) < started;
       if (!crawl || !isFinal(crawl) || toBeRetried) {
         const now = crawl && (await readProgress(carrel, crawl));

@@ -10,6 +10,7 @@ import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { log } from "../output.ts";
 
 const SWEEP_EVERY_MS = 60_000;
+const LONGEST_WITHOUT_SWEEP_MS = 3_600_000;
 /** How long a file's size must stand still before it is worth a look. */
 const SETTLE_MS = 500;
 
@@ -17,6 +18,7 @@ const SETTLE_MS = 500;
 export async function sendCues(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
   const { archive, queue } = carrel;
   let watched: { folder?: string; watcher?: FSWatcher } = {};
+  let swept = 0;
   while (!signal.aborted) {
     try {
       // A watch does not outlive its folder, as when a disk is unplugged and comes back.
@@ -27,8 +29,11 @@ export async function sendCues(carrel: OpenCarrel, signal: AbortSignal): Promise
         // The sweep comes after the watch has begun, so that no file falls between the two. Faults are logged there.
         if (watched.watcher) await once(watched.watcher, "ready", { signal }).catch(() => {});
       }
-      const sweeping = "busyKeys" in queue && (await queue.busyKeys()).includes(null);
-      if (!sweeping) await queue.send([{ kind: "sweep" }]);
+      // A sweep during a backlog would only queue the same files again.
+      if (Date.now() - swept > LONGEST_WITHOUT_SWEEP_MS || (await queue.backlog()) === 0) {
+        await queue.send([{ kind: "sweep" }]);
+        swept = Date.now();
+      }
     } catch (error) {
       log(`Cannot start a sweep: ${messageOf(error)}`);
     }

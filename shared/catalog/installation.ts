@@ -1,3 +1,4 @@
+import type { Carrel } from "../carrel.ts";
 import { SetupError } from "../errors.ts";
 import { randomId } from "../ids.ts";
 import type { SearchIndex } from "../search/search-index.ts";
@@ -12,6 +13,12 @@ export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> 
   if (!claim.confirmed && !(await catalog.installation())) await catalog.setInstallation(claim.id);
   await refuseStranger(catalog, index, claim.id);
   if (!claim.confirmed) await index.confirm();
+}
+
+/** Pairs, and has an index that was lost filled again. The sweep goes first, so that a crash cannot leave it empty. */
+export async function setUpIndex({ catalog, index, queue }: Carrel): Promise<void> {
+  if (!(await index.claim()) && (await catalog.crawlIds()).length > 0) await queue.send([{ kind: "sweep" }]);
+  await pair(catalog, index);
 }
 
 /** For those who only read. An installation where nothing has run yet passes, and is empty. */

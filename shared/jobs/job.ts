@@ -35,6 +35,9 @@ export interface Turn {
 /** How a turn ends. A job with more to do is queued again as it was, or as the job that it gives. */
 export type Verdict = "done" | "more" | Job;
 
+/** How many jobs one consumer runs side by side. */
+export const JOBS_AT_ONCE = 2;
+
 export interface JobQueue {
   /** Resolves once the jobs are durable. Equal jobs may be sent again and again, and none is swallowed. */
   send(jobs: readonly Job[]): Promise<void>;

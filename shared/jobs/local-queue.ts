@@ -5,7 +5,7 @@ import Database from "libsql";
 import pRetry from "p-retry";
 import { messageOf } from "../errors.ts";
 import { randomId } from "../ids.ts";
-import { groupOf, type Job, type JobQueue, jobSchema } from "./job.ts";
+import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, jobSchema } from "./job.ts";
 
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
@@ -23,7 +23,6 @@ const NEXT = `
   SELECT id FROM jobs j WHERE consumer IS NULL AND due <= ?
   AND id = (SELECT min(id) FROM jobs WHERE grp = j.grp) ORDER BY id LIMIT 1`;
 const POLL_MS = 100;
-const JOBS_AT_ONCE = 2;
 
 type Run = Parameters<JobQueue["consume"]>[0];
 type Row = { id: number; grp: string; body: string; attempts: number };

@@ -13,10 +13,9 @@ import {
 } from "@aws-sdk/client-sqs";
 import pRetry from "p-retry";
 import { messageOf, SetupError } from "../errors.ts";
-import { groupOf, type Job, type JobQueue, jobSchema } from "./job.ts";
+import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, jobSchema } from "./job.ts";
 
 const BATCH_SIZE = 10;
-const JOBS_AT_ONCE = 2;
 /** Renewed while a job runs, so a killed consumer's job comes back within this time. */
 const VISIBILITY_SECONDS = 60;
 
