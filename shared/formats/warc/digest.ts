@@ -10,10 +10,20 @@ export function digestInHex(written = ""): string {
   if (/^[0-9a-f]+$/i.test(value) && fits(4) && !(value.length === 32 && /^sha/i.test(written))) {
     return value.toLowerCase();
   }
-  if (/^[a-z2-7]+$/i.test(value) && fits(5)) {
-    const bits = [...value.toLowerCase()].map((digit) => BASE32.indexOf(digit).toString(2).padStart(5, "0"));
-    const bytes = bits.join("").match(/.{8}/g) ?? [];
-    return Buffer.from(bytes.map((byte) => Number.parseInt(byte, 2))).toString("hex");
-  }
+  if (/^[a-z2-7]+$/i.test(value) && fits(5)) return fromBase32(value.toLowerCase()).toString("hex");
   return /^[\w+/-]+$/.test(value) && fits(6) ? Buffer.from(value, "base64").toString("hex") : "";
+}
+
+function fromBase32(digits: string): Buffer {
+  const bytes: number[] = [];
+  let held = 0;
+  let bits = 0;
+  for (const digit of digits) {
+    held = (held << 5) | BASE32.indexOf(digit);
+    bits += 5;
+    if (bits < 8) continue;
+    bits -= 8;
+    bytes.push((held >> bits) & 0xff);
+  }
+  return Buffer.from(bytes);
 }

@@ -36,7 +36,7 @@ export interface RecordPiece<Value> extends Span {
 
 export interface StrayPiece extends Span {
   kind: "stray";
-  cause: "no-header" | "open-header" | "no-length";
+  cause: "line-ends" | "no-header" | "open-header" | "no-length";
   /** Of a record that has no valid Content-Length. */
   header?: Header;
   rawHeader?: Buffer;
@@ -90,7 +90,9 @@ async function* plainPieces<Value>(
   hunt: boolean,
   member?: number,
 ): AsyncGenerator<RecordPiece<Value> | StrayPiece> {
-  await readLineEnds(reader);
+  const first = reader.position;
+  if (await readLineEnds(reader))
+    yield { kind: "stray", member, start: first, end: reader.position, cause: "line-ends" };
   const isArc = !(await reader.startsWith(WARC_MAGIC)) && Boolean(await peekArcHeader(reader));
   const peekHeader = isArc ? peekArcHeader : peekWarcHeader;
   const opens = async () => (isArc ? Boolean(await peekArcHeader(reader)) : reader.startsWith(WARC_MAGIC));
@@ -176,6 +178,7 @@ export async function* readRecords<Value>(
       alone = undefined;
       continue;
     }
+    if (piece.kind === "stray" && piece.cause === "line-ends") continue;
     const item = itemOf(piece);
     const next = piece.kind === "record" ? piece.next : undefined;
     if ("header" in item && piece.member !== undefined && piece.start === 0 && next === "end") alone = item;

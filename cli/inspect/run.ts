@@ -1,0 +1,85 @@
+import { SingleBar } from "cli-progress";
+import type { RangeSource } from "../../shared/formats/range-source.ts";
+import type { Entry } from "../../shared/ledger/entry.ts";
+import { type Ledger, withLedger } from "../../shared/ledger/ledger.ts";
+import { type OpenCarrel, openCarrel } from "../../shared/open.ts";
+import { flush, jsonOf, printJson, printLines } from "../output.ts";
+import type { GlobalOptions } from "../session.ts";
+import { sourceOf } from "./sources.ts";
+import { entryLines, summaryLines } from "./text.ts";
+
+const LINES_AT_ONCE = 200;
+
+export interface InspectOptions extends GlobalOptions {
+  summary?: boolean;
+  neutral?: boolean;
+  table?: boolean;
+  html?: boolean;
+}
+
+export async function inspect(names: string[], options: InspectOptions): Promise<void> {
+  let carrel: OpenCarrel | undefined;
+  const installation = async () => {
+    carrel ??= await openCarrel({ home: options.home, stack: options.stack, setUp: false });
+    return carrel;
+  };
+  // It draws only on a terminal.
+  const bar = new SingleBar({ format: "Reading {bar} {percentage}%", clearOnComplete: true, linewrap: true });
+  try {
+    const sources: RangeSource[] = [];
+    for (const name of names) sources.push(await sourceOf(name, installation));
+    bar.start(
+      sources.reduce((bytes, { size }) => bytes + size, 0),
+      0,
+    );
+    await withLedger(
+      sources,
+      { neutral: options.neutral, onBytes: (bytes) => bar.increment(bytes) },
+      (ledger) => {
+        bar.stop();
+        if (ledger.summary.stops > 0) process.exitCode = 1;
+        return print(ledger, options);
+      },
+    );
+  } finally {
+    bar.stop();
+    await carrel?.close();
+  }
+}
+
+async function print(ledger: Ledger, { html, json, table, summary }: InspectOptions): Promise<void> {
+  const readable = table || (process.stdout.isTTY && !json);
+  if (html) {
+    const { htmlReport } = await import("../../shared/ledger/report.tsx");
+    process.stdout.write(await htmlReport(ledger));
+  } else if (summary) {
+    if (readable) printLines(summaryLines(ledger.summary));
+    else printJson(ledger.summary);
+  } else if (readable) {
+    await printEntries(ledger, entryLines, printLines);
+    printLines(["", ...summaryLines(ledger.summary)]);
+  } else {
+    await printEntries(
+      ledger,
+      (entry) => [`${jsonOf(entry)}\n`],
+      (lines) => process.stdout.write(lines.join("")),
+    );
+  }
+}
+
+async function printEntries(
+  ledger: Ledger,
+  linesOf: (entry: Entry, previous: Entry | undefined) => string[],
+  write: (lines: string[]) => void,
+): Promise<void> {
+  const lines: string[] = [];
+  let previous: Entry | undefined;
+  for await (const entry of ledger.entries()) {
+    for (const line of linesOf(entry, previous)) lines.push(line);
+    previous = entry;
+    if (lines.length < LINES_AT_ONCE) continue;
+    write(lines.splice(0));
+    if (!(await flush())) return;
+  }
+  write(lines);
+}

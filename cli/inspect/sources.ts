@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { BadInputError } from "../../shared/errors.ts";
+import type { RangeSource } from "../../shared/formats/range-source.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import { FolderStore } from "../../shared/storage/folder-store.ts";
+import type { ArchiveStore } from "../../shared/storage/object-store.ts";
+
+/** The bytes that an argument names. The installation is opened only for what may be a crawl's id. */
+export async function sourceOf(name: string, installation: () => Promise<OpenCarrel>): Promise<RangeSource> {
+  const [, bucket, key] = /^s3:\/\/([^/]+)\/(.+)$/s.exec(name) ?? [];
+  if (bucket && key) {
+    const { s3Client } = await import("../../shared/storage/s3-client.ts");
+    const { S3Store } = await import("../../shared/storage/s3-store.ts");
+    return opened(new S3Store(s3Client(), bucket, ""), key, name, "There is no such object");
+  }
+  if (existsSync(name))
+    return opened(new FolderStore(dirname(name)), basename(name), name, "This is not an ordinary file");
+  if (!/^\w+$/.test(name)) throw new BadInputError("There is no such file", { archive: name });
+  const { catalog, archive } = await installation();
+  const crawl = await catalog.crawl(name);
+  if (!crawl) throw new BadInputError("There is no such file or crawl", { archive: name });
+  if (crawl.status === "missing")
+    throw new BadInputError("The crawl's file is no longer in the archive", { archive: name });
+  return { ...archive.open(crawl.source), name: crawl.source.key };
+}
+
+async function opened(
+  store: ArchiveStore,
+  key: string,
+  name: string,
+  ifAbsent: string,
+): Promise<RangeSource> {
+  const object = await store.head(key);
+  if (!object) throw new BadInputError(ifAbsent, { archive: name });
+  return { ...store.open(object), name };
+}

@@ -1,0 +1,107 @@
+import { linesOf } from "../formats/lines.ts";
+import { chunksOf, type RangeSource } from "../formats/range-source.ts";
+import type { Entry } from "./entry.ts";
+import { resolveGraph } from "./graph.ts";
+import { HashedSource } from "./hashed-source.ts";
+import { neutraliser } from "./neutral.ts";
+import { linksOf, type Node, nodeOf } from "./node.ts";
+import { fileDrafts, type Part } from "./package.ts";
+import { Scratch } from "./scratch.ts";
+import { type FileFacts, type Summary, Tally } from "./summary.ts";
+
+const SPOOL_STEP = 256 << 10;
+
+export interface LedgerOptions {
+  neutral?: boolean;
+  /** Told of each further stretch of the files that has been read. */
+  onBytes?: (bytes: number) => void;
+}
+
+export interface Ledger {
+  summary: Summary;
+  entries(): AsyncGenerator<Entry>;
+}
+
+/** A run of entries from one part of one file. */
+interface Run {
+  file: FileFacts;
+  part: Part;
+}
+
+/**
+ * Reads each file once, and lends the ledger to `use`. A line needs its file's digest and the links from later
+ * records, so entries wait in a temporary file, and only the graph is kept in memory.
+ */
+export async function withLedger<Result>(
+  sources: readonly RangeSource[],
+  { neutral, onBytes }: LedgerOptions,
+  use: (ledger: Ledger) => Promise<Result>,
+): Promise<Result> {
+  const spool = await Scratch.open();
+  try {
+    const tally = new Tally();
+    const files: FileFacts[] = [];
+    const nodes: Node[] = [];
+    const runs = new Map<number, Run>();
+    let number = 0;
+    let waiting = "";
+    for (const source of sources) {
+      const id = `file-${files.length + 1}`;
+      const file = { id, name: neutral ? id : source.name, bytes: source.size, digest: "", records: 0 };
+      const content = new HashedSource(source, onBytes);
+      let latest: Part | undefined;
+      for await (const [part, { entry, references }] of fileDrafts({ lookup: source, content })) {
+        entry.number = ++number;
+        if (part !== latest) runs.set(number, { file, part });
+        latest = part;
+        if (references) {
+          nodes.push(nodeOf(entry, references));
+          file.records++;
+        }
+        tally.addEntry(entry);
+        waiting += `${JSON.stringify(entry)}\n`;
+        if (waiting.length < SPOOL_STEP) continue;
+        await spool.append(Buffer.from(waiting));
+        waiting = "";
+      }
+      file.digest = await content.digest();
+      files.push(file);
+    }
+    await spool.append(Buffer.from(waiting));
+    resolveGraph(nodes);
+    for (const { findings = [] } of nodes) tally.addFindings(findings);
+    return await use({ summary: tally.summary(files), entries: () => finished(spool, runs, nodes, neutral) });
+  } finally {
+    await spool.close();
+  }
+}
+
+async function* finished(spool: Scratch, runs: Map<number, Run>, nodes: Node[], neutral = false) {
+  const neutralise = neutral ? neutraliser() : undefined;
+  let run: Run | undefined;
+  let next = 0;
+  for await (const { text = "" } of linesOf(chunksOf(spool, 0, SPOOL_STEP))) {
+    const entry: Entry = JSON.parse(text);
+    run = runs.get(entry.number) ?? run;
+    if (run) place(entry, run);
+    const node = entry.kind === "record" ? nodes[next++] : undefined;
+    if (node) {
+      entry.links = linksOf(node);
+      entry.segment = node.segment ?? null;
+      entry.findings = entry.findings.concat(node.findings ?? []);
+    }
+    neutralise?.(entry);
+    yield entry;
+  }
+}
+
+function place(entry: Entry, { file, part }: Run): void {
+  entry.file_id = file.id;
+  entry.file_name = file.name;
+  entry.file_digest = file.digest;
+  entry.member_name = part.path.join("/") || null;
+  entry.member_digest = part.digest ?? null;
+  if (part.span) entry.spans.zip_member = part.span;
+  const member = entry.spans.gzip_member;
+  if (member) member.end = part.memberEnds.get(member.start) ?? member.end;
+}

@@ -1,0 +1,68 @@
+import { framePieces, type MemberPiece } from "../formats/warc/framer.ts";
+import { readBlock } from "./block.ts";
+import { blankEntry, type Draft, type Entry, type Span } from "./entry.ts";
+import { finding } from "./findings.ts";
+import { describeHeader, describeRecord, strayFinding } from "./record.ts";
+
+/**
+ * A draft for each record of a WARC or ARC, and for bytes that follow none. The end of a gzip member that
+ * several drafts share is known only after them, so it is put in `memberEnds` under the member's start.
+ */
+export async function* draftsOf(
+  chunks: AsyncIterable<Buffer>,
+  memberEnds: Map<number, number>,
+): AsyncGenerator<Draft> {
+  /** The latest draft, which what comes next may still add to. */
+  let held: Draft | undefined;
+  let isShared = false;
+  let base = 0;
+  let unpacked = 0;
+  for await (const piece of framePieces(chunks, readBlock, { hunt: false })) {
+    if (piece.kind === "member") {
+      if (isShared) memberEnds.set(piece.start, piece.end);
+      yield { ...held, entry: closeMember(piece, held?.entry, isShared) };
+      held = undefined;
+      isShared = false;
+      base = unpacked;
+      continue;
+    }
+    let start = base + piece.start;
+    unpacked = base + piece.end;
+    let draft: Draft | undefined;
+    if (piece.kind === "record") draft = describeRecord(piece, base);
+    else if (piece.header && piece.rawHeader) {
+      draft = describeHeader(piece.header, piece.rawHeader, start);
+      start += piece.header.length;
+    } else if (!held || piece.cause === "open-header")
+      draft = { entry: blankEntry("gap", { layer: "unpacked-file", start, end: unpacked }) };
+
+    if (draft && piece.member !== undefined)
+      draft.entry.spans.gzip_member = { layer: "compressed-file", start: piece.member, end: piece.member };
+    if (draft && held) {
+      if (piece.member !== undefined && !isShared) {
+        isShared = true;
+        const message = "This gzip member holds more than one record, so they cannot be read by offset";
+        if (held.references && draft.references)
+          held.entry.findings.push(finding("shared-member", message, piece.member, "compressed-file"));
+      }
+      yield held;
+    }
+    held = draft ?? held;
+    if (piece.kind === "stray" && start < unpacked)
+      held?.entry.findings.push(strayFinding(piece, start, unpacked));
+  }
+  if (held) yield held;
+}
+
+function closeMember({ start, end, fault }: MemberPiece, last: Entry | undefined, isShared: boolean): Entry {
+  const span: Span = { layer: "compressed-file", start, end };
+  const entry = last ?? blankEntry("gap", span);
+  entry.spans.gzip_member = span;
+  if (!isShared) Object.assign(entry, { offset_layer: span.layer, start_offset: start, end_offset: end });
+  if (fault) {
+    const message = `The ${end - start} compressed bytes from here cannot be trusted: ${fault}`;
+    entry.findings.unshift(finding("gzip-damaged", message, start, span.layer));
+  } else if (!last)
+    entry.findings.push(finding("empty-member", "A gzip member holds nothing", start, span.layer));
+  return entry;
+}
