@@ -28,6 +28,8 @@ export interface Capture extends Captured {
   method?: string;
   /** The WARC's member name and the record's bytes within it, if it can be read by offset. */
   record?: { warc: string; offset: number; length: number };
+  /** The index names it, but the package does not hold its record. */
+  recordLost?: true;
   /** The URL of the page that this attachment shows. Its own URL means nothing outside its crawl. */
   attachedTo?: string;
 }
