@@ -4,11 +4,29 @@ export type Access = "public" | "private";
 export interface CollectionFields {
   title?: string;
   description?: string;
+  creator?: string;
+  dates?: string;
+  rights?: string;
+  subjects?: string[];
+  /** Markdown. */
+  narrative?: string;
+  thumbnail?: { picture: string } | { crawl: string } | null;
   /** Absent until a curator decides: the collection is not yet published. */
   access?: Access;
 }
 
+/** What a curator says of a crawl. */
+export interface CrawlFields {
+  /** Markdown. */
+  note?: string;
+  /** A picture kept in the catalog, or the URL of a page or image in the crawl. */
+  thumbnail?: { picture: string } | { url: string } | null;
+}
+
 export type Action =
+  | { kind: "set-crawl"; crawl: string; fields: CrawlFields }
+  /** For the record. A job makes the change. */
+  | { kind: "refile-crawl"; crawl: string; from: string; to: string }
   | { kind: "set-collection"; collection: string; fields: CollectionFields }
   /** The crawl's bytes came from a private collection, so it stays out of sight while that one is not public. */
   | { kind: "hold-crawl"; crawl: string; heldBy: string }
@@ -19,20 +37,27 @@ export type RecordedAction = Action & { at: string; by: string };
 /** The outcome of all actions so far. */
 export interface Curation {
   collections: Map<string, CollectionFields>;
+  crawls: Map<string, CrawlFields>;
   /** For each held crawl, the collections that hold it. */
   holds: Map<string, string[]>;
 }
 
 export function applyActions(actions: readonly Action[]): Curation {
-  const { collections, holds }: Curation = { collections: new Map(), holds: new Map() };
+  const { collections, crawls, holds }: Curation = {
+    collections: new Map(),
+    crawls: new Map(),
+    holds: new Map(),
+  };
   for (const action of actions) {
     if (action.kind === "set-collection") {
       collections.set(action.collection, { ...collections.get(action.collection), ...action.fields });
+    } else if (action.kind === "set-crawl") {
+      crawls.set(action.crawl, { ...crawls.get(action.crawl), ...action.fields });
     } else if (action.kind === "hold-crawl") {
       holds.set(action.crawl, [...(holds.get(action.crawl) ?? []), action.heldBy]);
-    } else {
+    } else if (action.kind === "release-crawl") {
       holds.delete(action.crawl);
     }
   }
-  return { collections, holds };
+  return { collections, crawls, holds };
 }

@@ -77,6 +77,10 @@ export const AWAITED = "awaited";
 export interface Provenance {
   title?: string;
   description?: string;
+  creator?: string;
+  rights?: string;
+  /** Parted by semicolons. */
+  subjects?: string;
   software?: string;
   /** ISO 8601 in UTC. */
   created?: string;
@@ -93,6 +97,15 @@ export interface Provenance {
   /** File names of the archives that the manifest says it needs. */
   requires: string[];
   signature: "none" | "anonymous" | "domain";
+}
+
+/** The capture from which a crawl's thumbnail was made. */
+export interface Thumbnail {
+  from: "pinned" | "screenshot" | "preview";
+  url: string;
+  timestamp: string;
+  /** The URL of the page that it stands for. */
+  page: string;
 }
 
 /** One archive file. Only jobs of the group of `source.key` write it. */
@@ -121,6 +134,7 @@ export interface Crawl {
   revisitTally?: Tally;
   provenance?: Provenance;
   receipt?: Receipt;
+  thumbnail?: Thumbnail;
   warnings: Warning[];
   /** Of this revision, once the hash job has run. */
   sha256?: string;

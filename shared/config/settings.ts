@@ -7,6 +7,21 @@ import { messageOf, SetupError } from "../errors.ts";
 export const settingsSchema = z.strictObject({
   /** Heads every page of the portal. */
   name: z.string().trim().min(1).default("Carrel"),
+  /** The name of an image in the catalog's `branding/` folder. */
+  logo: z
+    .string()
+    .regex(
+      /^[^/\\]+\.(svg|png|jpe?g|webp)$/i,
+      "Give the name of an SVG, PNG, JPEG or WebP file in catalog/branding/",
+    )
+    .optional(),
+  colour: z
+    .string()
+    .regex(/^#([0-9a-f]{3}){1,2}$/i, "Give a colour such as #7a1f3d")
+    .optional(),
+  footerLinks: z
+    .array(z.strictObject({ text: z.string().trim().min(1), url: z.url({ protocol: /^(https?|mailto)$/ }) }))
+    .default([]),
   /** The part of the archive bucket that Carrel reads. */
   archivePrefix: z
     .string()

@@ -10,6 +10,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("ingest"), key, hop, whole: z.boolean().optional() }),
   /** Passes a crawl whose key is gone to the key that now holds its bytes. */
   z.object({ kind: z.literal("hand-over"), key, hop, crawl: z.string(), to: key }),
+  /** Puts a crawl in another collection. */
+  z.object({ kind: z.literal("refile"), key, hop, collection: key }),
   /** Looks again for the originals of a crawl's revisits. */
   z.object({ kind: z.literal("revisits"), key, hop }),
   z.object({ kind: z.literal("hash"), key, hop }),

@@ -2,6 +2,7 @@ import type { Carrel } from "../carrel.ts";
 import { hashCrawl } from "../fixity/hash-job.ts";
 import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
+import { refile } from "../ingest/refile.ts";
 import { lookForOriginals } from "../ingest/revisits-job.ts";
 import type { Job, Turn, Verdict } from "./job.ts";
 import { sweep } from "./sweep.ts";
@@ -26,6 +27,8 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
     case "hand-over":
       await handOver(carrel, job);
       return "done";
+    case "refile":
+      return refile(carrel, job);
     case "revisits":
       return lookForOriginals(carrel, job, turn);
     case "hash":

@@ -12,6 +12,9 @@ export interface Manifest {
   facts: {
     title?: string;
     description?: string;
+    creator?: string;
+    rights?: string;
+    subjects?: string;
     software?: string;
     created?: string;
     waczVersion?: string;
@@ -47,12 +50,21 @@ export function manifestOf(json: JsonObject): Manifest {
       .map((name) => asText(json[name]) ?? asText(metadata?.[name]))
       .find(Boolean)
       ?.slice(0, 10_000);
+  // Data Package lists hold text, or objects with a title or a name.
+  const listed = (name: string) =>
+    asList(json[name])
+      .flatMap((item) => asText(asObject(item)?.title) ?? asText(asObject(item)?.name) ?? asText(item) ?? [])
+      .join("; ")
+      .slice(0, 10_000) || undefined;
   const created = parseTime(fact("created") ?? "");
   const pageLists = asList(json.pageLists).flatMap((list) => asList(asObject(list)?.pages));
   return {
     facts: {
       title: fact("title"),
       description: fact("description", "desc"),
+      creator: fact("creator", "organization") ?? listed("contributors"),
+      rights: fact("rights") ?? listed("licenses"),
+      subjects: listed("keywords"),
       software: fact("software"),
       created: created.valid ? created.timestamp : undefined,
       waczVersion: fact("wacz_version"),
