@@ -51,7 +51,7 @@ async function print(ledger: Ledger, { html, json, table, summary }: InspectOpti
   const readable = table || (process.stdout.isTTY && !json);
   if (html) {
     const { htmlReport } = await import("../../shared/ledger/report.tsx");
-    process.stdout.write(await htmlReport(ledger));
+    printLines((await htmlReport(ledger)).split("\n"));
   } else if (summary) {
     if (readable) printLines(summaryLines(ledger.summary));
     else printJson(ledger.summary);

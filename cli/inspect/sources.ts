@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { BadInputError } from "../../shared/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
@@ -14,8 +14,12 @@ export async function sourceOf(name: string, installation: () => Promise<OpenCar
     const { S3Store } = await import("../../shared/storage/s3-store.ts");
     return opened(new S3Store(s3Client(), bucket, ""), key, name, "There is no such object");
   }
-  if (existsSync(name))
-    return opened(new FolderStore(dirname(name)), basename(name), name, "This is not an ordinary file");
+  if (existsSync(name)) {
+    if (!statSync(name).isFile()) throw new BadInputError("This is not an ordinary file", { archive: name });
+    // Resolved by the system, as `link/../a.warc` is not what its text suggests.
+    const path = realpathSync.native(name);
+    return opened(new FolderStore(dirname(path)), basename(path), name, "There is no such file");
+  }
   if (!/^\w+$/.test(name)) throw new BadInputError("There is no such file", { archive: name });
   const { catalog, archive } = await installation();
   const crawl = await catalog.crawl(name);

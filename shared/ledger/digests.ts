@@ -28,7 +28,10 @@ export function checkDigests(entry: Entry, block: Block, isWhole: boolean, repor
       else if (isWhole && field === "block")
         verdict = compared("block", block.sums.block.get(algorithm), hex);
       else if (isWhole) verdict = payloadVerdict(entry, block, { ...declared, algorithm }, say);
-      if (verdict.outcome === "mismatch") say("digest-mismatch", `is not the ${algorithm} of these bytes`);
+      if (verdict.outcome === "mismatch") {
+        const ofBlock = block.sums.block.get(algorithm ?? "") === hex ? ", but of the whole block" : "";
+        say("digest-mismatch", `is not the ${algorithm} of the ${field}${ofBlock}`);
+      }
       add(field, capped(declared.written), algorithm ?? null, verdict);
     }
   }

@@ -11,9 +11,13 @@ const VERSIONS = ["WARC/0.17", "WARC/0.18", "WARC/1.0", "WARC/1.1"];
 const TYPES_WITH_URI = ["response", "resource", "request", "revisit", "conversion", "continuation"];
 const TYPES = [...TYPES_WITH_URI, "warcinfo", "metadata"];
 const SINGLE_FIELDS = ["WARC-Type", "WARC-Record-ID", "WARC-Date", "Content-Length", "WARC-Target-URI"].map(
-  (name) => ({ name, twice: new RegExp(`\\n${name}[ \\t]*:[^]*\\n${name}[ \\t]*:`, "i") }),
+  (name) => ({
+    name,
+    key: name.toLowerCase(),
+    twice: new RegExp(`\\n${name}[ \\t]*:[^]*\\n${name}[ \\t]*:`, "i"),
+  }),
 );
-const NOT_A_FIELD = /\n(?![ \t]|[\w!#$%&'*+.^`|~-]+[ \t]*:|\r?\n|$)/;
+export const NOT_A_FIELD = /\n(?![ \t]|[\w!#$%&'*+.^`|~-]+[ \t]*:|\r?\n|$)/;
 const DATE = /^\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\d(?:\.(\d{1,9}))?)?Z)?)?)?$/;
 const PRECISIONS = ["year", "month", "day", "minute", "second"];
 
@@ -53,7 +57,7 @@ export function checkFields(entry: Entry, header: Header, rawHeader: Buffer, rep
   }
   checkDate(entry, report);
   if (firstLine !== "ARC") {
-    checkWarcHeader(entry, firstLine, rawHeader.toString("latin1"), report);
+    checkWarcHeader(entry, header, rawHeader.toString("latin1"), report);
     return;
   }
   const { date = "" } = parseArcLine(rawHeader.toString()) ?? {};
@@ -63,7 +67,7 @@ export function checkFields(entry: Entry, header: Header, rawHeader: Buffer, rep
   if (entry.type === "filedesc") report("arc-without-ids", "An ARC has no record ids, relations or digests");
 }
 
-function checkWarcHeader(entry: Entry, firstLine: string, raw: string, report: Report): void {
+function checkWarcHeader(entry: Entry, { firstLine, fields }: Header, raw: string, report: Report): void {
   const { type, record_id: id } = entry;
   if (!VERSIONS.includes(firstLine)) report("version-invalid", "The first line names no known WARC version");
   const stray = NOT_A_FIELD.exec(raw);
@@ -75,8 +79,9 @@ function checkWarcHeader(entry: Entry, firstLine: string, raw: string, report: R
     report("header-line-ending", "Header lines end in LF, not CRLF");
     entry.repairs.push({ field: "line_ending", raw: lineEnding(raw), used: "CRLF" });
   }
-  for (const { name, twice } of SINGLE_FIELDS)
-    if (twice.test(raw)) report("field-repeated", `${name} is given more than once`);
+  for (const { name, key, twice } of SINGLE_FIELDS)
+    if (fields.get(key)?.includes(",") && twice.test(raw))
+      report("field-repeated", `${name} is given more than once`);
   if (!type) report("type-missing", "There is no WARC-Type");
   else if (!TYPES.includes(type))
     report("type-unknown", "The type is an extension, so its block is not interpreted");

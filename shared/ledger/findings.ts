@@ -45,6 +45,7 @@ export const SEVERITIES = {
   "digest-unchecked": "warning",
   "sets-cookie": "warning",
   "shared-member": "note",
+  "http-header-open": "note",
   "not-chunked": "note",
   "digest-of-chunks": "note",
 } as const satisfies Record<string, Severity>;

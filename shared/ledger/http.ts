@@ -2,13 +2,13 @@ import { asCount } from "../formats/loose-json.ts";
 import { asStatus } from "../formats/warc/record.ts";
 import { type Block, PAYLOAD_TYPES } from "./block.ts";
 import type { Entry, HttpFacts, Span } from "./entry.ts";
-import { lineEnding } from "./fields.ts";
+import { lineEnding, NOT_A_FIELD } from "./fields.ts";
 import type { Report } from "./findings.ts";
 import { checkPrivacy } from "./privacy.ts";
 
 const CODINGS = ["chunked", "gzip", "x-gzip", "deflate", "br", "zstd", "compress", "identity"];
 const STATUS_LINE = /^HTTP\/[\d.]+ +(\d+)/;
-const REQUEST_LINE = /^[A-Za-z-]+ .* HTTP\/[\d.]+$/;
+const REQUEST_LINE = /^[A-Za-z-]+ (.* HTTP\/[\d.]+$|\/)/;
 
 /** Divides a block into its HTTP header and its payload. `isWhole` is false if it was cut short. */
 export function checkHttp(
@@ -50,11 +50,18 @@ export function checkHttp(
   entry.http_status = asStatus(status) ?? null;
   if ((message === "request") !== (entry.type === "request"))
     report("http-start-line", `A ${entry.type} record holds an HTTP ${message}`, block.start);
-  if (!closed && !isRevisit) {
-    report("http-boundary", "No blank line ends the HTTP header, so the payload has no start", block.start);
-    return;
+  else if (!header.firstLine.includes("HTTP/"))
+    report("http-start-line", "The request line names no HTTP version", block.start);
+  if (!closed) {
+    const isBodiless =
+      isRevisit || (message === "request" && !facts.content_length && facts.transfer_coding.length === 0);
+    if (!isBodiless || NOT_A_FIELD.test(raw) || block.start + header.length < block.end) {
+      report("http-boundary", "No blank line ends the HTTP header, so the payload has no start", block.start);
+      return;
+    }
+    report("http-header-open", "No blank line ends the HTTP header, but no payload is due", block.start);
+    entry.repairs.push({ field: "http_header_end", raw: "no blank line", used: "end of block" });
   }
-  if (!closed) entry.repairs.push({ field: "http_header_end", raw: "no blank line", used: "end of block" });
   const start = block.start + header.length;
   entry.spans.http_header = { ...block, end: start };
   if (isRevisit) return;

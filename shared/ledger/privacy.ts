@@ -14,6 +14,7 @@ const SECRET_PARAMETER = new RegExp(`((?:[?&;#]|%3F|%26)(?:${SECRET_NAMES})(?:=|
 
 /** The URI with any user name, password or secret parameter hidden. */
 export function redacted(uri: string): string {
+  if (!/[@=%]/.test(uri)) return uri;
   return uri.replace(USER_PART, "$1$2REDACTED").replace(SECRET_PARAMETER, "$1REDACTED");
 }
 

@@ -54,12 +54,8 @@ function begin(header: Header, rawHeader: Buffer, start: number, end: number) {
 
 function checkEnd(entry: Entry, piece: RecordPiece<Block>, at: number, report: Report): void {
   const { lacking, closing, next, member } = piece;
-  const isArc = entry.warc_version === "ARC";
-  // Writers of ARC disagree on whether a filedesc's length counts the blank line after it.
-  const closed = isArc
-    ? closing === "\n" || (entry.type === "filedesc" && next !== "stray")
-    : closing === "\r\n\r\n";
-  const marker = isArc ? "LF" : "CRLF CRLF";
+  // In an ARC a line end only parts records, and its writers disagree on how many there are.
+  const closed = entry.warc_version === "ARC" ? next !== "stray" : closing === "\r\n\r\n";
   if (lacking > 0) {
     const reach = member === undefined ? "the file" : "its gzip member";
     report("block-past-end", `Content-Length reaches ${lacking} bytes past the end of ${reach}`, at);
@@ -72,6 +68,6 @@ function checkEnd(entry: Entry, piece: RecordPiece<Block>, at: number, report: R
   } else if (!closed) {
     const found = closing.match(/\r\n|\r|\n/g)?.map((end) => end.replace("\r", "CR").replace("\n", "LF"));
     const seen = `${found?.join(" ") ?? "no line end"} (${piece.end - piece.blockEnd} bytes)`;
-    report("end-marker", `The block is followed by ${seen} in place of ${marker}`, at);
+    report("end-marker", `The block is followed by ${seen} in place of CRLF CRLF`, at);
   }
 }

@@ -75,7 +75,7 @@ export async function htmlReport({ summary, entries }: Ledger): Promise<string> 
       </body>
     </html>
   );
-  return `<!doctype html>${await page}\n`;
+  return `<!doctype html>${await page}`;
 }
 
 function Table({ heads, children }: { heads: string[]; children: Child }) {
