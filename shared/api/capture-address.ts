@@ -1,0 +1,54 @@
+import type { Context } from "hono";
+import { BadInputError } from "../errors.ts";
+import { compactTime, parseTime } from "../formats/timestamp.ts";
+import { capturesOf, findCapture } from "../portal/find-capture.ts";
+import type { Capture } from "../search/documents.ts";
+import { type CaptureRef, rawPath, urlInPath } from "../web/addresses.ts";
+import type { SiteEnv } from "../web/site.ts";
+import { noCaptures } from "./refusal.ts";
+
+const RAW = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?id_\/(.+)/i;
+const IN_ONE_SECOND = 100;
+
+/** The same on the portal, which redirects, and on the replay host, which has the bytes. */
+export function rawCapturePath({ url, timestamp, crawl }: CaptureRef): string {
+  return `/web/${compactTime(timestamp)}${crawl ? `~${crawl}` : ""}id_/${urlInPath(url)}`;
+}
+
+export function asksForRaw(c: Context): boolean {
+  return RAW.test(rawPath(c.req.url));
+}
+
+/** A URL at the end of a path. Most clients append it as it is, but cdx_toolkit escapes all of it. */
+export function embeddedUrl(written: string): string {
+  if (!/^https?%3a/i.test(written)) return written;
+  try {
+    return decodeURIComponent(written);
+  } catch {
+    throw new BadInputError("The URL in this address has a broken escape.");
+  }
+}
+
+/** The capture that an `id_` address names, or the nearest to it. */
+export async function findRawCapture(c: Context<SiteEnv>): Promise<Capture> {
+  const { holdings, scope } = c.var;
+  const [, digits = "", crawl, written = ""] = RAW.exec(rawPath(c.req.url)) ?? [];
+  const { timestamp, valid } = parseTime(digits);
+  if (!valid) throw new BadInputError(`${digits} is not a time. Write it as YYYYMMDDhhmmss.`);
+  const url = embeddedUrl(written);
+  // A CDX line has no milliseconds, and the nearest capture to its time may be of the second before.
+  const to = digits.length > 14 ? timestamp : timestamp.replace(".000Z", ".999Z");
+  const named = await capturesOf(holdings.index, scope, url, {
+    crawl,
+    from: timestamp,
+    to,
+    limit: IN_ONE_SECOND,
+  });
+  const spelled = named.filter((capture) => urlInPath(capture.url) === urlInPath(url));
+  const capture =
+    spelled.find(({ status = 200 }) => status < 300) ??
+    spelled[0] ??
+    (await findCapture(holdings.index, scope, { url, timestamp, crawl }));
+  if (!capture) throw noCaptures();
+  return capture;
+}

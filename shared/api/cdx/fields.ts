@@ -1,0 +1,50 @@
+import { BadInputError } from "../../errors.ts";
+import type { Capture } from "../../search/documents.ts";
+
+/** A CDX server's values are all strings, and `-` where there is none. */
+const READERS = {
+  urlkey: ({ key }) => key,
+  timestamp: ({ timestamp }) => timestamp.slice(0, 19).replace(/\D/g, ""),
+  url: ({ url }) => url,
+  mime: ({ mime }) => mime,
+  status: ({ status }) => status,
+  digest: ({ digest }) => digest,
+  length: ({ record }) => record?.length,
+  offset: ({ record }) => record?.offset,
+  filename: ({ record }) => record?.warc,
+  method: ({ method }) => method ?? "GET",
+  collection: ({ collection }) => collection,
+  crawl: ({ crawl }) => crawl,
+} satisfies Record<string, (capture: Capture) => string | number | undefined>;
+
+/** With the Wayback Machine's names. */
+const FIELDS = { ...READERS, original: READERS.url, mimetype: READERS.mime, statuscode: READERS.status };
+
+export type Field = keyof typeof FIELDS;
+export const ALL_FIELDS = Object.keys(READERS) as Field[];
+
+export function fieldNamed(name: string, parameter: string): Field {
+  if (Object.hasOwn(FIELDS, name)) return name as Field;
+  const known = ALL_FIELDS.join(", ");
+  throw new BadInputError(`"${parameter}" names ${JSON.stringify(name)}, which is not one of ${known}.`);
+}
+
+export function fieldOf(capture: Capture, field: Field): string {
+  return String(FIELDS[field](capture) ?? "") || "-";
+}
+
+export function jsonLine(capture: Capture, fields: readonly Field[]): string {
+  return JSON.stringify(Object.fromEntries(fields.map((field) => [field, fieldOf(capture, field)])));
+}
+
+/** Spaces part the values and line ends the rows, so an archive's own are escaped. */
+export function textLine(capture: Capture, fields: readonly Field[]): string {
+  return fields.map((field) => fieldOf(capture, field).replace(/[\s\p{Cc}]/gu, encodeURIComponent)).join(" ");
+}
+
+export function cdxjLine(capture: Capture, fields: readonly Field[]): string {
+  const leads = (field: Field) => field === "urlkey" || field === "timestamp";
+  const rest = fields.filter((field) => !leads(field));
+  const parts = [textLine(capture, fields.filter(leads)), rest.length > 0 && jsonLine(capture, rest)];
+  return parts.filter(Boolean).join(" ");
+}

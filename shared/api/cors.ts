@@ -1,0 +1,20 @@
+import type { MiddlewareHandler } from "hono";
+import type { SiteEnv } from "../web/site.ts";
+
+/**
+ * Lets any site's scripts read what is public. A request from another origin is answered as the public's,
+ * whoever else this server serves, so no reply holds both these headers and anything unpublished.
+ */
+export const openToOtherSites: MiddlewareHandler<SiteEnv> = async (c, next) => {
+  const origin = c.req.header("Origin");
+  if (origin !== undefined && origin !== c.var.portalUrl && c.var.audience !== "public") {
+    const { scope, curation } = await c.var.holdings.rules.decide("public");
+    c.set("audience", "public");
+    c.set("scope", scope);
+    c.set("curation", curation);
+  }
+  await next();
+  if (c.var.audience !== "public") return;
+  c.res.headers.set("Access-Control-Allow-Origin", "*");
+  c.res.headers.set("Access-Control-Expose-Headers", "*");
+};

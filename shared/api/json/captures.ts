@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { BadInputError } from "../../errors.ts";
+import { findCapture } from "../../portal/find-capture.ts";
+import { captureTime } from "../../portal/wording.ts";
+import type { Capture } from "../../search/documents.ts";
+import { capturePath, historyPath } from "../../web/addresses.ts";
+import { rawCapturePath } from "../capture-address.ts";
+import { rangesOf } from "../cdx/query.ts";
+import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
+import { nothingHere } from "../refusal.ts";
+import { capturesAfter, type Position } from "../walk.ts";
+import { operation } from "./operation.ts";
+import { pageType } from "./search.ts";
+
+const captured = {
+  id: z.string(),
+  url: z.string(),
+  timestamp: z.string(),
+  status: z.int().nullable(),
+  collection: z.string(),
+  crawl: z.string(),
+  links: z
+    .object({ web: z.string(), text: z.string(), raw: z.string(), history: z.string() })
+    .describe("Paths on the portal"),
+};
+const capture = z.object({ ...captured, mime: z.string(), digest: z.string(), method: z.string() });
+
+function capturedJson(one: Omit<Capture, "mime" | "digest">) {
+  const { id, url, timestamp, status = null, collection, crawl } = one;
+  const links = {
+    web: capturePath(one),
+    text: capturePath(one, "text"),
+    raw: rawCapturePath(one),
+    history: historyPath(url),
+  };
+  return { id, url, timestamp, status, collection, crawl, links };
+}
+
+function captureJson(one: Capture) {
+  return { ...capturedJson(one), mime: one.mime, digest: one.digest, method: one.method ?? "GET" };
+}
+
+const cursorOf = ({ key, timestamp, id }: Position) =>
+  Buffer.from(`${timestamp} ${id} ${key}`).toString("base64url");
+
+function positionOf(cursor: string): Position {
+  const [, timestamp, id, key] =
+    /^([\dTZ:.-]{24}) (\w+) ([!-~]*)$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (timestamp && id && key !== undefined) return { timestamp, id, key };
+  throw new BadInputError('"after" must be the "next" of an earlier reply.');
+}
+
+export const captureOperations = [
+  operation(
+    {
+      id: "listCaptures",
+      path: "/api/captures",
+      summary: "List captures by URL key and time, pages or not",
+      parameters: z.object({
+        url: text,
+        match: oneOf(MATCHES).optional().describe("Without it, `*.host` is a domain and `path*` a prefix"),
+        ...period,
+        collection: z.string().optional(),
+        crawl: z.string().optional(),
+        after: z.string().optional().describe("The `next` of the reply before"),
+        limit: count(1, 1000).default(100),
+      }),
+      reply: z.object({ captures: z.array(capture), next: z.string().nullable() }),
+    },
+    async ({ url, match, after, limit, ...within }, { holdings, scope }) => {
+      const query = { ...within, ranges: rangesOf(url, match), limit: limit + 1 };
+      const found: Capture[] = [];
+      const position = after === undefined ? undefined : positionOf(after);
+      for await (const one of capturesAfter(holdings.index, scope, query, position)) {
+        if (found.push(one) > limit) break;
+      }
+      const last = found.splice(limit).length > 0 ? found.at(-1) : undefined;
+      return { captures: found.map(captureJson), next: last ? cursorOf(last) : null };
+    },
+  ),
+  // The banner asks this, so that what it says comes from the index and not from the archived page.
+  operation(
+    {
+      id: "nearestCapture",
+      path: "/api/nearest",
+      summary: "Find the capture of a URL that is nearest to a time",
+      parameters: z.object({
+        url: text,
+        ts: instant.describe("YYYYMMDDhhmmss, its beginning, or ISO 8601"),
+        crawl: z.string().optional().describe("The crawl to look in first"),
+      }),
+      reply: capture.extend({ when: z.string().describe("The time, in words") }),
+    },
+    async ({ url, ts, crawl }, { holdings, scope }) => {
+      const found = await findCapture(holdings.index, scope, { url, timestamp: ts, crawl });
+      if (!found) throw nothingHere();
+      return { ...captureJson(found), when: captureTime(found) };
+    },
+  ),
+  operation(
+    {
+      id: "getPage",
+      path: "/api/pages/{id}",
+      summary: "Read the text that was extracted from a page",
+      parameters: z.object({ id: text.describe("Of a search result or a capture") }),
+      reply: z.object({
+        ...captured,
+        type: pageType,
+        title: z.string(),
+        description: z.string(),
+        author: z.string(),
+        language: z.string(),
+        textFrom: z.string().describe("Where the text came from, such as html, pdf or page-list"),
+        text: z.string().describe("Blocks are parted by line feeds"),
+      }),
+    },
+    async ({ id }, { holdings, scope }) => {
+      const [page] = await holdings.index.pages(scope, { ids: [id], limit: 1 });
+      if (!page || page.standing === "hidden") throw nothingHere();
+      const { type, title, description, author, language, textFrom, text } = page;
+      return { ...capturedJson(page), type, title, description, author, language, textFrom, text };
+    },
+  ),
+];

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { type Audience, showsCollection } from "../../access/scope.ts";
+import type { Curation } from "../../catalog/actions.ts";
+import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
+import { crawlJson } from "../../catalog/crawl-json.ts";
+import type { CollectionTotals } from "../../search/search-index.ts";
+import { count, text } from "../parameters.ts";
+import { nothingHere } from "../refusal.ts";
+import { operation } from "./operation.ts";
+
+const stated = z.string().nullable();
+const span = z.object({ from: z.string(), to: z.string() }).nullable().describe("First and last capture");
+
+const collection = z.object({
+  id: z.string(),
+  title: z.string(),
+  description: stated,
+  access: z.enum(["public", "private"]).nullable().describe("Null until a curator has decided"),
+  crawls: z.int(),
+  pages: z.int(),
+  captures: z.int(),
+  bytes: z.int(),
+  span,
+});
+
+/** Replies are parsed with these two, so a field of the crawl's record is served only once it is named here. */
+const crawlSummary = z.object({
+  id: z.string(),
+  collection: z.string(),
+  name: z.string().describe("Of its file"),
+  title: stated,
+  status: z.string().describe("queued, indexing, indexed, failed or missing"),
+  pages: z.int(),
+  captures: z.int(),
+  size: z.int(),
+  span,
+  software: stated,
+  created: stated,
+  added: z.string(),
+  sha256: stated,
+  signature: z.object({ kind: stated, verdict: stated }),
+  error: stated.describe("Why it failed. Always null for the public"),
+});
+const crawlDetail = crawlSummary.extend({
+  warnings: z.array(z.object({ code: z.string(), message: z.string() })),
+  provenance: z.looseObject({}).nullable().describe("What the archive says of itself"),
+  receipt: z.looseObject({}).nullable().describe("What was indexed, what was left out, and why"),
+});
+
+function collectionJson(totals: CollectionTotals, curation: Curation): z.output<typeof collection> {
+  const { title = totals.id, description = null, access = null } = curation.collections.get(totals.id) ?? {};
+  return { ...totals, span: totals.span ?? null, title, description, access };
+}
+
+function shownOf(crawl: Crawl, audience: Audience) {
+  const json = crawlJson(crawl);
+  // A cause may name the server's buckets and paths.
+  return { ...json, name: fileNameOf(crawl), error: audience === "public" ? null : json.error };
+}
+
+export const holdingsOperations = [
+  operation(
+    {
+      id: "listCollections",
+      path: "/api/collections",
+      summary: "List the collections",
+      parameters: z.object({}),
+      reply: z.object({ collections: z.array(collection) }),
+    },
+    async (_, { holdings, scope, curation }) => ({
+      collections: (await holdings.index.collections(scope)).map((one) => collectionJson(one, curation)),
+    }),
+  ),
+  operation(
+    {
+      id: "getCollection",
+      path: "/api/collections/{id}",
+      summary: "Describe a collection",
+      parameters: z.object({ id: z.string() }),
+      reply: collection,
+    },
+    async ({ id }, { holdings, scope, curation }) => {
+      if (!showsCollection(scope, id)) throw nothingHere();
+      const [totals] = await holdings.index.collections({ ...scope, collections: [id] });
+      if (!totals && !curation.collections.has(id)) throw nothingHere();
+      return collectionJson(totals ?? { id, crawls: 0, pages: 0, captures: 0, bytes: 0 }, curation);
+    },
+  ),
+  operation(
+    {
+      id: "listCrawls",
+      path: "/api/crawls",
+      summary: "List crawls, latest capture first",
+      parameters: z.object({
+        collection: z.string().optional(),
+        offset: count(0, 10_000_000).default(0),
+        limit: count(0, 100).default(25),
+      }),
+      reply: z.object({ total: z.int(), crawls: z.array(crawlSummary) }),
+    },
+    async (query, { holdings, scope, audience }) => {
+      const { total, crawls } = await holdings.index.crawls(scope, query);
+      return { total, crawls: crawls.map((crawl) => crawlSummary.parse(shownOf(crawl, audience))) };
+    },
+  ),
+  operation(
+    {
+      id: "getCrawl",
+      path: "/api/crawls/{id}",
+      summary: "Describe a crawl, with its warnings, provenance and receipt",
+      parameters: z.object({ id: text }),
+      reply: crawlDetail,
+    },
+    async ({ id }, { holdings, scope, audience }) => {
+      const crawl = await holdings.index.crawl(scope, id);
+      if (!crawl) throw nothingHere();
+      return crawlDetail.parse(shownOf(crawl, audience));
+    },
+  ),
+];

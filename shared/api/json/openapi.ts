@@ -1,0 +1,43 @@
+import { z } from "zod";
+import type { Operation } from "./operation.ts";
+
+const problem = z.object({ error: z.object({ status: z.int(), message: z.string() }) });
+
+function schemaOf(type: z.ZodType, io: "input" | "output") {
+  const { $schema: _, ...schema } = z.toJSONSchema(type, { io });
+  return schema;
+}
+
+const json = (description: string, schema: object) => ({
+  description,
+  content: { "application/json": { schema } },
+});
+
+export function openApiDocument(operations: readonly Operation[], name: string, portalUrl: string): object {
+  return {
+    openapi: "3.1.0",
+    info: { title: `${name}: JSON API`, version: "1" },
+    servers: [{ url: portalUrl }],
+    paths: Object.fromEntries(operations.map((one) => [one.path, { get: describe(one) }])),
+    components: { schemas: { Problem: schemaOf(problem, "output") } },
+  };
+}
+
+function describe({ id, path, summary, parameters, reply }: Operation): object {
+  const { properties = {}, required = [] } = schemaOf(parameters, "input");
+  return {
+    operationId: id,
+    summary,
+    parameters: Object.entries(properties).map(([name, property]) => {
+      const { description, ...schema } = property as z.core.JSONSchema.BaseSchema;
+      const place = path.includes(`{${name}}`) ? "path" : "query";
+      return { name, in: place, description, required: required.includes(name), schema };
+    }),
+    responses: {
+      200: json(summary, schemaOf(reply, "output")),
+      default: json("400 for a bad request, 404 for what is absent or hidden, 503 for a passing fault", {
+        $ref: "#/components/schemas/Problem",
+      }),
+    },
+  };
+}

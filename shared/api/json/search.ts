@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { FILTERS, type Filter, SORTS } from "../../portal/search-state.ts";
+import { FACETS } from "../../search/results.ts";
+import { DEFAULT_LIMIT, searchPages } from "../../search/search-pages.ts";
+import { count, oneOf } from "../parameters.ts";
+import { operation } from "./operation.ts";
+
+const values = z.array(z.string()).default([]).describe("Only pages with one of these values");
+const filters = Object.fromEntries(FILTERS.map((name) => [name, values])) as Record<Filter, typeof values>;
+const counts = z.array(z.object({ value: z.string(), count: z.int() }));
+const spans = z.array(z.array(z.int()).length(2)).describe("Start and end of each match, in UTF-16 units");
+
+export const pageType = z.enum(["html", "pdf", "text", "other"]);
+
+const result = z.object({
+  id: z.string().describe("For /api/pages/{id}"),
+  url: z.string(),
+  timestamp: z.string(),
+  title: z.string(),
+  snippet: z.string().describe("Plain text, never markup"),
+  highlights: z.object({ title: spans, snippet: spans }),
+  collection: z.string(),
+  crawl: z.string(),
+  captures: z.int().describe("How many captures of the URL match"),
+  type: pageType,
+  language: z.string(),
+  status: z.int().optional(),
+});
+
+export const searchOperation = operation(
+  {
+    id: "search",
+    path: "/api/search",
+    summary: "Search the text of pages, one result for each URL",
+    parameters: z.object({
+      q: z.string().default("").describe("As typed in the portal's search box"),
+      ...filters,
+      sort: oneOf(SORTS).default("relevance"),
+      offset: count(0, 10_000_000).default(0),
+      limit: count(0, 100).default(DEFAULT_LIMIT),
+    }),
+    reply: z.object({
+      total: z.int().describe("Matching captures"),
+      results: z.array(result),
+      more: z.boolean(),
+      facets: z.record(z.enum(FACETS), counts),
+      timeline: counts,
+      hints: z.array(z.string()).describe("How an odd query was read"),
+      pastedUrl: z.string().optional(),
+    }),
+  },
+  ({ q, sort, offset, limit, ...filters }, { holdings, scope }) =>
+    searchPages(holdings.index, scope, { q, sort, offset, limit, filters }),
+);

@@ -1,0 +1,39 @@
+import type { Captured } from "../search/documents.ts";
+import { capturePath, urlInPath } from "../web/addresses.ts";
+
+export const LINK_FORMAT = "application/link-format";
+/** A Link header holds the URL several times, and CloudFront and Node refuse headers past about 16 kB. */
+const LONGEST_IN_HEADER = 2000;
+
+type Memento = Pick<Captured, "url" | "timestamp">;
+
+export const httpDate = (timestamp: string) => new Date(timestamp).toUTCString();
+
+/** MemGator splits a link at these marks wherever they stand, so they are escaped. */
+export function link(target: string, attributes: Record<string, string>): string {
+  const rest = Object.entries(attributes).map(([name, value]) => `; ${name}="${value}"`);
+  return `<${target.replace(/[;"<>]/g, encodeURIComponent)}>${rest.join("")}`;
+}
+
+export function mementoLink(portalUrl: string, { url, timestamp }: Memento, rel = "memento"): string {
+  return link(portalUrl + capturePath({ url, timestamp }), { rel, datetime: httpDate(timestamp) });
+}
+
+export const timeGateUrl = (portalUrl: string, url: string) => `${portalUrl}/timegate/${urlInPath(url)}`;
+
+export const timeMapUrl = (portalUrl: string, url: string, form = "link") =>
+  `${portalUrl}/timemap/${form}/${urlInPath(url)}`;
+
+/** The Link header of a TimeGate or a capture. */
+export function linkHeader(portalUrl: string, capture: Memento, ...others: string[]): string {
+  const url = urlInPath(capture.url);
+  const original = link(url, { rel: "original" });
+  if (url.length > LONGEST_IN_HEADER) return original;
+  return [
+    original,
+    link(timeGateUrl(portalUrl, url), { rel: "timegate" }),
+    link(timeMapUrl(portalUrl, url), { rel: "timemap", type: LINK_FORMAT }),
+    mementoLink(portalUrl, capture),
+    ...others,
+  ].join(", ");
+}

@@ -1,0 +1,30 @@
+import type { Scope } from "../access/scope.ts";
+import type { Capture } from "../search/documents.ts";
+import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
+
+/** A capture's place in the index's order. */
+export type Position = Pick<Capture, "key" | "timestamp" | "id">;
+
+/** The captures that follow `after`, found without reading those before it. */
+export async function* capturesAfter(
+  index: SearchIndex,
+  scope: Scope,
+  query: CaptureQuery,
+  after?: Position,
+): AsyncGenerator<Capture> {
+  if (!after) return yield* index.captures(scope, query);
+  const { key, timestamp, id } = after;
+  const { reverse } = query;
+  // A space sorts before any character of a key.
+  const nextKey = `${key} `;
+  const within = (from: string, to: string) =>
+    query.ranges
+      .map((range) => ({ from: range.from > from ? range.from : from, to: range.to < to ? range.to : to }))
+      .filter((range) => range.from < range.to);
+
+  const sameKey = { ranges: within(key, nextKey), [reverse ? "to" : "from"]: timestamp };
+  for await (const capture of index.captures(scope, { ...query, ...sameKey, limit: undefined })) {
+    if (capture.timestamp !== timestamp || (reverse ? capture.id < id : capture.id > id)) yield capture;
+  }
+  yield* index.captures(scope, { ...query, ranges: reverse ? within("", key) : within(nextKey, "\x7f") });
+}
