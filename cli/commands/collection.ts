@@ -1,10 +1,20 @@
 import { type Command, Option } from "commander";
 import type { Holdings } from "../../shared/carrel.ts";
 import type { CollectionFields } from "../../shared/catalog/actions.ts";
+import { hasThumbnail, keepPicture } from "../../shared/thumbnails/stored.ts";
 import { collectionNamed } from "../collection-name.ts";
+import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { log, table } from "../output.ts";
 import { curator, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
+
+type Options = Omit<CollectionFields, "subjects" | "thumbnail"> & {
+  subject?: string[];
+  narrativeFile?: string;
+  thumbnail?: string | false;
+};
+
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value.trim()];
 
 export function addCollectionCommand(program: Command): void {
   const collection = program.command("collection").description("list, describe and publish collections");
@@ -21,15 +31,25 @@ export function addCollectionCommand(program: Command): void {
 
   collection
     .command("set")
-    .description("set a collection's access, title or description")
+    .description("set a collection's access and its finding aid")
     .argument("<name>", "its folder or its title", nonEmpty)
     .addOption(new Option("--access <access>", "who may read it").choices(["public", "private"]))
     .option("--title <text>", "its name in the portal", nonEmpty)
     .option("--description <text>", "what it holds")
-    .action((name: string, given: CollectionFields, command: Command) => {
-      if (Object.keys(given).length === 0) throw new UsageError("Give --access, --title or --description");
+    .option("--creator <text>", "who made or gathered it")
+    .option("--dates <text>", "the period that it covers")
+    .option("--rights <text>", "the terms on which it may be used")
+    .option("--subject <text>", "a subject; may be repeated, and replaces the earlier ones", repeated)
+    .option("--narrative <markdown>", "its history, scope and arrangement")
+    .addOption(new Option("--narrative-file <file>", "the narrative, from a file").conflicts("narrative"))
+    .option("--thumbnail <file|crawl>", "pin an image file, or the thumbnail of one of its crawls", nonEmpty)
+    .option("--no-thumbnail", "let Carrel choose the thumbnail again")
+    .action((name: string, options: Options, command: Command) => {
+      if (Object.keys(options).length === 0)
+        throw new UsageError("Give --access, --title, --description or another field that --help lists");
       return withCarrel(command, { runsJobs: false }, async (carrel) => {
         const { id, exists, title } = await collectionNamed(carrel, name);
+        const given = await fieldsOf(carrel, id, options);
         await carrel.catalog.record(
           { kind: "set-collection", collection: id, fields: { title, ...given } },
           curator(),
@@ -42,18 +62,44 @@ export function addCollectionCommand(program: Command): void {
     });
 }
 
+/** A field that is not given stays undefined, and so is left out of the action. */
+async function fieldsOf(holdings: Holdings, id: string, options: Options): Promise<CollectionFields> {
+  const { subject, narrativeFile, thumbnail, ...plain } = options;
+  return {
+    ...plain,
+    subjects: subject && [...new Set(subject.filter(Boolean))],
+    narrative: await markdownFrom(plain.narrative, narrativeFile),
+    thumbnail: thumbnail === undefined ? undefined : await pinOf(holdings, id, thumbnail),
+  };
+}
+
+async function pinOf({ catalog }: Holdings, id: string, given: string | false) {
+  if (!given) return null;
+  const crawl = (await catalog.crawl(given)) ?? (await catalog.crawlAt(given));
+  if (!crawl) return keepPicture(catalog, await thumbnailFrom(given));
+  if (crawl.collection !== id) throw new UsageError(`The crawl ${given} is not in the collection ${id}`);
+  if (!hasThumbnail(await catalog.curation(), crawl))
+    throw new UsageError(`The crawl ${given} has no thumbnail`);
+  return { crawl: crawl.id };
+}
+
 /** From the catalog alone, so that access can be seen and changed while the index is being rebuilt. */
 async function collections({ catalog }: Holdings) {
   const [{ collections: described }, crawls] = await Promise.all([catalog.curation(), catalog.crawls()]);
   const ids = new Set([...described.keys(), ...crawls.map(({ collection }) => collection)]);
   return [...ids].sort().map((id) => {
-    const { title = id, description, access = "unpublished" } = described.get(id) ?? {};
+    const { title = id, description, access = "unpublished", ...aid } = described.get(id) ?? {};
     const own = crawls.filter(({ collection }) => collection === id);
     const sum = (field: "pages" | "captures") => own.reduce((total, crawl) => total + crawl[field], 0);
     return {
       id,
       title,
       description: description || null,
+      creator: aid.creator || null,
+      dates: aid.dates || null,
+      rights: aid.rights || null,
+      subjects: aid.subjects ?? [],
+      narrative: aid.narrative || null,
       access,
       crawls: own.length,
       pages: sum("pages"),

@@ -1,14 +1,18 @@
 import { type Command, Option } from "commander";
 import pMap from "p-map";
+import type { PageSummary } from "../../shared/search/documents.ts";
+import { CSV_HEAD, EXPORT_FORMATS, type ExportFormat, exportLine } from "../../shared/search/export-lines.ts";
+import { exportPages } from "../../shared/search/export-pages.ts";
 import { FACETS, type SearchRequest, type SearchResults } from "../../shared/search/results.ts";
-import { searchPages } from "../../shared/search/search-pages.ts";
+import { readRequest, searchPages } from "../../shared/search/search-pages.ts";
 import { collectionNamed } from "../collection-name.ts";
-import { count, log } from "../output.ts";
-import { printResult, withCarrel } from "../session.ts";
-import { nonEmpty, wholeNumber } from "../usage.ts";
+import { count, flush, log, printable } from "../output.ts";
+import { type GlobalOptions, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
 
 type Filters = NonNullable<SearchRequest["filters"]>;
-type Options = Filters & Pick<SearchRequest, "sort"> & { limit: number; offset: number };
+type Options = Filters &
+  Pick<SearchRequest, "sort"> & { limit: number; offset: number; export?: ExportFormat };
 
 export function addSearchCommand(program: Command): void {
   const search = program
@@ -19,30 +23,48 @@ export function addSearchCommand(program: Command): void {
     .option("--offset <n>", "how many results to pass over", wholeNumber(0), 0)
     .addOption(
       new Option("--sort <order>", "the order of results").choices(["relevance", "newest", "oldest"]),
+    )
+    .addOption(
+      new Option("--export <format>", "write every matching capture to standard output")
+        .choices(EXPORT_FORMATS)
+        .conflicts(["limit", "offset"]),
     );
   for (const filter of [...FACETS, "month", "crawl"]) {
     const collect = (value: string, earlier: string[] = []) => [...earlier, nonEmpty(value)];
     search.option(`--${filter} <value>`, `only pages of this ${filter}; may be repeated`, collect);
   }
 
-  search.action((words: string[], { limit, offset, sort, ...filters }: Options, command: Command) =>
-    withCarrel(command, { runsJobs: false }, async (carrel) => {
-      const { scope } = await carrel.rules.decide("staff");
-      filters.collection &&= await pMap(
-        filters.collection,
-        async (name) => (await collectionNamed(carrel, name)).id,
-      );
-      const found = await searchPages(carrel.index, scope, {
-        q: words.join(" "),
-        filters,
-        sort,
-        limit,
-        offset,
-      });
-      for (const hint of found.hints) log(hint);
-      printResult(command, found, () => linesOf(found, offset));
-    }),
+  search.action(
+    (words: string[], { limit, offset, sort, export: format, ...filters }: Options, command: Command) =>
+      withCarrel(command, { runsJobs: false }, async (carrel) => {
+        const { scope } = await carrel.rules.decide("staff");
+        filters.collection &&= await pMap(
+          filters.collection,
+          async (name) => (await collectionNamed(carrel, name)).id,
+        );
+        const request = { q: words.join(" "), filters, sort };
+        if (format) {
+          if (format === "csv" && command.optsWithGlobals<GlobalOptions>().json)
+            throw new UsageError("--json does not go with --export csv. Use --export jsonl");
+          for (const hint of readRequest(request).hints) log(hint);
+          return writeExport(format, exportPages(carrel.index, scope, request));
+        }
+        const found = await searchPages(carrel.index, scope, { ...request, limit, offset });
+        for (const hint of found.hints) log(hint);
+        printResult(command, found, () => linesOf(found, offset));
+      }),
   );
+}
+
+async function writeExport(format: ExportFormat, pages: AsyncIterable<PageSummary>): Promise<void> {
+  const write = (line: string) => process.stdout.write(process.stdout.isTTY ? `${printable(line)}\n` : line);
+  let written = 0;
+  if (format === "csv") write(CSV_HEAD);
+  for await (const page of pages) {
+    if (!write(exportLine(format, page)) && !(await flush())) return;
+    written++;
+  }
+  log(`Exported ${count(written, "capture")}`);
 }
 
 function linesOf({ total, results, more }: SearchResults, offset: number): string[] {

@@ -1,13 +1,16 @@
 import type { Hono } from "hono";
 import { jsxRenderer } from "hono/jsx-renderer";
+import { protocolRoutes } from "../api/routes.ts";
 import type { Holdings } from "../carrel.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile } from "../web/static-files.ts";
-import { apiRoutes } from "./routes/api.ts";
+import { brandingRoutes } from "./branding.ts";
 import { captureRoutes } from "./routes/captures.tsx";
+import { exportRoutes } from "./routes/export.tsx";
 import { holdingsRoutes } from "./routes/holdings.tsx";
 import { notFound, onError } from "./routes/problems.tsx";
 import { searchRoutes } from "./routes/search.tsx";
+import { thumbnailRoutes } from "./routes/thumbnails.ts";
 
 const STATIC_FILES = [
   "base.css",
@@ -17,6 +20,8 @@ const STATIC_FILES = [
   "banner.js",
   "open.js",
   "icon.svg",
+  "no-thumbnail.svg",
+  "time.css",
 ];
 
 /** The reading room. It shows what archives say as text, and runs none of their scripts. */
@@ -35,11 +40,14 @@ export function createPortal(holdings: Holdings, options: SiteOptions): Hono<Sit
   for (const name of STATIC_FILES) app.get(`/static/${name}`, staticFile(`static/${name}`));
 
   app.use(jsxRenderer());
+  app.route("/", brandingRoutes);
   app.use(decideAccess);
+  app.route("/", protocolRoutes);
   app.route("/", holdingsRoutes);
   app.route("/", searchRoutes);
+  app.route("/", exportRoutes);
   app.route("/", captureRoutes);
-  app.route("/api", apiRoutes);
+  app.route("/", thumbnailRoutes);
 
   app.notFound(notFound);
   app.onError(onError);

@@ -5,7 +5,7 @@ import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
 import { type CaptureRef, isLinkable, urlInPath } from "../web/addresses.ts";
 
 /** How many captures on each side of a time are weighed. They share a key, but may differ in spelling. */
-const CANDIDATES = 50;
+export const CANDIDATES = 50;
 
 /** Captures of one URL. An attachment's URL means nothing outside its crawl, so it takes a crawl to find one. */
 export async function capturesOf(

@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import type { ExportFormat } from "../search/export-lines.ts";
 import { FACETS, type SearchRequest, type Sort } from "../search/results.ts";
 import { withQuery } from "../web/addresses.ts";
 
@@ -26,6 +27,27 @@ export function searchPath({ q = "", filters, sort }: Partial<SearchState>, page
     ...filters,
     sort: sort === "relevance" ? undefined : sort,
     page: page > 1 ? String(page) : undefined,
+  });
+}
+
+/** Where a part of an export begins. */
+export interface ExportPlace {
+  after?: string;
+  row: number;
+}
+
+/** With a format, the file. Without, the page that offers it. */
+export function exportPath(
+  { q, filters, sort }: SearchState,
+  place?: ExportPlace,
+  format?: ExportFormat,
+): string {
+  return withQuery(format ? `/export.${format}` : "/export", {
+    q,
+    ...filters,
+    sort: sort === "newest" ? sort : undefined,
+    after: place?.after,
+    row: place?.after && String(place.row),
   });
 }
 

@@ -19,9 +19,19 @@ function percentEncode(text: string): string {
   return Buffer.from(text).toString("hex").toUpperCase().replace(/../g, "%$&");
 }
 
+export type CaptureForm = "web" | "text" | "cite" | "bibtex" | "ris";
+
+export function captureStamp({ timestamp, crawl }: CaptureRef): string {
+  return `${compactTime(timestamp)}${crawl ? `~${crawl}` : ""}`;
+}
+
 /** The crawl goes before the URL, since the query string belongs to the archived URL. */
-export function capturePath({ url, timestamp, crawl }: CaptureRef, form: "web" | "text" = "web"): string {
-  return `/${form}/${compactTime(timestamp)}${crawl ? `~${crawl}` : ""}/${urlInPath(url)}`;
+export function capturePath(capture: CaptureRef, form: CaptureForm = "web"): string {
+  return `/${form}/${captureStamp(capture)}/${urlInPath(capture.url)}`;
+}
+
+export function comparePath(from: CaptureRef, to: CaptureRef): string {
+  return withQuery("/compare", { url: to.url, from: captureStamp(from), to: captureStamp(to) });
 }
 
 /** With `until`, the list starts at that time and goes back. */

@@ -1,70 +1,65 @@
 import { type Context, Hono } from "hono";
+import { replayState } from "../../copies/replay-state.ts";
 import { BadInputError } from "../../errors.ts";
-import { parseTime } from "../../formats/timestamp.ts";
-import { canReplay } from "../../replay/manifest.ts";
-import { capturePath, rawPath } from "../../web/addresses.ts";
+import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../web/addresses.ts";
 import type { SiteEnv } from "../../web/site.ts";
-import { capturesOf, findCapture } from "../find-capture.ts";
-import { History } from "../views/history.tsx";
-import { NotCaptured } from "../views/not-captured.tsx";
+import { bannerLinks } from "../banner-links.ts";
+import { findCapture } from "../find-capture.ts";
+import { timeOf } from "../parameters.ts";
+import { findShown, neighboursOf } from "../shown.ts";
 import { Opening } from "../views/opening.tsx";
 import { PageText } from "../views/page-text.tsx";
 import { Replay } from "../views/replay.tsx";
+import { captureTime } from "../wording.ts";
+import { showCitation } from "./citations.tsx";
+import { showComparison, showHistory } from "./history.tsx";
+import { notCaptured } from "./problems.tsx";
 
-const HISTORY = /^\/web\/(\d*)(?:\*|%2a)\/(.+)/i;
-const CAPTURE = /^\/(web|text)\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?\/(.+)/i;
-const MOST_CAPTURES = 500;
+const HISTORY = /^\/web\/(\d*)(?:\*|%2[aA])\/(.+)/;
+const CAPTURE = /^\/(web|text|cite|bibtex|ris)\/(\d+)(?:(?:~|%7[eE])([0-9a-f]+))?\/(.+)/;
 
 export const captureRoutes = new Hono<SiteEnv>()
-  .on("GET", ["/web/*", "/text/*"], (c) => {
+  .on("GET", ["/web/*", "/text/*", "/cite/*", "/bibtex/*", "/ris/*"], (c) => {
     const path = rawPath(c.req.url);
     const [, until, listed] = HISTORY.exec(path) ?? [];
-    if (listed) return showHistory(c, listed, until ? timeOf(until) : undefined);
+    if (listed) return showHistory(c, listed, until);
     const [, form, time = "", crawl, url] = CAPTURE.exec(path) ?? [];
-    return url ? showCapture(c, form === "text" ? form : "web", url, timeOf(time), crawl) : c.notFound();
+    return url ? showCapture(c, form as CaptureForm, { url, timestamp: timeOf(time), crawl }) : c.notFound();
   })
-  .get("/open", (c) => c.render(<Opening />));
-
-function timeOf(digits: string): string {
-  const { timestamp, valid } = parseTime(digits);
-  if (valid) return timestamp;
-  throw new BadInputError(
-    `${digits} is not a time. Write it as YYYYMMDDhhmmss, or leave off the later parts.`,
-  );
-}
-
-function notCaptured(c: Context<SiteEnv>, url: string) {
-  c.status(404);
-  return c.render(<NotCaptured url={url} />);
-}
-
-async function showHistory(c: Context<SiteEnv>, url: string, to?: string) {
-  const { holdings, scope } = c.var;
-  const captures = await capturesOf(holdings.index, scope, url, {
-    to,
-    reverse: true,
-    limit: MOST_CAPTURES + 1,
+  .get("/compare", showComparison)
+  .get("/open", (c) => c.render(<Opening />))
+  // The banner asks this, so that what it says comes from the index and not from the archived page.
+  .get("/banner.json", async (c) => {
+    const { holdings, scope } = c.var;
+    const { url, ts = "", crawl } = c.req.query();
+    if (!url) throw new BadInputError('Give "url".');
+    const capture = await findCapture(holdings.index, scope, {
+      url,
+      timestamp: timeOf(ts),
+      crawl: crawl || undefined,
+    });
+    if (!capture) return c.json(null, 404);
+    return c.json({
+      url: capture.url,
+      timestamp: capture.timestamp,
+      crawl: capture.crawl,
+      when: captureTime(capture),
+      links: bannerLinks(capture, await neighboursOf(holdings.index, scope, capture)),
+    });
   });
-  if (captures.length === 0) return notCaptured(c, url);
-  const [next] = captures.splice(MOST_CAPTURES);
-  return c.render(<History url={url} captures={captures} until={to} earlier={next?.timestamp} />);
-}
 
-async function showCapture(
-  c: Context<SiteEnv>,
-  form: "web" | "text",
-  url: string,
-  timestamp: string,
-  named?: string,
-) {
+async function showCapture(c: Context<SiteEnv>, form: CaptureForm, ref: CaptureRef) {
   const { holdings, scope } = c.var;
-  const capture = await findCapture(holdings.index, scope, { url, timestamp, crawl: named });
-  const crawl = capture && (await holdings.index.crawl(scope, capture.crawl));
-  if (!capture || !crawl) return notCaptured(c, url);
-  if (capture.timestamp !== timestamp || (named && named !== crawl.id)) {
-    return c.redirect(capturePath({ ...capture, crawl: named && crawl.id }, form));
+  const shown = await findShown(holdings.index, scope, ref);
+  if (!shown) return notCaptured(c, ref.url);
+  const { capture, crawl, lack } = shown;
+  if (capture.timestamp !== ref.timestamp || (ref.crawl && ref.crawl !== crawl.id)) {
+    return c.redirect(capturePath({ ...capture, crawl: ref.crawl && crawl.id }, form));
   }
-  const [page] = await holdings.index.pages(scope, { ids: [capture.id], limit: 1 });
-  const shown = { capture, crawl, page: page?.standing === "hidden" ? undefined : page };
-  return c.render(form === "web" && canReplay(crawl) ? <Replay {...shown} /> : <PageText {...shown} />);
+  if (form !== "web" && form !== "text") return showCitation(c, form, shown);
+  const neighbours = await neighboursOf(holdings.index, scope, capture);
+  const replay = await replayState(holdings, crawl);
+  const replays = !lack && (replay.state === "original" || replay.state === "copy");
+  const reading = { ...shown, replay, replays, links: bannerLinks(capture, neighbours, form) };
+  return c.render(form === "web" && replays ? <Replay {...reading} /> : <PageText {...reading} />);
 }

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import pMap from "p-map";
 import { showsCollection } from "../../access/scope.ts";
+import { replayState } from "../../copies/replay-state.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { pageNumber } from "../parameters.ts";
 import { Collection } from "../views/collection.tsx";
@@ -35,5 +36,11 @@ export const holdingsRoutes = new Hono<SiteEnv>()
     const crawl = await holdings.index.crawl(scope, c.req.param("id"));
     if (!crawl) return c.notFound();
     const needed = await pMap(crawl.dependsOn, (id) => holdings.index.crawl(scope, id), { concurrency: 16 });
-    return c.render(<CrawlPage crawl={crawl} needs={needed.filter((other) => other !== undefined)} />);
+    return c.render(
+      <CrawlPage
+        crawl={crawl}
+        replay={await replayState(holdings, crawl)}
+        needs={needed.filter((other) => other !== undefined)}
+      />,
+    );
   });

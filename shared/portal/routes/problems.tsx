@@ -1,6 +1,7 @@
 import type { Context, ErrorHandler, NotFoundHandler } from "hono";
 import { BadInputError } from "../../errors.ts";
 import type { SiteEnv } from "../../web/site.ts";
+import { NotCaptured } from "../views/not-captured.tsx";
 import { Problem } from "../views/problem.tsx";
 
 function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, message: string) {
@@ -12,6 +13,11 @@ function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, mes
 /** The same for what is hidden as for what never was. */
 export const notFound: NotFoundHandler<SiteEnv> = (c) =>
   refuse(c, 404, "Page not found", "There is nothing at this address.");
+
+export function notCaptured(c: Context<SiteEnv>, url: string) {
+  c.status(404);
+  return c.render(<NotCaptured url={url} />);
+}
 
 export const onError: ErrorHandler<SiteEnv> = (error, c) => {
   if (error instanceof BadInputError) return refuse(c, 400, "This request cannot be answered", error.reason);

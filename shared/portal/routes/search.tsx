@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { searchPages } from "../../search/search-pages.ts";
 import type { SiteEnv } from "../../web/site.ts";
+import { capturesOf } from "../find-capture.ts";
 import { pageNumber } from "../parameters.ts";
 import { RESULTS_PER_PAGE, readSearchState } from "../search-state.ts";
 import { Search } from "../views/search.tsx";
@@ -13,5 +14,9 @@ export const searchRoutes = new Hono<SiteEnv>().get("/search", async (c) => {
     offset: (page - 1) * RESULTS_PER_PAGE,
     limit: RESULTS_PER_PAGE,
   });
-  return c.render(<Search state={state} page={page} found={found} />);
+  // Images and other files have captures but are not pages, so the results alone cannot tell.
+  const [pasted] = found.pastedUrl
+    ? await capturesOf(c.var.holdings.index, c.var.scope, found.pastedUrl, { reverse: true, limit: 1 })
+    : [];
+  return c.render(<Search state={state} page={page} found={found} pasted={pasted} />);
 });

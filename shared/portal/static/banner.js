@@ -36,17 +36,16 @@ addEventListener("message", async ({ source, origin, data }) => {
 });
 
 async function nearest(url, ts) {
-  const reply = await fetch(`/api/nearest?${new URLSearchParams({ url, ts, crawl: opened.crawl })}`);
+  const reply = await fetch(`/banner.json?${new URLSearchParams({ url, ts, crawl: opened.crawl })}`);
   return reply.ok ? reply.json() : undefined;
 }
 
 function show(url, when, links) {
   element("address").firstElementChild.textContent = url;
   element("when").textContent = when;
-  for (const name of ["history", "text"]) {
-    const link = element(name);
-    if (link) link.hidden = !links;
-    if (link && links) link.href = links[name];
+  for (const name of ["previous", "next", "history", "text", "cite"]) {
+    if (links?.[name]) element(name).href = links[name];
+    else element(name).removeAttribute("href");
   }
   if (url === shownUrl) return;
   shownUrl = url;

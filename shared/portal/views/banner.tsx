@@ -1,16 +1,15 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import { canReplay } from "../../replay/manifest.ts";
-import type { Capture, Page } from "../../search/documents.ts";
-import { capturePath, crawlPath, historyPath } from "../../web/addresses.ts";
+import type { ReplayState } from "../../copies/replay-state.ts";
+import { crawlPath } from "../../web/addresses.ts";
+import type { bannerLinks } from "../banner-links.ts";
+import type { Shown } from "../shown.ts";
 import { captureTime, crawlTitle } from "../wording.ts";
 import { Brand, REPLAYWEBPAGE_SOURCE } from "./layout.tsx";
 import { CollectionLink, Url } from "./parts.tsx";
 
-export interface Shown {
-  capture: Capture;
-  crawl: Crawl;
-  /** Absent for a capture that is no page, such as an image. */
-  page?: Page;
+export interface Reading extends Shown {
+  links: ReturnType<typeof bannerLinks>;
+  replay: ReplayState;
+  replays: boolean;
 }
 
 export function titleOf({ capture, page }: Shown): string {
@@ -18,7 +17,7 @@ export function titleOf({ capture, page }: Shown): string {
 }
 
 /** static/banner.js keeps the elements with ids up to date as the reader follows links. */
-export function Banner({ capture, crawl, form }: Shown & { form: "web" | "text" }) {
+export function Banner({ capture, crawl, links, replay, replays, form }: Reading & { form: "web" | "text" }) {
   return (
     <header class="banner">
       <Brand />
@@ -34,26 +33,34 @@ export function Banner({ capture, crawl, form }: Shown & { form: "web" | "text" 
               <bdi>{crawlTitle(crawl)}</bdi>
             </a>{" "}
             in <CollectionLink id={crawl.collection} />
+            {form === "web" && replay.state === "copy" && ", replayed from an access copy"}
           </span>
-        </p>
-      </div>
-      <nav aria-label="This capture">
-        {!capture.attachedTo && (
-          <a id="history" href={historyPath(capture.url)}>
-            All captures
-          </a>
-        )}
-        {form === "web" ? (
-          <>
-            <a id="text" href={capturePath(capture, "text")}>
-              Text only
-            </a>
+          {form === "web" && (
             <a class="credit" href={REPLAYWEBPAGE_SOURCE}>
               ReplayWeb.page
             </a>
-          </>
+          )}
+        </p>
+      </div>
+      <nav aria-label="This capture">
+        <a id="previous" href={links.previous} rel="prev">
+          Previous<span class="unseen"> capture</span>
+        </a>
+        <a id="history" href={links.history}>
+          All captures
+        </a>
+        <a id="next" href={links.next} rel="next">
+          Next<span class="unseen"> capture</span>
+        </a>
+        <a id="cite" href={links.cite} rel="nofollow">
+          Cite
+        </a>
+        {form === "web" ? (
+          <a id="text" href={links.text}>
+            Text only
+          </a>
         ) : (
-          canReplay(crawl) && <a href={capturePath(capture)}>Replay the page</a>
+          replays && <a href={links.web}>Replay the page</a>
         )}
       </nav>
     </header>

@@ -1,13 +1,15 @@
 import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { collectionPath, crawlPath } from "../../web/addresses.ts";
+import { findingAid, type Statement } from "../finding-aid.ts";
 import { searchPath } from "../search-state.ts";
 import { counted, crawlTitle, fileSize, period } from "../wording.ts";
 import { StatusTag } from "./crawl-state.tsx";
 import { Layout } from "./layout.tsx";
 import { Pagination } from "./pagination.tsx";
-import { AccessTag, Figures, useCollection, yearsOf } from "./parts.tsx";
+import { AccessTag, Band, Fact, Figures, Markdown, Part, useCollection, yearsOf } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
+import { CollectionThumbnail, CrawlThumbnail } from "./thumbnail.tsx";
 
 interface Props {
   totals: CollectionTotals;
@@ -18,64 +20,94 @@ interface Props {
 
 export function Collection({ totals, crawls, page, last }: Props) {
   const { id } = totals;
-  const { title, description } = useCollection(id);
+  const fields = useCollection(id);
+  const { title, description, narrative } = fields;
+  const aid = findingAid(fields, totals, crawls);
   const filters = { collection: [id] };
   return (
     <Layout title={page > 1 ? `${title}, page ${page}` : title} sheet="records">
-      <div class="band">
-        <div class="bounded">
-          <p class="kind">
+      <Band
+        kind={
+          <>
             Collection <AccessTag id={id} />
+          </>
+        }
+        title={<bdi>{title}</bdi>}
+        picture={<CollectionThumbnail id={id} />}
+      >
+        {description && (
+          <p class="lead" dir="auto">
+            {description}
           </p>
-          <h1>
-            <bdi>{title}</bdi>
-          </h1>
-          {description && (
-            <p class="lead" dir="auto">
-              {description}
-            </p>
-          )}
-          <SearchForm label="Search this collection" filters={filters} />
-          <Figures
-            of={{
-              Captured: yearsOf(totals) ?? "Unknown",
-              Pages: totals.pages,
-              Captures: totals.captures,
-              Size: fileSize(totals.bytes),
-            }}
-          />
-        </div>
+        )}
+        <SearchForm label="Search this collection" filters={filters} />
+        <Figures
+          of={{
+            Captured: yearsOf(totals) ?? "Unknown",
+            Pages: totals.pages,
+            Captures: totals.captures,
+            Size: fileSize(totals.bytes),
+          }}
+        />
+      </Band>
+      <div class="bounded">
+        {page === 1 && (
+          <Part title="About" note="Who made this collection, what it covers and how it may be used.">
+            <dl class="facts">
+              {!description && aid.description.values.length > 0 && (
+                <Stated name="Description" {...aid.description} />
+              )}
+              <Stated name="Creator" {...aid.creator} />
+              <Stated name="Dates" {...aid.dates} />
+              <Stated name="Rights" {...aid.rights} />
+              <Stated name="Subjects" {...aid.subjects} />
+            </dl>
+            {narrative && <Markdown text={narrative} />}
+          </Part>
+        )}
+        <Part
+          title={counted(totals.crawls, "crawl")}
+          note={
+            <>Latest first. {totals.pages > 0 && <a href={searchPath({ filters })}>Browse all pages</a>}</>
+          }
+        >
+          <ul class="rows pictured">
+            {crawls.map((crawl) => (
+              <CrawlRow crawl={crawl} />
+            ))}
+          </ul>
+          <Pagination page={page} last={last} pathOf={(n) => collectionPath(id, n)} />
+        </Part>
       </div>
-      <section class="bounded">
-        <div class="section-head">
-          <h2>{counted(totals.crawls, "crawl")}</h2>
-          {totals.pages > 0 && <a href={searchPath({ filters })}>Browse all pages</a>}
-        </div>
-        <ul class="rows">
-          {crawls.map((crawl) => (
-            <CrawlRow crawl={crawl} />
-          ))}
-        </ul>
-        <Pagination page={page} last={last} pathOf={(n) => collectionPath(id, n)} />
-      </section>
     </Layout>
+  );
+}
+
+function Stated({ name, values, source }: Statement & { name: string }) {
+  return (
+    <Fact name={name} source={source}>
+      {values.join("; ") || undefined}
+    </Fact>
   );
 }
 
 function CrawlRow({ crawl }: { crawl: Crawl }) {
   return (
     <li>
-      <h3>
-        <a href={crawlPath(crawl.id)}>
-          <bdi>{crawlTitle(crawl)}</bdi>
-        </a>
-      </h3>
-      <div class="meta">
-        <StatusTag crawl={crawl} />
-        {crawl.span && <span>{period(crawl.span)}</span>}
-        {crawl.status === "indexed" && <span>{counted(crawl.pages, "page")}</span>}
-        <span>{fileSize(crawl.source.size)}</span>
-        {crawlTitle(crawl) !== fileNameOf(crawl) && <bdi>{fileNameOf(crawl)}</bdi>}
+      <CrawlThumbnail crawl={crawl} />
+      <div>
+        <h3>
+          <a href={crawlPath(crawl.id)}>
+            <bdi>{crawlTitle(crawl)}</bdi>
+          </a>
+        </h3>
+        <div class="meta">
+          <StatusTag crawl={crawl} />
+          {crawl.span && <span>{period(crawl.span)}</span>}
+          {crawl.status === "indexed" && <span>{counted(crawl.pages, "page")}</span>}
+          <span>{fileSize(crawl.source.size)}</span>
+          {crawlTitle(crawl) !== fileNameOf(crawl) && <bdi>{fileNameOf(crawl)}</bdi>}
+        </div>
       </div>
     </li>
   );

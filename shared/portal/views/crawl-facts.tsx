@@ -1,36 +1,34 @@
-import type { Child } from "hono/jsx";
 import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
+import type { ReplayState } from "../../copies/replay-state.ts";
+import { pinnedPicture } from "../../thumbnails/stored.ts";
 import { crawlPath } from "../../web/addresses.ts";
 import { counted, crawlTitle, moment } from "../wording.ts";
+import { useSite } from "./layout.tsx";
+import { Fact } from "./parts.tsx";
 
 const STATED = [
   ["title", "Title"],
   ["description", "Description"],
   ["software", "Software"],
   ["created", "Created"],
+  ["creator", "Creator"],
+  ["rights", "Rights"],
   ["operator", "Operator"],
   ["userAgent", "User agent"],
   ["mainPageUrl", "Main page"],
   ["waczVersion", "WACZ version"],
 ] as const;
 const SOURCES = { manifest: "from the manifest", warcinfo: "from a warcinfo record" };
+const THUMBNAIL_SOURCES = {
+  pinned: "chosen by a curator",
+  screenshot: "the crawler’s screenshot",
+  preview: "the page’s preview image",
+};
 const SIGNATURES = {
   none: "None",
   anonymous: "Signed with an anonymous key; not checked here",
   domain: "Signed in the name of a domain; not checked here",
 };
-
-function Fact({ name, source, children }: { name: string; source?: string; children?: Child }) {
-  return (
-    <div>
-      <dt>{name}</dt>
-      <dd>
-        {children ? <bdi>{children}</bdi> : <span class="unknown">Unknown</span>}
-        {children && source && <span class="source"> {source}</span>}
-      </dd>
-    </div>
-  );
-}
 
 export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
   return (
@@ -67,7 +65,8 @@ export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
 }
 
 /** Former keys are left out: they may name a collection that this reader is not to know of. */
-export function FileFacts({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
+export function FileFacts({ crawl, needs, replay }: { crawl: Crawl; replay: ReplayState; needs: Crawl[] }) {
+  const usesOwnPicture = pinnedPicture(useSite().curation, crawl) !== undefined;
   return (
     <dl class="facts">
       <Fact name="Name">{fileNameOf(crawl)}</Fact>
@@ -76,8 +75,18 @@ export function FileFacts({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
       <Fact name="Crawl id">
         <code>{crawl.id}</code>
       </Fact>
+      {replay.state === "copy" && (
+        <Fact name="Replayed from" source={replay.reason}>
+          An access copy that Carrel made from this file
+        </Fact>
+      )}
       <Fact name="Added">{moment(crawl.added)}</Fact>
       <Fact name="Record updated">{moment(crawl.updated)}</Fact>
+      {crawl.thumbnail && !usesOwnPicture && (
+        <Fact name="Thumbnail of" source={THUMBNAIL_SOURCES[crawl.thumbnail.from]}>
+          {crawl.thumbnail.page}
+        </Fact>
+      )}
       {crawl.packages.length > 0 && <Fact name="Packages inside">{crawl.packages.join(", ")}</Fact>}
       {needs.length > 0 && (
         <Fact name="Takes originals from">

@@ -1,4 +1,5 @@
 import type { Crawl, CrawlStatus } from "../../catalog/crawl.ts";
+import type { ReplayState } from "../../copies/replay-state.ts";
 import { useSite } from "./layout.tsx";
 import { Notice } from "./parts.tsx";
 
@@ -30,7 +31,7 @@ export function StatusTag({ crawl }: { crawl: Crawl }) {
 }
 
 /** Why a crawl cannot be replayed, if it cannot. */
-export function CrawlState({ crawl }: { crawl: Crawl }) {
+export function CrawlState({ crawl, replay }: { crawl: Crawl; replay: ReplayState }) {
   const { audience } = useSite();
   if (crawl.status !== "indexed") {
     const { title, detail } = STATES[crawl.status];
@@ -47,8 +48,15 @@ export function CrawlState({ crawl }: { crawl: Crawl }) {
       </Notice>
     );
   }
-  const replay = crawl.receipt?.replay;
-  if (replay?.possible !== false) return null;
+  if (replay.state === "preparing") {
+    return (
+      <Notice title="An access copy is being made for replay.">
+        Browsers cannot replay the original file as it is. Its text can be searched and read meanwhile. Try
+        again in a few minutes.
+      </Notice>
+    );
+  }
+  if (replay.state !== "impossible") return null;
   return (
     <Notice title="This crawl cannot be replayed.">
       The text of its pages can still be searched and read.

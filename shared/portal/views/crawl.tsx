@@ -1,60 +1,68 @@
 import type { Child } from "hono/jsx";
 import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
+import type { ReplayState } from "../../copies/replay-state.ts";
 import { isHandedOut } from "../../replay/manifest.ts";
+import { hasThumbnail } from "../../thumbnails/stored.ts";
 import { filePath } from "../../web/addresses.ts";
 import { searchPath } from "../search-state.ts";
 import { crawlTitle, fileSize, period } from "../wording.ts";
 import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Layout, useSite } from "./layout.tsx";
-import { CaptureLink, CollectionLink, Figures, Url } from "./parts.tsx";
+import { Band, CaptureLink, CollectionLink, Figures, Markdown, Part, Url } from "./parts.tsx";
 import { ReceiptTables } from "./receipt.tsx";
+import { CrawlThumbnail } from "./thumbnail.tsx";
 
-export function CrawlPage({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
+export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: ReplayState; needs: Crawl[] }) {
   const { provenance, receipt, warnings, span } = crawl;
+  const { curation, replayUrl } = useSite();
+  const note = curation.crawls.get(crawl.id)?.note;
   const readable = isHandedOut(crawl);
   return (
     <Layout title={crawlTitle(crawl)} sheet="records">
-      <div class="band">
-        <div class="bounded">
-          <p class="kind">
+      <Band
+        kind={
+          <>
             Crawl in <CollectionLink id={crawl.collection} />
+          </>
+        }
+        title={<bdi>{crawlTitle(crawl)}</bdi>}
+        picture={hasThumbnail(curation, crawl) && <CrawlThumbnail crawl={crawl} />}
+      >
+        {provenance?.description && (
+          <p class="lead" dir="auto">
+            {provenance.description}
           </p>
-          <h1>
-            <bdi>{crawlTitle(crawl)}</bdi>
-          </h1>
-          {provenance?.description && (
-            <p class="lead" dir="auto">
-              {provenance.description}
+        )}
+        <CrawlState crawl={crawl} replay={replay} />
+        {readable && (
+          <>
+            <Figures
+              of={{
+                Captured: span ? period(span) : "Unknown",
+                Pages: crawl.pages,
+                Captures: crawl.captures,
+              }}
+            />
+            <p class="actions">
+              <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
+                Browse its pages
+              </a>
+              <a class="button quiet" href={replayUrl + filePath(crawl)} download={fileNameOf(crawl)}>
+                Download the{" "}
+                {/\.(wacz|warc|arc)(\.gz)?$/i.exec(crawl.source.key)?.[1]?.toUpperCase() ?? "file"} (
+                {fileSize(crawl.source.size)})
+              </a>
             </p>
-          )}
-          <CrawlState crawl={crawl} />
-          {readable && (
-            <>
-              <Figures
-                of={{
-                  Captured: span ? period(span) : "Unknown",
-                  Pages: crawl.pages,
-                  Captures: crawl.captures,
-                }}
-              />
-              <p class="actions">
-                <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
-                  Browse its pages
-                </a>
-                <a
-                  class="button quiet"
-                  href={useSite().replayUrl + filePath(crawl)}
-                  download={fileNameOf(crawl)}
-                >
-                  Download the WACZ ({fileSize(crawl.source.size)})
-                </a>
-              </p>
-            </>
-          )}
-        </div>
-      </div>
+          </>
+        )}
+      </Band>
       <div class="bounded">
+        {note && (
+          <Part title="Curator’s note" note="Added after the crawl was made.">
+            <Markdown text={note} />
+          </Part>
+        )}
         {warnings.length > 0 && (
           <Part title="Warnings" note="Faults found in the file. All that could be read was indexed.">
             <ul class="rows">
@@ -93,7 +101,7 @@ export function CrawlPage({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
           <ProvenanceFacts provenance={provenance} />
         </Part>
         <Part title="File" note="What is recorded of the file as it is kept here.">
-          <FileFacts crawl={crawl} needs={needs} />
+          <FileFacts crawl={crawl} replay={replay} needs={needs} />
         </Part>
         {receipt && (
           <Part title="Receipt" note="What was indexed, what was left out, and why.">
@@ -102,18 +110,6 @@ export function CrawlPage({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
         )}
       </div>
     </Layout>
-  );
-}
-
-function Part({ title, note, children }: { title: string; note: string; children?: Child }) {
-  return (
-    <section class="part">
-      <header>
-        <h2>{title}</h2>
-        <p>{note}</p>
-      </header>
-      <div>{children}</div>
-    </section>
   );
 }
 

@@ -3,6 +3,7 @@ import { counted, fileSize } from "../wording.ts";
 import { Layout, useSite } from "./layout.tsx";
 import { AccessTag, CollectionLink, Figures, useCollection, yearsOf } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
+import { CollectionThumbnail } from "./thumbnail.tsx";
 
 const alphabet = new Intl.Collator("en", { numeric: true });
 
@@ -41,6 +42,7 @@ export function Home({ collections }: { collections: CollectionTotals[] }) {
           <ul class="cards">
             {described.map((collection) => (
               <li>
+                <CollectionThumbnail id={collection.id} />
                 <h3>
                   <CollectionLink id={collection.id} />
                 </h3>

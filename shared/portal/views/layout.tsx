@@ -9,25 +9,31 @@ export function useSite(): SiteEnv["Variables"] {
   return useRequestContext<SiteEnv>().var;
 }
 
+type Sheet = "search" | "records" | "capture" | "time";
+
 interface PageProps {
   /** Absent on the home page. */
   title?: string;
-  /** The stylesheet that goes with base.css. */
-  sheet: "search" | "records" | "capture";
+  /** The stylesheets that go with base.css. */
+  sheet: Sheet | Sheet[];
   children?: Child;
 }
 
 export function Document({ title, sheet, children }: PageProps) {
-  const { name } = useSite().holdings.settings;
+  const { name, colour, logo } = useSite().holdings.settings;
   return (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{title ? `${title} – ${name}` : name}</title>
-        <link rel="icon" href="/static/icon.svg" type="image/svg+xml" />
+        <link rel="icon" href={logo ? "/static/logo" : "/static/icon.svg"} />
+        <link rel="search" type="application/opensearchdescription+xml" href="/opensearch.xml" title={name} />
         <link rel="stylesheet" href="/static/base.css" />
-        <link rel="stylesheet" href={`/static/${sheet}.css`} />
+        {[sheet].flat().map((name) => (
+          <link rel="stylesheet" href={`/static/${name}.css`} />
+        ))}
+        {colour && <link rel="stylesheet" href={`/static/theme.css?${colour.slice(1)}`} />}
       </head>
       <body>{children}</body>
     </html>
@@ -35,15 +41,21 @@ export function Document({ title, sheet, children }: PageProps) {
 }
 
 export function Brand() {
+  const { name, logo } = useSite().holdings.settings;
   return (
     <a class="brand" href="/">
-      <img src="/static/icon.svg" alt="" width="28" height="28" />
-      <span>{useSite().holdings.settings.name}</span>
+      {logo ? (
+        <img class="logo" src="/static/logo" alt="" />
+      ) : (
+        <img src="/static/icon.svg" alt="" width="28" height="28" />
+      )}
+      <span>{name}</span>
     </a>
   );
 }
 
 export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "results" }) {
+  const { footerLinks } = useSite().holdings.settings;
   return (
     <Document {...page}>
       <header class="masthead">
@@ -61,6 +73,13 @@ export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "re
       <main id="content">{children}</main>
       <footer class="colophon">
         <div class="bounded">
+          {footerLinks.length > 0 && (
+            <nav aria-label="About this archive">
+              {footerLinks.map(({ text, url }) => (
+                <a href={url}>{text}</a>
+              ))}
+            </nav>
+          )}
           <p>Archived pages are copies from the past. Times are in UTC.</p>
           <p>
             Runs on Carrel. Replay by Webrecorder’s <a href={REPLAYWEBPAGE_SOURCE}>ReplayWeb.page (source)</a>

@@ -1,5 +1,5 @@
 import { number } from "../wording.ts";
-import { Banner, type Shown, titleOf } from "./banner.tsx";
+import { Banner, type Reading, titleOf } from "./banner.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Document } from "./layout.tsx";
 import { Notice } from "./parts.tsx";
@@ -7,15 +7,26 @@ import { Notice } from "./parts.tsx";
 /** Escaped, this many still fit in a Lambda's reply. */
 const MOST_CHARACTERS = 500_000;
 
+const LACKS = {
+  "not-captured":
+    "The crawler listed it and saved its text, but the archive holds no capture of the page itself.",
+  "record-lost":
+    "The crawl’s index names it, but its record is missing from the file. Only text that the crawler listed remains.",
+};
+
 /** A capture's indexed text, for readers without scripts and for crawls that cannot be replayed. */
-export function PageText(shown: Shown) {
-  const { page, crawl } = shown;
+export function PageText(shown: Reading) {
+  const { page, crawl, lack, replay } = shown;
   const text = page?.text ?? "";
   return (
     <Document title={titleOf(shown)} sheet="capture">
       <Banner {...shown} form="text" />
       <main class="transcript">
-        <CrawlState crawl={crawl} />
+        {lack ? (
+          <Notice title="This page cannot be replayed.">{LACKS[lack]}</Notice>
+        ) : (
+          <CrawlState crawl={crawl} replay={replay} />
+        )}
         <article lang={page?.language || undefined}>
           {page?.title && <h2 dir="auto">{page.title}</h2>}
           {text

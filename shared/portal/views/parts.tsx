@@ -1,8 +1,10 @@
+import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { showsCollection } from "../../access/scope.ts";
 import type { CollectionFields } from "../../catalog/actions.ts";
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { type CaptureRef, capturePath, collectionPath, isLinkable } from "../../web/addresses.ts";
+import { renderMarkdown } from "../markdown.ts";
 import { number } from "../wording.ts";
 import { useSite } from "./layout.tsx";
 
@@ -62,4 +64,61 @@ export function Figures({ of }: { of: Record<string, number | string> }) {
 
 export function yearsOf({ span }: Pick<CollectionTotals, "span">): string | undefined {
   return span && [...new Set([span.from.slice(0, 4), span.to.slice(0, 4)])].join("–");
+}
+
+export function Part({ title, note, children }: { title: string; note: Child; children?: Child }) {
+  return (
+    <section class="part">
+      <header>
+        <h2>{title}</h2>
+        <p>{note}</p>
+      </header>
+      <div>{children}</div>
+    </section>
+  );
+}
+
+export function Fact({ name, source, children }: { name: string; source?: string; children?: Child }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>
+        {children ? <bdi>{children}</bdi> : <span class="unknown">Unknown</span>}
+        {children && source && <span class="source"> {source}</span>}
+      </dd>
+    </div>
+  );
+}
+
+interface BandProps {
+  kind: Child;
+  title: Child;
+  /** The title is a URL. */
+  address?: boolean;
+  picture?: Child;
+  children?: Child;
+}
+
+/** The head of a page. */
+export function Band({ kind, title, address, picture, children }: BandProps) {
+  return (
+    <div class="band">
+      <div class="bounded heading">
+        <div>
+          <p class="kind">{kind}</p>
+          <h1 class={address ? "address" : undefined}>{title}</h1>
+          {children}
+        </div>
+        {picture}
+      </div>
+    </div>
+  );
+}
+
+export function Markdown({ text }: { text: string }) {
+  return (
+    <div class="prose narrative" dir="auto">
+      {raw(renderMarkdown(text))}
+    </div>
+  );
 }

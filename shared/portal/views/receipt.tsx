@@ -69,7 +69,6 @@ export function ReceiptTables({ crawl, receipt }: { crawl: Crawl; receipt: Recei
         Indexing read {counted(records.read, "record")}, of which {number(records.withCredentials)} carried
         cookies or other credentials. Records that were not read may carry them too.
       </p>
-      <p>The file {receipt.replay.possible ? "is" : "is not"} in a form that a browser can replay.</p>
     </>
   );
 }

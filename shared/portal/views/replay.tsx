@@ -1,9 +1,9 @@
 import { capturePath, viewerPath } from "../../web/addresses.ts";
-import { Banner, type Shown, titleOf } from "./banner.tsx";
+import { Banner, type Reading, titleOf } from "./banner.tsx";
 import { Document, useSite } from "./layout.tsx";
 import { Notice } from "./parts.tsx";
 
-export function Replay(shown: Shown) {
+export function Replay(shown: Reading) {
   const { capture } = shown;
   return (
     <Document title={titleOf(shown)} sheet="capture">

@@ -1,11 +1,21 @@
+import { parseWebUrl } from "../../formats/url-key.ts";
+import type { Capture } from "../../search/documents.ts";
 import type { SearchResults } from "../../search/results.ts";
 import { historyPath } from "../../web/addresses.ts";
-import { activeFilters, RESULTS_PER_PAGE, type SearchState, SORTS, searchPath } from "../search-state.ts";
-import { counted, number } from "../wording.ts";
+import {
+  activeFilters,
+  exportPath,
+  RESULTS_PER_PAGE,
+  type SearchState,
+  SORTS,
+  searchPath,
+} from "../search-state.ts";
+import { counted, day, number } from "../wording.ts";
 import { ActiveFilters, Facets } from "./facets.tsx";
 import { Hit } from "./hit.tsx";
 import { Layout } from "./layout.tsx";
 import { Pagination } from "./pagination.tsx";
+import { Url } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
 import { Timeline } from "./timeline.tsx";
 
@@ -17,7 +27,8 @@ interface Props {
   found: SearchResults;
 }
 
-export function Search({ state, page, found }: Props) {
+export function Search({ state, page, found, pasted }: Props & { pasted?: Capture }) {
+  const host = parseWebUrl(found.pastedUrl ?? "")?.hostname.replace(/^www\./, "");
   const subject = state.q.trim() ? `Search for ${state.q}` : "All pages";
   return (
     <Layout title={page > 1 ? `${subject}, page ${page}` : subject} sheet="search" skipTo="results">
@@ -26,9 +37,16 @@ export function Search({ state, page, found }: Props) {
           <h1 class="unseen">{subject}</h1>
           <SearchForm label="Search the archive" {...state} />
           <ActiveFilters state={state} />
-          {found.pastedUrl && (
+          {pasted && (
             <p class="hint">
-              That looks like a web address. <a href={historyPath(found.pastedUrl)}>Look up its captures</a>.
+              <Url url={pasted.url} /> is in the archive, last captured on {day(pasted.timestamp)}.{" "}
+              <a href={historyPath(pasted.url)}>See all its captures</a>.
+            </p>
+          )}
+          {found.pastedUrl && !pasted && (
+            <p class="hint">
+              There is no capture of <Url url={found.pastedUrl} />.{" "}
+              {host && <a href={searchPath({ q: `site:${host}` })}>Look for other pages of that site</a>}
             </p>
           )}
           {found.hints.map((hint) => (
@@ -65,6 +83,9 @@ function Results({ state, page, found }: Props) {
             One result for each address, showing{" "}
             {first === last ? number(first) : `${number(first)} to ${number(last)}`}
             {!found.more && ` of ${number(last)}`}.{" "}
+            <a href={exportPath(state)} rel="nofollow">
+              Export
+            </a>{" "}
             <a class="to-filters" href="#narrow">
               Narrow the search
             </a>

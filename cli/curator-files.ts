@@ -1,0 +1,45 @@
+import { open } from "node:fs/promises";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { messageOf } from "../shared/errors.ts";
+import { MOST_BYTES, thumbnailOf } from "../shared/thumbnails/picture.ts";
+import { UsageError } from "./usage.ts";
+
+const MOST_CHARACTERS = 100_000;
+
+async function readSmall(path: string): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    if ((await file.stat()).size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES >> 20} MiB`);
+    return await file.readFile();
+  } finally {
+    await file.close();
+  }
+}
+
+async function using<Value>(path: string, read: (bytes: Buffer) => Value): Promise<Awaited<Value>> {
+  try {
+    return await read(await readSmall(path));
+  } catch (cause) {
+    throw new UsageError(`Cannot use ${path}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** Markdown that was typed, or saved in a file. */
+export async function markdownFrom(typed?: string, path?: string): Promise<string | undefined> {
+  const text = path === undefined ? typed : await using(path, decode);
+  if (text && text.length > MOST_CHARACTERS)
+    throw new UsageError(
+      `${path ?? "The text"} has more than ${MOST_CHARACTERS.toLocaleString("en")} characters`,
+    );
+  return text?.replace(/\r\n?/g, "\n");
+}
+
+function decode(bytes: Buffer): string {
+  const text = legacyHookDecode(bytes);
+  if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
+  return text;
+}
+
+export function thumbnailFrom(path: string): Promise<Buffer> {
+  return using(path, thumbnailOf);
+}

@@ -1,0 +1,22 @@
+import MarkdownIt from "markdown-it";
+
+// HTML stays text, and images become links, since the portal loads nothing from elsewhere.
+const markdown = new MarkdownIt({ html: false, linkify: true }).disable("image");
+markdown.validateLink = (url) =>
+  /^(https?|mailto):$/.test(URL.parse(url, "https://portal.invalid")?.protocol ?? "");
+
+/** A curator's Markdown as HTML to go under an `h2`. Its headings start at `h3` and skip no level. */
+export function renderMarkdown(text: string): string {
+  const tokens = markdown.parse(text, {});
+  const above: string[] = [];
+  for (const token of tokens) {
+    // Column alignment is an inline style, which the portal's policy forbids.
+    token.attrs = token.attrs?.filter(([name]) => name !== "style") ?? null;
+    if (token.type === "heading_open") {
+      while ((above.at(-1) ?? "") >= token.tag) above.pop();
+      above.push(token.tag);
+    }
+    if (token.type.startsWith("heading_")) token.tag = `h${Math.min(6, 2 + above.length)}`;
+  }
+  return markdown.renderer.render(tokens, markdown.options, {});
+}

@@ -1,0 +1,38 @@
+import type { Context } from "hono";
+import { UNKNOWN_TIME } from "../../formats/timestamp.ts";
+import { capturePath } from "../../web/addresses.ts";
+import type { SiteEnv } from "../../web/site.ts";
+import { bibtex, type Cited, citationKey, ris } from "../citation.ts";
+import { capturesOf } from "../find-capture.ts";
+import type { Shown } from "../shown.ts";
+import { Citation } from "../views/citation.tsx";
+
+const FILES = {
+  bibtex: { write: bibtex, extension: "bib", type: "application/x-bibtex" },
+  ris: { write: ris, extension: "ris", type: "application/x-research-info-systems" },
+};
+
+export async function showCitation(c: Context<SiteEnv>, form: "cite" | keyof typeof FILES, shown: Shown) {
+  const { holdings, scope, curation, portalUrl } = c.var;
+  const { capture, page } = shown;
+  const { url, timestamp, collection } = capture;
+  // The link names the crawl only where time and URL could mean something else.
+  const twins = await capturesOf(holdings.index, scope, url, { from: timestamp, to: timestamp, limit: 50 });
+  const alone = twins.length > 0 && twins.every(({ crawl }) => crawl === capture.crawl);
+  const cited: Cited = {
+    title: page?.title.trim() || url,
+    author: page?.author ?? "",
+    url,
+    timestamp: capture.dateAsWritten || timestamp === UNKNOWN_TIME ? undefined : timestamp,
+    archive: holdings.settings.name,
+    collection: curation.collections.get(collection)?.title || collection,
+    link: portalUrl + capturePath(alone ? { url, timestamp } : capture),
+    accessed: new Date().toISOString(),
+  };
+  if (form === "cite") return c.render(<Citation cited={cited} capture={capture} />);
+  const { write, extension, type } = FILES[form];
+  return c.body(write(cited), 200, {
+    "Content-Type": `${type}; charset=utf-8`,
+    "Content-Disposition": `attachment; filename="${citationKey(cited)}.${extension}"`,
+  });
+}

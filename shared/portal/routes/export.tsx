@@ -1,0 +1,59 @@
+import { type Context, Hono } from "hono";
+import { CSV_HEAD, EXPORT_FORMATS, exportLine } from "../../search/export-lines.ts";
+import { exportPages } from "../../search/export-pages.ts";
+import { searchPages } from "../../search/search-pages.ts";
+import type { SiteEnv } from "../../web/site.ts";
+import { wholeNumber } from "../parameters.ts";
+import { exportPath, readSearchState } from "../search-state.ts";
+import { Export } from "../views/export.tsx";
+
+/** In Base64, with one more row of the greatest size, this is still within a Lambda's 6 MB. */
+const PART_BYTES = 3 << 20;
+
+/** One file's worth of a search. A part ends at the same row in either format. */
+async function readPart(c: Context<SiteEnv>) {
+  const { holdings, scope, portalUrl } = c.var;
+  const state = readSearchState(c);
+  const place = { after: c.req.query("after"), row: wholeNumber(c, "row", 1, 1e12) ?? 1 };
+  const lines = { csv: [CSV_HEAD], jsonl: [] as string[] };
+  let bytes = 0;
+  let cursor: string | undefined;
+  let more = false;
+  for await (const page of exportPages(holdings.index, scope, state, place.after)) {
+    more = bytes >= PART_BYTES;
+    if (more) break;
+    const [csv, jsonl] = [exportLine("csv", page, portalUrl), exportLine("jsonl", page, portalUrl)];
+    lines.csv.push(csv);
+    lines.jsonl.push(jsonl);
+    bytes += Math.max(Buffer.byteLength(csv), Buffer.byteLength(jsonl));
+    cursor = page.cursor;
+  }
+  const { total, hints } = await searchPages(holdings.index, scope, { ...state, limit: 0 });
+  const last = place.row + lines.jsonl.length - 1;
+  return {
+    state,
+    place,
+    lines,
+    total,
+    hints,
+    last,
+    next: more ? { after: cursor, row: last + 1 } : undefined,
+  };
+}
+
+export const exportRoutes = new Hono<SiteEnv>().get("/export", async (c) =>
+  c.render(<Export {...(await readPart(c))} />),
+);
+
+for (const format of EXPORT_FORMATS) {
+  exportRoutes.get(`/export.${format}`, async (c) => {
+    const { state, place, lines, total, last, next } = await readPart(c);
+    const rows = next || place.after ? `rows-${place.row}-to-${last}-of-${total}` : `all-${total}-rows`;
+    if (next) c.header("Link", `<${c.var.portalUrl}${exportPath(state, next, format)}>; rel="next"`);
+    return c.body(lines[format].join(""), 200, {
+      "Content-Type": `${format === "csv" ? "text/csv" : "application/jsonl"}; charset=utf-8`,
+      "Content-Disposition": `attachment; filename="search-${rows}.${format}"`,
+      "X-Total-Count": String(total),
+    });
+  });
+}

@@ -1,0 +1,61 @@
+import type { Context } from "hono";
+import { BadInputError } from "../../errors.ts";
+import { isRedirect } from "../../ingest/plan.ts";
+import type { SiteEnv } from "../../web/site.ts";
+import { versionsOf } from "../changes.ts";
+import { capturesOf } from "../find-capture.ts";
+import { timeOf } from "../parameters.ts";
+import { findShown } from "../shown.ts";
+import { Comparison } from "../views/comparison.tsx";
+import { History } from "../views/history.tsx";
+import { notCaptured } from "./problems.tsx";
+
+const MOST_CAPTURES = 500;
+/** Read past the page's end, so that its earliest capture has one to be compared with. */
+const BEYOND = 20;
+
+export async function showHistory(c: Context<SiteEnv>, url: string, digits?: string) {
+  const { holdings, scope } = c.var;
+  const { index } = holdings;
+  const to = digits ? endOf(digits) : undefined;
+  const [captures, [first], [last]] = await Promise.all([
+    capturesOf(index, scope, url, { to, reverse: true, limit: MOST_CAPTURES + BEYOND }),
+    capturesOf(index, scope, url, { limit: 1 }),
+    capturesOf(index, scope, url, { reverse: true, limit: 1 }),
+  ]);
+  if (!first || !last) return notCaptured(c, url);
+  const versions = await versionsOf(index, scope, captures);
+  const [next] = versions.splice(MOST_CAPTURES);
+  return c.render(
+    <History
+      url={(captures.find(({ status }) => !isRedirect(status)) ?? last).url}
+      versions={versions}
+      span={{ from: first.timestamp, to: last.timestamp }}
+      until={to}
+      earlier={next?.capture.timestamp}
+    />,
+  );
+}
+
+/** `2019*` takes in all of 2019. */
+function endOf(digits: string): string {
+  const time = new Date(timeOf(digits));
+  if (digits.length >= 14) return time.toISOString();
+  if (digits.length <= 6) time.setUTCMonth(time.getUTCMonth() + (digits.length === 4 ? 12 : 1));
+  const length = { 8: 86_400_000, 10: 3_600_000, 12: 60_000 }[digits.length] ?? 0;
+  return new Date(time.getTime() + length - 1).toISOString();
+}
+
+export async function showComparison(c: Context<SiteEnv>) {
+  const { url } = c.req.query();
+  const find = (name: string) => {
+    const [, digits, crawl] = /^(\d+)(?:~([0-9a-f]+))?$/.exec(c.req.query(name) ?? "") ?? [];
+    if (!url || !digits)
+      throw new BadInputError("Choose two captures to compare in a page’s capture history.");
+    return findShown(c.var.holdings.index, c.var.scope, { url, timestamp: timeOf(digits), crawl });
+  };
+  const [a, b] = [await find("from"), await find("to")];
+  if (!a || !b) return notCaptured(c, url ?? "");
+  const [before, after] = a.capture.timestamp > b.capture.timestamp ? [b, a] : [a, b];
+  return c.render(<Comparison before={before} after={after} />);
+}

@@ -1,0 +1,24 @@
+import { type Context, Hono } from "hono";
+import { showsCollection } from "../../access/scope.ts";
+import { pictureType } from "../../thumbnails/picture.ts";
+import { collectionThumbnail, crawlThumbnail } from "../../thumbnails/stored.ts";
+import type { SiteEnv } from "../../web/site.ts";
+
+export const NO_THUMBNAIL = "/static/no-thumbnail.svg";
+
+/** What is hidden gets the same stand-in as what has no picture. */
+function answer(c: Context<SiteEnv>, bytes?: Buffer) {
+  const type = bytes && pictureType(bytes);
+  return type ? c.body(new Uint8Array(bytes), 200, { "Content-Type": type }) : c.redirect(NO_THUMBNAIL);
+}
+
+export const thumbnailRoutes = new Hono<SiteEnv>().get("/thumbnail", async (c) => {
+  const { holdings, scope, curation } = c.var;
+  const { collection, crawl: id = "" } = c.req.query();
+  if (collection) {
+    const shown = showsCollection(scope, collection);
+    return answer(c, shown ? await collectionThumbnail(holdings, c.var, collection) : undefined);
+  }
+  const crawl = await holdings.index.crawl(scope, id);
+  return answer(c, crawl && (await crawlThumbnail(holdings, curation, crawl)));
+});

@@ -1,0 +1,19 @@
+import type { Crawl } from "../../catalog/crawl.ts";
+import { hasThumbnail } from "../../thumbnails/stored.ts";
+import { withQuery } from "../../web/addresses.ts";
+import { NO_THUMBNAIL } from "../routes/thumbnails.ts";
+import { useSite } from "./layout.tsx";
+
+/** It stands beside a title that says all it could, so it has no text of its own. */
+function Picture({ src }: { src: string }) {
+  return <img class="thumbnail" src={src} alt="" width="640" height="360" loading="lazy" />;
+}
+
+export function CollectionThumbnail({ id }: { id: string }) {
+  return <Picture src={withQuery("/thumbnail", { collection: id })} />;
+}
+
+export function CrawlThumbnail({ crawl }: { crawl: Crawl }) {
+  const has = hasThumbnail(useSite().curation, crawl);
+  return <Picture src={has ? withQuery("/thumbnail", { crawl: crawl.id }) : NO_THUMBNAIL} />;
+}

@@ -1,0 +1,43 @@
+import { imageDimensionsFromData } from "image-dimensions";
+import { BadInputError, LimitError, messageOf } from "../errors.ts";
+
+export const MOST_BYTES = 16 << 20;
+const MOST_MEGAPIXELS = 25;
+/** WebP cannot be scaled in plain JavaScript, so it is kept as it is. */
+const MOST_WEBP_BYTES = 512 << 10;
+const SIZE = { w: 640, h: 360 };
+
+/** By the bytes, whatever the archive says. None of these types can run script. */
+export function pictureType(bytes: Uint8Array): string | undefined {
+  const type = imageDimensionsFromData(bytes)?.type;
+  return type && ["png", "jpeg", "webp"].includes(type) ? `image/${type}` : undefined;
+}
+
+/** A small picture of an image. Of a tall one, such as a whole page's screenshot, it shows the top. */
+export async function thumbnailOf(bytes: Buffer): Promise<Buffer> {
+  const type = pictureType(bytes);
+  const { width = 0, height = 0 } = imageDimensionsFromData(bytes) ?? {};
+  if (!type || width * height === 0) throw new BadInputError("it is not a PNG, JPEG or WebP image");
+  if (width * height > MOST_MEGAPIXELS * 1e6)
+    throw new LimitError(`it has over ${MOST_MEGAPIXELS} megapixels`);
+  const most = type === "image/webp" ? MOST_WEBP_BYTES : MOST_BYTES;
+  if (bytes.length > most) throw new LimitError(`it is larger than ${most >> 10} KiB`);
+  if (type === "image/webp") return bytes;
+  // The decoder unpacks these without regard to the size checked above.
+  if (type === "image/png" && (bytes[28] !== 0 || bytes.includes("\0\0\0\rIHDR", 16)))
+    throw new BadInputError("it is an interlaced PNG, or has two headers");
+
+  const { Jimp } = await import("./jimp.ts");
+  try {
+    const limits = { maxResolutionInMP: MOST_MEGAPIXELS, maxMemoryUsageInMB: 512 };
+    const image = await Jimp.fromBuffer(bytes, { "image/jpeg": limits });
+    const w = Math.min(image.width, Math.ceil((image.height * SIZE.w) / SIZE.h));
+    const h = Math.min(image.height, Math.ceil((w * SIZE.h) / SIZE.w));
+    image.crop({ x: (image.width - w) >> 1, y: 0, w, h }).resize(SIZE);
+    // JPEG has no transparency, and would make it black.
+    const paper = new Jimp({ width: SIZE.w, height: SIZE.h, color: 0xffffffff });
+    return await paper.composite(image).getBuffer("image/jpeg", { quality: 80 });
+  } catch (cause) {
+    throw new BadInputError(`the image is damaged: ${messageOf(cause)}`, {}, { cause });
+  }
+}
