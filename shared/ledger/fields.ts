@@ -21,6 +21,18 @@ export const NOT_A_FIELD = /\n(?![ \t]|[\w!#$%&'*+.^`|~-]+[ \t]*:|\r?\n|$)/;
 const DATE = /^\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\d(?:\.(\d{1,9}))?)?Z)?)?)?$/;
 const PRECISIONS = ["year", "month", "day", "minute", "second"];
 
+/** The records of one capture lie together, and share their URI and date. */
+function rememberingLast<Result>(compute: (text: string) => Result): (text: string) => Result {
+  let last: { text: string; result: Result } | undefined;
+  return (text) => {
+    if (last?.text !== text) last = { text, result: compute(text) };
+    return last.result;
+  };
+}
+
+const keyOf = rememberingLast(urlKey);
+const timeOf = rememberingLast(parseTime);
+
 /** For values that should be short, so that a runaway field cannot carry a payload into the ledger. */
 export function capped(value: string): string {
   return value.length > 200 ? `${value.slice(0, 200)}…` : value;
@@ -45,7 +57,7 @@ export function checkFields(entry: Entry, header: Header, rawHeader: Buffer, rep
   entry.type = type && TYPES.includes(type.toLowerCase()) ? repair("type", type, type.toLowerCase()) : type;
   entry.record_id = uriOf(fields.get("warc-record-id")) ?? null;
   entry.target_uri = repair("target_uri", uri, unbracketed(uri)) || null;
-  entry.uri_key = entry.target_uri && urlKey(entry.target_uri);
+  entry.uri_key = entry.target_uri && keyOf(entry.target_uri);
   entry.warc_date = short("warc-date");
   entry.block_type = mediaType(fields.get("content-type")) || null;
   entry.identified_payload_type = mediaType(fields.get("warc-identified-payload-type")) || null;
@@ -97,7 +109,7 @@ function checkWarcHeader(entry: Entry, { firstLine, fields }: Header, raw: strin
 function checkDate(entry: Entry, report: Report): void {
   const parts = DATE.exec(entry.warc_date ?? "");
   if (!entry.warc_date) report("date-missing", "There is no WARC-Date");
-  else if (!parts || !parseTime(entry.warc_date).valid)
+  else if (!parts || !timeOf(entry.warc_date).valid)
     report("date-invalid", "The date is no possible time in UTC");
   else if (parts[5]) entry.date_precision = `1e-${parts[5].length} second`;
   else entry.date_precision = PRECISIONS[parts.slice(1).filter(Boolean).length] ?? null;

@@ -1,15 +1,12 @@
-import { linesOf } from "../formats/lines.ts";
-import { chunksOf, type RangeSource } from "../formats/range-source.ts";
+import type { RangeSource } from "../formats/range-source.ts";
 import type { Entry } from "./entry.ts";
 import { resolveGraph } from "./graph.ts";
 import { HashedSource } from "./hashed-source.ts";
 import { neutraliser } from "./neutral.ts";
 import { linksOf, type Node, nodeOf } from "./node.ts";
 import { fileDrafts, type Part } from "./package.ts";
-import { Scratch } from "./scratch.ts";
+import { Spool } from "./spool.ts";
 import { type FileFacts, type Summary, Tally } from "./summary.ts";
-
-const SPOOL_STEP = 256 << 10;
 
 export interface LedgerOptions {
   neutral?: boolean;
@@ -37,14 +34,13 @@ export async function withLedger<Result>(
   { neutral, onBytes }: LedgerOptions,
   use: (ledger: Ledger) => Promise<Result>,
 ): Promise<Result> {
-  const spool = await Scratch.open();
+  const spool = await Spool.open<Entry>();
   try {
     const tally = new Tally();
     const files: FileFacts[] = [];
     const nodes: Node[] = [];
     const runs = new Map<number, Run>();
     let number = 0;
-    let waiting = "";
     for (const source of sources) {
       const id = `file-${files.length + 1}`;
       const file = { id, name: neutral ? id : source.name, bytes: source.size, digest: "", records: 0 };
@@ -59,15 +55,11 @@ export async function withLedger<Result>(
           file.records++;
         }
         tally.addEntry(entry);
-        waiting += `${JSON.stringify(entry)}\n`;
-        if (waiting.length < SPOOL_STEP) continue;
-        await spool.append(Buffer.from(waiting));
-        waiting = "";
+        await spool.add(entry);
       }
       file.digest = await content.digest();
       files.push(file);
     }
-    await spool.append(Buffer.from(waiting));
     resolveGraph(nodes);
     for (const { findings = [] } of nodes) tally.addFindings(findings);
     return await use({ summary: tally.summary(files), entries: () => finished(spool, runs, nodes, neutral) });
@@ -76,12 +68,11 @@ export async function withLedger<Result>(
   }
 }
 
-async function* finished(spool: Scratch, runs: Map<number, Run>, nodes: Node[], neutral = false) {
+async function* finished(spool: Spool<Entry>, runs: Map<number, Run>, nodes: Node[], neutral = false) {
   const neutralise = neutral ? neutraliser() : undefined;
   let run: Run | undefined;
   let next = 0;
-  for await (const { text = "" } of linesOf(chunksOf(spool, 0, SPOOL_STEP))) {
-    const entry: Entry = JSON.parse(text);
+  for await (const entry of spool.items()) {
     run = runs.get(entry.number) ?? run;
     if (run) place(entry, run);
     const node = entry.kind === "record" ? nodes[next++] : undefined;

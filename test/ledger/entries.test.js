@@ -5,6 +5,7 @@ import { bufferSource } from "../../shared/formats/range-source.ts";
 import { parseHeader } from "../../shared/formats/warc/header.ts";
 import { readBlock } from "../../shared/ledger/block.ts";
 import { withLedger } from "../../shared/ledger/ledger.ts";
+import { htmlReport, REPORT_ROWS } from "../../shared/ledger/report.tsx";
 import { anyBytes, chunkSize, forAll, inChunks } from "../support/property.js";
 import { sha256, zip } from "../support/wacz.js";
 import { edited, hashed, made, review, URL } from "./review.js";
@@ -143,6 +144,17 @@ describe("an entry", () => {
       uri_key: "org,example)/a",
       repairs: [{ field: "target_uri", raw: `<${URL}>`, used: URL }],
     });
+  });
+});
+
+describe("a long ledger", () => {
+  it("keeps its order, and its report shows a late stop and says what it leaves out", async () => {
+    const ids = Array.from({ length: REPORT_ROWS + 7 }, (_, i) => i);
+    const bytes = Buffer.concat([...ids.map((id) => made(id)), made("late", { ts: "never" })]);
+    const { entries } = await review([bytes]);
+    expect(entries.map(({ record_id }) => record_id)).toEqual([...ids, "late"].map((id) => `urn:test:${id}`));
+    const html = await withLedger([bufferSource("a", bytes)], {}, htmlReport);
+    expect([html.includes("leave out 7 entries"), html.includes("urn:test:late")]).toEqual([true, true]);
   });
 });
 
