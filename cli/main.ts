@@ -4,6 +4,7 @@ import { messageOf } from "../shared/errors.ts";
 import { addCollectionCommand } from "./commands/collection.ts";
 import { addCrawlCommand } from "./commands/crawl.ts";
 import { addIndexCommand } from "./commands/index.ts";
+import { addInspectCommand } from "./commands/inspect.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addSearchUrlCommand } from "./commands/search-url.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -25,6 +26,7 @@ addSearchCommand(program);
 addSearchUrlCommand(program);
 addCollectionCommand(program);
 addCrawlCommand(program);
+addInspectCommand(program);
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { InspectOptions } from "../inspect/run.ts";
 import { UsageError } from "../usage.ts";
 
-export function addInspect(program: Command): void {
+export function addInspectCommand(program: Command): void {
   program
     .command("inspect")
     .description("check every record of WARCs, and print an evidence ledger")
