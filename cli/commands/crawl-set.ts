@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, Option } from "commander";
+import type { Curation } from "../../shared/catalog/actions.ts";
+import type { Crawl } from "../../shared/catalog/crawl.ts";
+import { crawlJson } from "../../shared/catalog/crawl-json.ts";
+import { parseWebUrl } from "../../shared/formats/url-key.ts";
+import type { Job } from "../../shared/jobs/job.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import { keepPicture } from "../../shared/thumbnails/stored.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
+import { findCrawl } from "../find-crawl.ts";
+import { runToEnd } from "../indexing/run.ts";
+import { log } from "../output.ts";
+import { Progress } from "../progress.ts";
+import { curator, interruption, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
+
+interface Options {
+  note?: string;
+  noteFile?: string;
+  collection?: string;
+  release?: boolean;
+  thumbnail?: string | false;
+}
+
+const WORKER_PATIENCE_MS = 15 * 60_000;
+const REACH = { private: 0, unpublished: 1, public: 2 };
+
+export function addCrawlSetCommand(crawl: Command): void {
+  crawl
+    .command("set")
+    .description("add a note to a crawl, refile it, release it or pin its thumbnail")
+    .argument("<id>", "its id, or its key in the archive")
+    .option("--note <markdown>", 'a note for its page in the portal; "" removes it')
+    .addOption(new Option("--note-file <file>", "the note, from a file").conflicts("note"))
+    .option("--collection <name>", "refile it; its file stays where it is", nonEmpty)
+    .option("--release", "lift its hold, and let --collection widen its access")
+    .option("--thumbnail <file|url>", "pin an image file, or a page or image in the crawl", nonEmpty)
+    .option("--no-thumbnail", "let Carrel choose the thumbnail again")
+    .action((id: string, options: Options, command: Command) => {
+      if (Object.keys(options).length === 0)
+        throw new UsageError("Give --note, --note-file, --collection, --release or --thumbnail");
+      const runsJobs = options.collection !== undefined || options.thumbnail !== undefined;
+      return withCarrel(command, { runsJobs }, async (carrel) => {
+        const before = await findCrawl(carrel, id);
+        const wasHeld = (await carrel.catalog.curation()).holds.has(before.id);
+        await change(carrel, before, options);
+        const after = await findCrawl(carrel, before.id);
+        const curation = await carrel.catalog.curation();
+        const heldBy = curation.holds.get(after.id) ?? [];
+        const note = curation.crawls.get(after.id)?.note || null;
+        const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
+        printResult(command, { ...crawlJson(after), heldBy, note }, () => [
+          `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
+          ...(heldBy.length > 0 ? [`It is held out of sight by ${heldBy.join(", ")}`] : []),
+        ]);
+      });
+    });
+}
+
+function accessOf({ collections }: Curation, id: string): keyof typeof REACH {
+  return collections.get(id)?.access ?? "unpublished";
+}
+
+/** All that can be refused is checked before anything is recorded. */
+async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promise<void> {
+  const { catalog } = carrel;
+  const note = await markdownFrom(options.note, options.noteFile);
+  const target = options.collection ? await collectionNamed(carrel, options.collection) : undefined;
+  const curation = await catalog.curation();
+  const [from, to] = [
+    accessOf(curation, crawl.collection),
+    accessOf(curation, target?.id ?? crawl.collection),
+  ];
+  if (REACH[to] > REACH[from] && !options.release) {
+    throw new UsageError(
+      `The collection ${crawl.collection} is ${from} and ${target?.id} is ${to}, so more people could read ` +
+        "this crawl there. Add --release if that is what you want.",
+    );
+  }
+  const thumbnail =
+    options.thumbnail === undefined ? undefined : await pinOf(carrel, crawl, options.thumbnail);
+
+  if (note !== undefined || thumbnail !== undefined)
+    await catalog.record({ kind: "set-crawl", crawl: crawl.id, fields: { note, thumbnail } }, curator());
+  if (target && target.id !== crawl.collection) {
+    const { id, title, exists } = target;
+    if (!exists) {
+      await catalog.record({ kind: "set-collection", collection: id, fields: { title } }, curator());
+      log(`There was no collection "${options.collection}". It is new, and not yet published`);
+    }
+    await catalog.record(
+      { kind: "refile-crawl", crawl: crawl.id, from: crawl.collection, to: id },
+      curator(),
+    );
+    await refile(carrel, crawl, id);
+  } else if (thumbnail !== undefined) {
+    await run(carrel, { kind: "thumbnail", key: crawl.source.key }, interruption());
+  }
+  // Last, or the crawl would for a while have the access of the collection that it is leaving.
+  if (options.release && curation.holds.has(crawl.id))
+    await catalog.record({ kind: "release-crawl", crawl: crawl.id }, curator());
+}
+
+async function pinOf(carrel: OpenCarrel, crawl: Crawl, given: string | false) {
+  if (!given) return null;
+  if (!/^https?:\/\//i.test(given)) return keepPicture(carrel.catalog, await thumbnailFrom(given));
+  const url = parseWebUrl(given)?.href ?? given;
+  const { firstUsable } = await import("../../shared/thumbnails/thumbnail-job.ts");
+  if ((await firstUsable(carrel, crawl, url))?.thumbnail.from === "pinned") return { url };
+  throw new UsageError(
+    `The crawl has no PNG, JPEG or WebP image of ${given}: no capture, screenshot or preview`,
+  );
+}
+
+async function refile(carrel: OpenCarrel, { id, source }: Crawl, collection: string): Promise<void> {
+  const job = { kind: "refile", key: source.key, collection } as const;
+  const signal = interruption();
+  const moved = async () => (await carrel.catalog.crawl(id))?.collection === collection;
+  if ("url" in carrel.queue) {
+    // Until a worker has taken the job, the record looks finished, and `run` would not wait.
+    await carrel.queue.send([job]);
+    const end = Date.now() + WORKER_PATIENCE_MS;
+    while (!signal.aborted && Date.now() < end && !(await moved())) await sleep(1000);
+  }
+  await run(carrel, job, signal);
+  if (!(await moved()))
+    throw new Error(`${id} is queued to be refiled. Run this command again to wait for it.`);
+}
+
+async function run(carrel: OpenCarrel, job: Job & { key: string }, signal: AbortSignal): Promise<void> {
+  const progress = new Progress();
+  const [givenUp] = await runToEnd(carrel, {
+    jobs: [job],
+    keys: [job.key],
+    progress,
+    signal,
+  }).finally(() => progress.stop());
+  if (givenUp) throw new Error(`The ${givenUp.job.kind} job for ${job.key} was given up: ${givenUp.reason}`);
+}
