@@ -57,6 +57,7 @@ export class ReadingRoom extends Construct {
       staticPaths: ["/static/*", "/replay/ui.js", "/replay/sw.js"],
       parameterName,
     });
+    storage.grantReadThumbnails(portal);
     // A presigned URL carries the rights of whoever signed it.
     storage.grantReadOriginals(replay);
 

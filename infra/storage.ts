@@ -44,6 +44,10 @@ export class Storage extends Construct {
     allow(grantee, ["s3:GetObject"], [this.#state("catalog")]);
   }
 
+  grantReadThumbnails(grantee: IGrantable): void {
+    allow(grantee, ["s3:GetObject"], [this.#state("derived/thumbnails")]);
+  }
+
   /** The catalog can be written to but not deleted from, and its old versions are out of reach. */
   grantReadWriteState(grantee: IGrantable): void {
     this.grantReadCatalog(grantee);

@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import type { Holdings } from "../../shared/carrel.ts";
-import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlReport } from "../crawl-text.ts";
+import { findCrawl } from "../find-crawl.ts";
 import { table } from "../output.ts";
-import { curator, printResult, withCarrel } from "../session.ts";
+import { printResult, withCarrel } from "../session.ts";
 import { nonEmpty } from "../usage.ts";
+import { addCrawlSetCommand } from "./crawl-set.ts";
 
 export function addCrawlCommand(program: Command): void {
-  const crawl = program.command("crawl").description("list, show and release crawls");
+  const crawl = program.command("crawl").description("list, show and change crawls");
 
   crawl
     .command("list")
@@ -46,30 +46,15 @@ export function addCrawlCommand(program: Command): void {
     .action((id: string, _, command: Command) =>
       withCarrel(command, { runsJobs: false }, async (carrel) => {
         const found = await findCrawl(carrel, id);
-        const heldBy = (await carrel.catalog.curation()).holds.get(found.id) ?? [];
-        printResult(command, { ...crawlJson(found), heldBy }, () => crawlReport(found, heldBy));
-      }),
-    );
-
-  crawl
-    .command("set")
-    .description("change a crawl")
-    .argument("<id>", "its id, or its key in the archive")
-    .requiredOption("--release", "lift the hold that it has from a private collection")
-    .action((id: string, _, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const found = await findCrawl(carrel, id);
-        const held = (await carrel.catalog.curation()).holds.has(found.id);
-        if (held) await carrel.catalog.record({ kind: "release-crawl", crawl: found.id }, curator());
-        printResult(command, { ...crawlJson(found), heldBy: [] }, () => [
-          `${found.id} ${held ? "is released" : "was not held"}: it has the access of the collection ${found.collection}`,
+        const { holds, crawls } = await carrel.catalog.curation();
+        const heldBy = holds.get(found.id) ?? [];
+        const note = crawls.get(found.id)?.note || null;
+        printResult(command, { ...crawlJson(found), heldBy, note }, () => [
+          ...crawlReport(found, heldBy),
+          ...(note ? ["", "Note", ...note.split("\n").map((line) => `  ${line}`)] : []),
         ]);
       }),
     );
-}
 
-async function findCrawl({ catalog }: Holdings, idOrKey: string): Promise<Crawl> {
-  const crawl = (await catalog.crawl(idOrKey)) ?? (await catalog.crawlAt(idOrKey));
-  if (!crawl) throw new Error(`There is no crawl ${idOrKey}. "carrel crawl list" shows those there are.`);
-  return crawl;
+  addCrawlSetCommand(crawl);
 }

@@ -26,6 +26,7 @@ export function crawlJson(crawl: Crawl) {
     added: crawl.added,
     span: crawl.span ?? null,
     provenance: provenance ?? null,
+    thumbnail: crawl.thumbnail ?? null,
     receipt: crawl.receipt ?? null,
   };
 }

@@ -17,6 +17,7 @@ export const UNREAD = {
   dependsOn: [],
   revisitTally: undefined,
   receipt: undefined,
+  thumbnail: undefined,
   warnings: [],
   error: undefined,
 } satisfies Partial<Crawl>;
@@ -71,6 +72,7 @@ async function finish(carrel: Carrel, crawl: Crawl): Promise<void> {
   const { index, queue, derived } = carrel;
   const jobs: Job[] =
     crawl.status === "missing" || crawl.sha256 ? [] : [{ kind: "hash", key: crawl.source.key }];
+  if (crawl.status === "indexed") jobs.unshift({ kind: "thumbnail", key: crawl.source.key });
   const waiting = crawl.status === "indexed" ? [{ collection: crawl.collection, dependsOn: AWAITED }] : [];
   for (const query of [{ dependsOn: crawl.id }, ...waiting]) {
     for (let offset = 0, total = 1; offset < total; offset += 500) {

@@ -14,6 +14,7 @@ export const jobSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("refile"), key, hop, collection: key }),
   /** Looks again for the originals of a crawl's revisits. */
   z.object({ kind: z.literal("revisits"), key, hop }),
+  z.object({ kind: z.literal("thumbnail"), key, hop }),
   z.object({ kind: z.literal("hash"), key, hop }),
   z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
 ]);

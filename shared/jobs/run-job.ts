@@ -4,6 +4,7 @@ import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
 import { refile } from "../ingest/refile.ts";
 import { lookForOriginals } from "../ingest/revisits-job.ts";
+import { makeThumbnail } from "../thumbnails/thumbnail-job.ts";
 import type { Job, Turn, Verdict } from "./job.ts";
 import { sweep } from "./sweep.ts";
 
@@ -31,6 +32,8 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return refile(carrel, job);
     case "revisits":
       return lookForOriginals(carrel, job, turn);
+    case "thumbnail":
+      return makeThumbnail(carrel, job);
     case "hash":
       return hashCrawl(carrel, job, turn);
     case "sweep":
