@@ -19,7 +19,8 @@ export function carrelFunction(
   name: FunctionName,
   options: FunctionOptions,
 ): LambdaFunction {
-  const role = new Role(scope, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
+  const role =
+    options.role ?? new Role(scope, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
   const logGroup = new LogGroup(scope, "Log", {
     retention: RetentionDays.THREE_MONTHS,
     removalPolicy: RemovalPolicy.DESTROY,

@@ -3,7 +3,7 @@ import { DeleteMessageCommand, ReceiveMessageCommand } from "@aws-sdk/client-sqs
 import { Catalog } from "../../shared/catalog/catalog.ts";
 import { randomId } from "../../shared/ids.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
-import { FUNCTIONS, synthesise } from "../infra/synthesised.js";
+import { FUNCTIONS, matches, synthesise } from "../infra/synthesised.js";
 import { testBucket } from "../support/buckets.js";
 import { OPENSEARCH_URL, S3_URL } from "../support/needs.js";
 import { testSqs } from "../support/sqs.js";
@@ -46,8 +46,19 @@ export async function deploy(settings) {
   const sqsClient = sqs.client();
   const queueUrl = await sqs.createQueue({ VisibilityTimeout: "900" });
   const lambdas = {};
-  const portal = await distribution("127.0.0.1", (event) => lambdas.portal.invoke(event));
-  const replay = await distribution("localhost", (event) => lambdas.replay.invoke(event));
+  const starters = {};
+  const distributions = stack.resources("CloudFront::Distribution");
+  const route = (site) => (event) => {
+    const { CacheBehaviors, DefaultCacheBehavior } = distributions[`${site}Distribution`].DistributionConfig;
+    const { TargetOriginId: buffered } = DefaultCacheBehavior;
+    const behaviour = CacheBehaviors.find(({ PathPattern }) => matches(PathPattern, event.rawPath));
+    const name =
+      site.toLowerCase() + (behaviour && behaviour.TargetOriginId !== buffered ? ", streamed" : "");
+    lambdas[name] ??= starters[name]();
+    return lambdas[name].invoke(event);
+  };
+  const portal = await distribution("127.0.0.1", route("Portal"));
+  const replay = await distribution("localhost", route("Replay"));
   const parameters = new Map();
   const ssm = await parameterStore(parameters);
   const servers = [portal, replay, ssm];
@@ -60,7 +71,6 @@ export async function deploy(settings) {
   parameters.set(Name, JSON.stringify({ ...described, env, portalUrl: portal.url, replayUrl: replay.url }));
 
   const calls = [];
-  const starters = {};
   const serviceEnv = { ...sqs.env, AWS_ENDPOINT_URL_SSM: ssm.url };
   for (const name of FUNCTIONS) {
     const through = async (service, url) => {
@@ -74,7 +84,9 @@ export async function deploy(settings) {
       // Replay signs URLs for the browser, which is to read from the S3 server itself.
       AWS_ENDPOINT_URL_S3: name === "replay" ? S3_URL : await through("s3", S3_URL),
     };
-    starters[name] = () => startLambda(name, stack.lambda(name, values), own);
+    for (const variant of [name, `${name}, streamed`]) {
+      starters[variant] = () => startLambda(name, stack.lambda(variant, values), own);
+    }
     lambdas[name] = starters[name]();
   }
 

@@ -58,7 +58,7 @@ class Synthesised {
   }
 }
 
-function matches(patterns, text) {
+export function matches(patterns, text) {
   const toRegExp = (token) => {
     if (token === "*" || token === "?") return token === "*" ? ".*" : ".";
     return (token.length > 1 ? token[2] : token).replace(/[\\^$.*+?()[\]{}|]/, "\\$&");

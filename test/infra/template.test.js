@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { groupOf, jobSchema } from "../../shared/jobs/job.ts";
-import { FUNCTIONS, synthesise } from "./synthesised.js";
+import { synthesise } from "./synthesised.js";
 
 const stack = synthesise({ settings: { name: 'The "Town" Library' } });
 const all = (type) => Object.values(stack.resources(type));
@@ -107,11 +107,17 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
   const config = stack.resources("CloudFront::Distribution")[`${site}Distribution`].DistributionConfig;
 
   it("can be invoked only by its own distribution, which has both permissions", () => {
-    expect(all("Lambda::Url").find((it) => it.TargetFunctionArn.includes(site)).AuthType).toBe("AWS_IAM");
-    expect(config.Origins).toMatchObject([{ OriginAccessControlId: expect.stringContaining(site) }]);
+    expect(all("Lambda::Url").filter((it) => it.TargetFunctionArn.includes(site))).toMatchObject([
+      { AuthType: "AWS_IAM", InvokeMode: "BUFFERED" },
+      { AuthType: "AWS_IAM", InvokeMode: "RESPONSE_STREAM" },
+    ]);
+    const signed = { OriginAccessControlId: expect.stringContaining(site) };
+    expect(config.Origins).toMatchObject([signed, signed]);
     const permissions = all("Lambda::Permission").filter((it) => it.FunctionName.includes(site));
     expect(permissions.map((it) => it.Action).sort()).toEqual([
       "lambda:InvokeFunction",
+      "lambda:InvokeFunction",
+      "lambda:InvokeFunctionUrl",
       "lambda:InvokeFunctionUrl",
     ]);
     for (const { Principal, SourceArn } of permissions) {
@@ -129,8 +135,9 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
       ViewerProtocolPolicy: "redirect-to-https",
       Compress: false,
     });
-    for (const { PathPattern } of config.CacheBehaviors) {
-      expect(PathPattern).toMatch(/^\/(static\/\*|replay\/(ui|sw)\.js)$/);
+    for (const { PathPattern, CachePolicyId, OriginRequestPolicyId } of config.CacheBehaviors) {
+      if (CachePolicyId === CACHING_DISABLED) expect(OriginRequestPolicyId).toBe(ALL_VIEWER_EXCEPT_HOST);
+      else expect(PathPattern).toMatch(/^\/(static\/\*|replay\/(ui|sw)\.js)$/);
     }
     expect(config.CustomErrorResponses).toContainEqual({ ErrorCode: 404, ErrorCachingMinTTL: 0 });
     expect(config.CustomErrorResponses.filter((it) => it.ResponsePagePath)).toEqual([]);
@@ -145,9 +152,9 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
 });
 
 describe("the stack", () => {
-  it("has four functions that a new account's quotas allow", () => {
-    expect(all("Lambda::Function")).toHaveLength(4);
-    for (const lambda of FUNCTIONS.map((name) => stack.lambda(name))) {
+  it("has six functions that a new account's quotas allow", () => {
+    expect(all("Lambda::Function")).toHaveLength(6);
+    for (const lambda of all("Lambda::Function")) {
       expect(lambda).toMatchObject({ Runtime: "nodejs24.x", Architectures: ["arm64"] });
       expect(lambda.ReservedConcurrentExecutions).toBeUndefined();
       expect(lambda.MemorySize).toBeLessThanOrEqual(3008);
