@@ -1,4 +1,4 @@
 import { createPortal } from "../shared/portal/app.ts";
-import { siteHandler } from "./support/site-handler.ts";
+import { siteHandlers } from "./support/site-handler.ts";
 
-export const handler = siteHandler(createPortal, "portalUrl");
+export const { handler, streamed } = siteHandlers(createPortal, "portalUrl");

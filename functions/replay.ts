@@ -1,4 +1,4 @@
 import { createReplay } from "../shared/replay/app.ts";
-import { siteHandler } from "./support/site-handler.ts";
+import { siteHandlers } from "./support/site-handler.ts";
 
-export const handler = siteHandler(createReplay, "replayUrl");
+export const { handler, streamed } = siteHandlers(createReplay, "replayUrl");

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { APIGatewayProxyStructuredResultV2, LambdaFunctionURLEvent } from "aws-lambda";
 
 /**
@@ -22,11 +23,32 @@ export function requestOf(event: LambdaFunctionURLEvent, origin: string): Reques
 
 /** Always in Base64, so that no guess about a media type can alter a byte. */
 export async function resultOf(response: Response): Promise<APIGatewayProxyStructuredResultV2> {
+  const body = Buffer.from(await response.arrayBuffer()).toString("base64");
+  return { ...headOf(response), body, isBase64Encoded: true };
+}
+
+/** Lambda cuts a streamed reply off at 200 MB. */
+const MOST_STREAMED_BYTES = 200e6;
+
+/** For a function URL that streams, and so is not held to 6 MB. */
+export async function streamedResultOf(response: Response): Promise<object> {
+  if (response.body && Number(response.headers.get("content-length")) > MOST_STREAMED_BYTES) {
+    await response.body.cancel();
+    const advice = `One reply holds at most ${MOST_STREAMED_BYTES} bytes. Ask for this in parts, with a Range header.\n`;
+    return streamedResultOf(new Response(advice, { status: 422, headers: { "cache-control": "no-store" } }));
+  }
+  async function* chunks() {
+    // The status and headers go out with the first write, which an empty body would never make.
+    yield "";
+    if (response.body) yield* response.body;
+  }
+  return { ...headOf(response), body: Readable.from(chunks()) };
+}
+
+function headOf({ status, headers }: Response) {
   return {
-    statusCode: response.status,
-    headers: Object.fromEntries([...response.headers].filter(([name]) => name !== "set-cookie")),
-    cookies: response.headers.getSetCookie(),
-    body: Buffer.from(await response.arrayBuffer()).toString("base64"),
-    isBase64Encoded: true,
+    statusCode: status,
+    headers: Object.fromEntries([...headers].filter(([name]) => name !== "set-cookie")),
+    cookies: headers.getSetCookie(),
   };
 }

@@ -4,7 +4,7 @@ import type { LambdaFunctionURLEvent } from "aws-lambda";
 import type { Holdings } from "../../shared/carrel.ts";
 import { type Addresses, readAddresses } from "./addresses.ts";
 import { required } from "./environment.ts";
-import { requestOf, resultOf } from "./function-url.ts";
+import { requestOf, resultOf, streamedResultOf } from "./function-url.ts";
 import { deployedHoldings } from "./holdings.ts";
 import { logger } from "./logger.ts";
 import { once } from "./once.ts";
@@ -20,8 +20,8 @@ const UNAVAILABLE = {
   body: "This site is not available just now. Please try again in a minute.\n",
 };
 
-/** A handler for the function URL behind one of the two distributions. */
-export function siteHandler(createApp: CreateApp, address: keyof Addresses) {
+/** The handlers for the two function URLs behind a distribution. `streamed` has the paths whose replies may be large. */
+export function siteHandlers(createApp: CreateApp, address: keyof Addresses) {
   const holdings = deployedHoldings();
   const parameter = required("CARREL_PARAMETER");
   const site = once(async () => {
@@ -29,14 +29,16 @@ export function siteHandler(createApp: CreateApp, address: keyof Addresses) {
     return { app: createApp(holdings, { ...addresses, audience: "public" }), origin: addresses[address] };
   });
 
-  return middy<LambdaFunctionURLEvent>({ timeoutEarlyInMillis: 500 })
-    .use(injectLambdaContext(logger))
-    .onError((request) => {
-      logger.error("A request failed", { error: request.error });
-      request.response = UNAVAILABLE;
-    })
-    .handler(async (event) => {
-      const { app, origin } = await site();
-      return resultOf(await app.fetch(requestOf(event, origin)));
-    });
+  const handlerFor = (toResult: (response: Response) => Promise<object>, streamifyResponse: boolean) =>
+    middy<LambdaFunctionURLEvent>({ timeoutEarlyInMillis: 500, streamifyResponse })
+      .use(injectLambdaContext(logger))
+      .onError((request) => {
+        logger.error("A request failed", { error: request.error });
+        request.response = UNAVAILABLE;
+      })
+      .handler(async (event) => {
+        const { app, origin } = await site();
+        return toResult(await app.fetch(requestOf(event, origin)));
+      });
+  return { handler: handlerFor(resultOf, false), streamed: handlerFor(streamedResultOf, true) };
 }
