@@ -3,6 +3,7 @@ import pMap from "p-map";
 import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
 import { type CrawlJson, crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { messageOf } from "../../shared/errors.ts";
+import type { Job } from "../../shared/jobs/job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
@@ -20,7 +21,9 @@ export type Entry = { [Field in keyof CrawlJson]: CrawlJson[Field] | null } & { 
 export function addIndexCommand(program: Command): void {
   program
     .command("index")
-    .description("add WACZ files to the archive and index them; with none, catch up with the archive")
+    .description(
+      "add WACZ, WARC and ARC files to the archive and index them; with none, catch up with the archive",
+    )
     .argument("[paths...]", "files, or folders to search for them")
     .option("--collection <name>", "the collection to put them in", nonEmpty)
     .action((paths: string[], { collection }: { collection?: string }, command: Command) => {
@@ -35,7 +38,7 @@ export function addIndexCommand(program: Command): void {
         printResult(command, entries, () =>
           entries.length > 0
             ? entries.flatMap(crawlSummary)
-            : [`No WACZ files are in ${carrel.archive.location}`],
+            : [`No web archives are in ${carrel.archive.location}`],
         );
         if (entries.some(({ error, status }) => error !== null && status !== "missing")) process.exitCode = 1;
       });
@@ -54,11 +57,19 @@ export async function indexFiles(
   const outside = inputs.filter(({ key, error }) => !key && !error);
   if (!name && outside[0])
     throw new UsageError(`Say which collection ${outside[0].path} belongs to, with --collection`);
+  if (name) await deposit(carrel, inputs, name, signal);
+  return indexKeys(carrel, inputs, signal);
+}
+
+/** Indexes the inputs that have a key, and waits. */
+export async function indexKeys(carrel: OpenCarrel, inputs: Input[], signal: AbortSignal): Promise<Entry[]> {
   const progress = new Progress();
   try {
-    if (name) await deposit(carrel, inputs, name, progress, signal);
     const keys = [...new Set(inputs.flatMap(({ key }) => key ?? []))];
-    const jobs = keys.map((key) => ({ kind: "ingest" as const, key, whole: true }));
+    const jobs = keys.flatMap((key): Job[] => [
+      { kind: "ingest", key, whole: true },
+      { kind: "copy", key },
+    ]);
     const givenUp = await runToEnd(carrel, { jobs, keys, progress, signal });
     const entryOf = async ({ path, key, error = "" }: Input) => ({
       ...(key ? await outcome(carrel, key, givenUp) : failure(null, error)),
@@ -71,14 +82,9 @@ export async function indexFiles(
 }
 
 /** Gives each input that lies outside the archive a key or an error. */
-async function deposit(
-  carrel: OpenCarrel,
-  inputs: Input[],
-  name: string,
-  progress: Progress,
-  signal: AbortSignal,
-) {
+async function deposit(carrel: OpenCarrel, inputs: Input[], name: string, signal: AbortSignal) {
   const { id, title } = await collectionNamed(carrel, name);
+  const progress = new Progress();
   const depositor = new Depositor(carrel, id, progress, signal);
   for (const input of inputs) {
     if (signal.aborted) break;
@@ -92,9 +98,13 @@ async function deposit(
       input.error = messageOf(error);
     }
   }
-  // Copying takes time, in which a curator may have given a title.
-  const used = inputs.some(({ key }) => key && collectionOf(key) === id);
-  if (title && used && !(await carrel.catalog.curation()).collections.get(id)?.title) {
+  progress.stop();
+  if (inputs.some(({ key }) => key && collectionOf(key) === id)) await giveTitle(carrel, { id, title });
+}
+
+/** Copying takes time, in which a curator may have given a title. */
+export async function giveTitle(carrel: OpenCarrel, { id, title }: { id: string; title?: string }) {
+  if (title && !(await carrel.catalog.curation()).collections.get(id)?.title) {
     await carrel.catalog.record({ kind: "set-collection", collection: id, fields: { title } }, curator());
   }
 }
@@ -159,6 +169,7 @@ function failure(key: string | null, error: string): Entry {
       span: null,
       provenance: null,
       receipt: null,
+      thumbnail: null,
     },
   };
 }

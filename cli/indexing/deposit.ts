@@ -1,11 +1,27 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import type { Holdings } from "../../shared/carrel.ts";
-import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
 import { chunksOf, type RangeSource } from "../../shared/formats/range-source.ts";
 import { fingerprintOf, revisionOf } from "../../shared/ingest/identity.ts";
 import { log } from "../output.ts";
 import type { Progress } from "../progress.ts";
+
+/** The keys to try for a new file, one after another. */
+export async function* freeKeys(
+  { catalog }: Holdings,
+  collection: string,
+  stem: string,
+  ending: string,
+  fingerprint?: string,
+): AsyncGenerator<string> {
+  for (let n = 1; ; n++) {
+    const key = `${collection}/${stem.replace(/^\._/, "_") || "crawl"}${n === 1 ? "" : `-${n}`}${ending}`;
+    // A missing crawl keeps its name, or these bytes would take over its id and its citations.
+    const former = await catalog.crawlAt(key);
+    if (!former || former.fingerprint === fingerprint) yield key;
+  }
+}
 
 /** Copies files into one collection of the archive, each set of bytes once. */
 export class Depositor {
@@ -39,20 +55,20 @@ export class Depositor {
 
     const alike = await this.#keysOfSize(source.size);
     for (const key of alike) if (await holdsSame(key)) return key;
-    const stem = source.name.replace(/(\.wacz)?(\.zip)?$/i, "").replace(/^\._/, "_") || "crawl";
-    for (let n = 1; ; n++) {
-      const key = `${this.collection}/${stem}${n === 1 ? "" : `-${n}`}.wacz`;
-      // A missing crawl keeps its name, or these bytes would take over its id and its citations.
-      const former = await catalog.crawlAt(key);
-      if (former && former.fingerprint !== fingerprint) continue;
+    const name = source.name.replace(/\.zip$/i, "");
+    const stem = name.replace(ARCHIVE_ENDING, "");
+    const ending = isBareKey(name) ? name.slice(stem.length).toLowerCase() : ".wacz";
+    for await (const key of freeKeys(this.holdings, this.collection, stem, ending, fingerprint)) {
       if (await archive.create(key, Readable.from(this.#chunks(source, "Copying"), { objectMode: false }))) {
-        if (n > 1) log(`Another file has the name ${source.name}, so this one is stored as ${key}`);
+        if (!key.endsWith(`/${stem}${ending}`))
+          log(`Another file has the name ${source.name}, so this one is stored as ${key}`);
         alike.push(key);
         return key;
       }
       // Another process may have stored the same file just now.
       if (!alike.includes(key) && (await holdsSame(key))) return key;
     }
+    throw new Error(`No name is free for ${source.name}`);
   }
 
   async #keysOfSize(size: number): Promise<string[]> {

@@ -1,13 +1,11 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { isArchiveKey } from "../../shared/catalog/archive-key.ts";
+import { isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
 import { BadInputError, messageOf } from "../../shared/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
+import { bareFormatOf } from "../../shared/formats/warc/bare.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
-
-const BARE_WARC = /\.w?arc(\.gz|\.zst)?$/i;
-const NO_WARCS = "Carrel does not read bare WARC or ARC files yet. Package it as a WACZ first";
 
 /** One file to index. It has a `key` once it is in the archive, or an `error` if it never will be. */
 export interface Input {
@@ -37,20 +35,18 @@ async function filesOf(arg: string): Promise<string[]> {
   if (!(await stat(arg)).isDirectory()) return [arg];
   const paths: string[] = [];
   for await (const { key } of new FolderStore(arg).list("")) {
-    // WARCs are taken up only to be refused, so that nobody believes them indexed.
-    if (isArchiveKey(key.replace(BARE_WARC, ".wacz"))) paths.push(join(arg, key));
+    if (isArchiveKey(key)) paths.push(join(arg, key));
   }
-  if (paths.length === 0) throw new BadInputError("The folder holds no .wacz file");
+  if (paths.length === 0) throw new BadInputError("The folder holds no WACZ, WARC or ARC file");
   return paths.sort();
 }
 
 async function inputAt(path: string, archive: ArchiveStore): Promise<Input> {
-  if (BARE_WARC.test(path)) return { path, error: NO_WARCS };
   const key = archive instanceof FolderStore ? await keyWithin(archive.location, path) : undefined;
   if (key === undefined) return { path };
   return isArchiveKey(key)
     ? { path, key }
-    : { path, error: "Within the archive, Carrel reads only .wacz files" };
+    : { path, error: "Within the archive, Carrel reads only .wacz, .warc, .warc.gz, .arc and .arc.gz files" };
 }
 
 /** Either path may lead through links, and the archive's own folders may be links to other disks. */
@@ -64,15 +60,22 @@ async function keyWithin(root: string, path: string): Promise<string | undefined
   return undefined;
 }
 
-/** Opens a file outside the archive, unless it is plainly no WACZ: what has been stored is never deleted. */
+/** Opens a file outside the archive, unless it is plainly no archive: what has been stored is never deleted. */
 export async function openInput(path: string): Promise<RangeSource> {
   const folder = new FolderStore(dirname(path));
   const object = await folder.head(basename(path));
   if (!object) throw new BadInputError("It is not an ordinary file");
   if (object.size === 0) throw new BadInputError("The file is empty");
   const source = folder.open(object);
+  const format = await bareFormatOf(source);
   const start = (await source.read(0, 8)).toString("latin1");
-  if (start.startsWith("WARC/")) throw new BadInputError(NO_WARCS);
+  if (format) {
+    // In the archive, the name says how a file is read.
+    const ending = `.${format}${start.startsWith("\x1f\x8b") ? ".gz" : ""}`;
+    const name = isBareKey(path) ? source.name : source.name.replace(/(\.wacz|\.gz)?$/i, ending);
+    return { ...source, name };
+  }
+  if (isBareKey(path)) throw new BadInputError("It is not a WARC or ARC: it does not start with a record");
   const end = await source.read(Math.max(0, source.size - (1 << 20)), 1 << 20);
   const zip = start.startsWith("PK\x03\x04") || end.subarray(-65_557).includes("PK\x05\x06");
   if (!zip) throw new BadInputError("It is not a WACZ: it is not a ZIP file");

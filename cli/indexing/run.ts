@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { isAwsHost } from "../../shared/config/seams.ts";
+import { replayState } from "../../shared/copies/replay-state.ts";
 import { revisionOf } from "../../shared/ingest/identity.ts";
 import type { Job } from "../../shared/jobs/job.ts";
 import type { LocalQueue } from "../../shared/jobs/local-queue.ts";
@@ -109,6 +110,10 @@ function watcher(carrel: OpenCarrel, { keys, progress }: Run, started: number): 
           `${keys.length > 1 ? `(${done + 1}/${keys.length}) ` : ""}${key}, ${phase}`,
           now?.fraction,
         );
+        return false;
+      }
+      if ((await replayState(carrel, crawl)).state === "preparing") {
+        progress.show(`${key}, making an access copy`);
         return false;
       }
       done++;

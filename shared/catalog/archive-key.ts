@@ -1,6 +1,14 @@
+/** The endings of the files that Carrel reads. */
+export const ARCHIVE_ENDING = /\.(wacz|w?arc(\.gz)?)$/i;
+
 /** Whether a key names a file that Carrel reads. macOS leaves `._` twins beside files on other systems' disks. */
 export function isArchiveKey(key: string): boolean {
-  return /\.wacz$/i.test(key) && !/(^|\/)(\._|__MACOSX\/)/.test(key);
+  return ARCHIVE_ENDING.test(key) && !/(^|\/)(\._|__MACOSX\/)/.test(key);
+}
+
+/** Whether it names a WARC or ARC that is in no package. */
+export function isBareKey(key: string): boolean {
+  return /\.w?arc(\.gz)?$/i.test(key);
 }
 
 /** The first folder, letter for letter, so that two folders never share one access rule. */

@@ -43,6 +43,8 @@ export async function capturesOf(work: Work, sightings: Sighting[]): Promise<Fou
   for (const [id, line] of lines) {
     const trusted = line.warc !== undefined && !isScanned(work, work.warcAt(line.warc));
     const record = trusted ? line : takeRecord(scanned, line);
+    if (record && (record.warc !== line.warc || record.offset !== line.offset))
+      work.cannotReplay("The index points to the wrong places.");
     found.push(await add(work, foundOf(work, id, line, record), line));
   }
   for (const record of [...scanned.values()].flat()) {
@@ -50,7 +52,10 @@ export async function capturesOf(work: Work, sightings: Sighting[]): Promise<Fou
     const unindexed = foundOf(work, id, record, record);
     // A crawler's own notes are captures only if its index says so, but their text is still wanted.
     const isNote = record.url.startsWith("urn:");
-    if (!isNote) tally.cdx.scanned++;
+    if (!isNote) {
+      tally.cdx.scanned++;
+      work.cannotReplay("The index leaves out some of the records.");
+    }
     found.push(isNote ? unindexed : await add(work, unindexed, record));
   }
   return found.sort((a, b) => a.time - b.time);
@@ -87,7 +92,11 @@ function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Fou
     key: urlKey(url, line),
     dateAsWritten: valid ? undefined : line.time,
     package: within.path[0],
-    record: location && { ...location, warc: work.warcAt(location.warc).name },
+    // `package` cannot say the way to a WARC that lies deeper, or in a WACZ that had to be unpacked.
+    record:
+      location && within.path.length < 2 && !within.workFile
+        ? { ...location, warc: work.warcAt(location.warc).name }
+        : undefined,
     attachedTo: isAttachment(url, within) ? within.mainPage : undefined,
   };
   return {

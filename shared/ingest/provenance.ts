@@ -28,7 +28,7 @@ export async function readProvenance(
   span: Span,
   found: Found,
 ): Promise<Pick<Package, "byScoop" | "mainPage" | "inlinePages">> {
-  const { provenance, warcs: earlier } = work.cursor;
+  const { provenance } = work.cursor;
   const read = async (member?: Member) =>
     (member &&
       (await readObject(zip, member).catch((error) =>
@@ -51,8 +51,19 @@ export async function readProvenance(
     provenance.signature = signature;
   }
   provenance.requires = [...new Set([...provenance.requires, ...manifest.requires])];
-  let software = manifest.facts.software ?? "";
-  for (const warc of found.warcs.slice(0, Math.max(1, WARCINFO_READ - earlier.length))) {
+  const software = await readWarcinfo(work, zip, found.warcs);
+  return {
+    byScoop: isScoop(`${manifest.facts.software} ${software}`),
+    mainPage: manifest.facts.mainPageUrl,
+    inlinePages: manifest.pages.length > 0 && found.pageLists.length === 0 ? found.manifest : undefined,
+  };
+}
+
+/** Adds the WARCs' own account to the provenance, and gives the software that they name. */
+export async function readWarcinfo(work: Work, zip: RangeSource, warcs: Member[]): Promise<string> {
+  const { provenance, warcs: earlier } = work.cursor;
+  let software = "";
+  for (const warc of warcs.slice(0, Math.max(1, WARCINFO_READ - earlier.length))) {
     const info = await warcinfoOf(zip, warc);
     if (!info) continue;
     software += ` ${info.software}`;
@@ -61,11 +72,11 @@ export async function readProvenance(
     const known = provenance.warcinfo.some((other) => JSON.stringify(other) === JSON.stringify(info));
     if (!known && provenance.warcinfo.length < WARCINFO_READ) provenance.warcinfo.push(info);
   }
-  return {
-    byScoop: /\b(scoop|mischief)\b/i.test(software),
-    mainPage: manifest.facts.mainPageUrl,
-    inlinePages: manifest.pages.length > 0 && found.pageLists.length === 0 ? found.manifest : undefined,
-  };
+  return software;
+}
+
+export function isScoop(software: string): boolean {
+  return /\b(scoop|mischief)\b/i.test(software);
 }
 
 /** The first to state a fact stands. */

@@ -1,12 +1,12 @@
 import { pMapIterable } from "p-map";
-import { postToGetUrl } from "warcio/utils";
-import { BadInputError } from "../errors.ts";
 import { ByteReader, collect } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { type Damage, type Framed, readRecords } from "../formats/warc/framer.ts";
+import { guarded } from "../formats/warc/guarded.ts";
 import { type Header, mediaType } from "../formats/warc/header.ts";
 import { carriesCredentials, recordOf, type WarcRecord } from "../formats/warc/record.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
+import { keyedRequest } from "../packaging/cdxj.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import type { Warc } from "./cursor.ts";
 import { aboutOf, bucketOf, isPageUrl, isRedirect, type Sighting, textRecordOf } from "./plan.ts";
@@ -17,7 +17,6 @@ import type { Steps, Work } from "./work.ts";
 const CAPTURE_TYPES = ["response", "resource", "revisit"];
 /** Enough of a block for its HTTP header, and for the part of a request's body that goes into a key. */
 const OPENING_BYTES = 64 << 10;
-const KEYED_BODY_LENGTH = 4096;
 
 interface Opened {
   record: WarcRecord;
@@ -76,9 +75,12 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
         package: warc.package,
         warc: number,
         offset: item.offset,
-        length: warc.method === STORED ? item.length : undefined,
+        // An ARC record is no WARC record, so it is read from the access copy.
+        length: warc.method === STORED && item.header.firstLine !== "ARC" ? item.length : undefined,
         scanned: { number: tally.records.read, reading },
       };
+      // Scoop captures one page, and writes it first.
+      if (within.byScoop && /^https?:/.test(sighting.url)) within.mainPage ??= sighting.url;
       const about = aboutOf(sighting.url, within);
       await work.entries.add(bucketOf(about), { about, sighting });
     }
@@ -97,22 +99,6 @@ async function openRecord({ fields }: Header, chunks: AsyncIterable<Buffer>): Pr
   if (!wanted) return { record };
   if (Number(fields.get("content-length")) > LIMITS.recordBytes) return { record, block: "oversize" };
   return { record, block: await collect(reader.stream(), LIMITS.recordBytes) };
-}
-
-/** Damage to the ZIP's own deflate stream ends the WARC. */
-async function* guarded<Item extends { offset: number }>(
-  items: AsyncIterable<Item>,
-): AsyncGenerator<Item | Damage> {
-  let offset = 0;
-  try {
-    for await (const item of items) {
-      offset = item.offset;
-      yield item;
-    }
-  } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    yield { offset, damage: `nothing after this record can be read: ${error.reason}` };
-  }
 }
 
 async function* skipping<Item>(done: number, items: AsyncIterable<Item>): AsyncGenerator<Item> {
@@ -153,16 +139,7 @@ async function readExchange(exchange: Exchange, seconds: number): Promise<Readin
 
 function sightingOf({ value: { record } }: Framed<Opened>, exchange: Exchange) {
   const request = exchange.find(isRequest)?.value.record;
-  const method = request?.method === "GET" ? undefined : request?.method;
-  const keyed = request &&
-    method && {
-      method,
-      url: record.url,
-      headers: request.http,
-      postData: request.body,
-      requestBody: undefined,
-    };
-  if (keyed) postToGetUrl(keyed, KEYED_BODY_LENGTH);
+  const { method, requestBody } = (request && keyedRequest(request)) ?? {};
   return {
     url: record.url,
     time: (record.warc.get("warc-date") ?? "").slice(0, 64),
@@ -170,6 +147,6 @@ function sightingOf({ value: { record } }: Framed<Opened>, exchange: Exchange) {
     digest: (record.warc.get("warc-payload-digest") ?? "").slice(0, 255),
     status: record.status,
     method,
-    requestBody: keyed ? keyed.requestBody : undefined,
+    requestBody,
   };
 }

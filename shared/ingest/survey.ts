@@ -1,15 +1,18 @@
 import { Readable } from "node:stream";
 import pMap from "p-map";
+import { isBareKey } from "../catalog/archive-key.ts";
+import { fileNameOf } from "../catalog/crawl.ts";
 import { BadInputError, LimitError } from "../errors.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { type Layout, layoutOf } from "../formats/wacz/layout.ts";
+import { bareFormatOf } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import { contentOf, type Entry, LOCAL_HEADER, locate, type Member, STORED } from "../formats/zip/member.ts";
 import { salvageEntries } from "../formats/zip/salvage.ts";
 import { hashOf } from "../ids.ts";
 import type { Cursor, Package, Span } from "./cursor.ts";
-import { readProvenance } from "./provenance.ts";
+import { isScoop, readProvenance, readWarcinfo } from "./provenance.ts";
 import type { Steps, Work } from "./work.ts";
 
 const READS_AT_ONCE = 8;
@@ -20,9 +23,13 @@ export async function* survey(work: Work): Steps {
   for (let span = cursor.pending[0]; span; span = cursor.pending[0]) {
     const zip = await work.zipOf(span);
     try {
-      const entries = yield* entriesOf(work, zip, span);
-      const { salvage, ...found } = span;
-      await addPackage(work, zip, found, layoutOf(entries));
+      if (span.path.length === 0 && isBareKey(work.crawl.source.key)) {
+        await addBare(work, zip, span);
+      } else {
+        const entries = yield* entriesOf(work, zip, span);
+        const { salvage, ...found } = span;
+        await addPackage(work, zip, found, layoutOf(entries));
+      }
     } catch (error) {
       if (span.path.length === 0) throw error;
       work.warnOf(error, "unreadable-package", span);
@@ -38,6 +45,24 @@ export async function* survey(work: Work): Steps {
       `the ZIP holds no web archive: no WARC, index or page list can be read${causes.join("")}`,
     );
   }
+}
+
+/** A WARC or ARC that is in no package counts as a package with that one member. */
+async function addBare(work: Work, file: RangeSource, span: Span): Promise<void> {
+  const format = await bareFormatOf(file);
+  if (!format) throw new BadInputError("not a WARC or ARC: the file does not start with a record");
+  const warc = {
+    name: fileNameOf(work.crawl),
+    offset: 0,
+    start: 0,
+    size: file.size,
+    method: STORED,
+    encrypted: false,
+  };
+  const byScoop = isScoop(await readWarcinfo(work, file, [warc]));
+  work.cursor.warcs.push({ ...warc, package: 0 });
+  work.cursor.packages.push({ ...span, indexes: [], pageLists: [], byScoop });
+  work.cannotReplay(`The file is a bare ${format.toUpperCase()}, with no index for a browser to use.`);
 }
 
 async function* entriesOf(work: Work, zip: RangeSource, span: Cursor["pending"][number]) {
@@ -64,8 +89,8 @@ async function refuseOtherFormat(zip: RangeSource): Promise<void> {
   const text = start.toString("latin1");
   const what = [
     [/^$/, "is empty"],
-    [/^WARC\//, "is a bare WARC"],
-    [/^.\x8b/s, "is gzip, perhaps a bare WARC"],
+    [/^WARC\//, "is a bare WARC, and its name should end in .warc"],
+    [/^.\x8b/s, "is gzip, perhaps a bare WARC whose name should end in .warc.gz"],
     [/^\s*</, "is HTML or XML, perhaps an error page that was saved in its place"],
     [/^version https:\/\/git-lfs/, "is a Git LFS pointer"],
   ] as const;

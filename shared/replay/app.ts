@@ -1,4 +1,5 @@
 import type { Hono, MiddlewareHandler } from "hono";
+import { rawRoutes } from "../api/raw-routes.ts";
 import type { Holdings } from "../carrel.ts";
 import { rawPath } from "../web/addresses.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
@@ -12,9 +13,12 @@ const REWRITTEN_LINK = /^\/replay\/w\/([0-9a-f]+)-\w+\/(?::[\w-]+\/)?(\d{4,17})(
 
 /** The service worker may read from this host and from wherever signed URLs lead, and nowhere else. */
 const workerPolicy: MiddlewareHandler<SiteEnv> = async (c, next) => {
-  const sample = await c.var.holdings.archive.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 1);
-  const sources = ["'self'", "blob:", "data:", ...(sample ? [new URL(sample).origin] : [])];
-  c.header("Content-Security-Policy", `default-src 'self'; connect-src ${sources.join(" ")}`);
+  const sources = new Set(["'self'", "blob:", "data:"]);
+  for (const store of [c.var.holdings.archive, c.var.holdings.derived]) {
+    const sample = await store.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 1);
+    if (sample) sources.add(new URL(sample).origin);
+  }
+  c.header("Content-Security-Policy", `default-src 'self'; connect-src ${[...sources].join(" ")}`);
   await next();
 };
 
@@ -38,6 +42,7 @@ export function createReplay(holdings: Holdings, options: SiteOptions): Hono<Sit
   app.use(decideAccess);
   app.get("/view", viewer);
   app.route("/", manifestRoutes);
+  app.route("/", rawRoutes);
   app.get("/files/:crawl/:file", archiveFiles());
 
   app.notFound((c) => c.text("Not found.", 404));

@@ -12,7 +12,7 @@ export function manifestFolder({ crawl, version }: Manifest): string {
 
 const currentManifest = createMiddleware<SiteEnv & { Variables: { manifest: Manifest } }>(async (c, next) => {
   const { holdings, scope, replayUrl } = c.var;
-  const manifest = await readManifest(holdings.index, scope, c.req.param("crawl") ?? "", replayUrl);
+  const manifest = await readManifest(holdings, scope, c.req.param("crawl") ?? "", replayUrl);
   if (!manifest) return c.notFound();
   if (manifest.version !== c.req.param("version")) return c.text("This crawl has changed since.", 410);
   c.set("manifest", manifest);
@@ -43,7 +43,7 @@ export const manifestRoutes = new Hono<SiteEnv>()
       crawl: manifest.crawl.id,
       limit: MOST_PAGES,
     })) {
-      const hash = memberHash(manifest.crawl, capture.package);
+      const hash = memberHash(manifest, capture.package);
       const filename = manifest.resources.find((member) => member.hash === hash)?.name;
       // It stops at the first item that does not begin with the spelling that it asked for.
       if (filename) items.set(filename, { id: capture.id, url: asked, ts: capture.timestamp, filename });

@@ -1,8 +1,10 @@
 import pMap from "p-map";
 import type { Scope } from "../access/scope.ts";
+import type { Holdings } from "../carrel.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
+import { replayState } from "../copies/replay-state.ts";
 import { hashOf } from "../ids.ts";
-import type { SearchIndex } from "../search/search-index.ts";
+import type { StoredObject } from "../storage/object-store.ts";
 import { filePath } from "../web/addresses.ts";
 
 /** One WACZ that ReplayWeb.page may open. */
@@ -12,12 +14,17 @@ export interface Member {
   hash: string;
 }
 
+/** A crawl, and the access copy that it replays from if the original will not do. */
+export interface Holder {
+  crawl: Crawl;
+  copy?: StoredObject;
+}
+
 /**
  * What one crawl needs in order to replay. ReplayWeb.page merges the members that it opens into one index,
  * keyed by URL and time, so any other crawl listed here could take the place of this one's captures.
  */
-export interface Manifest {
-  crawl: Crawl;
+export interface Manifest extends Holder {
   /** Changes with any member, because a browser never reads a manifest again. */
   version: string;
   resources: Member[];
@@ -31,57 +38,67 @@ export function isHandedOut(crawl: Crawl): boolean {
   return crawl.status === "indexed";
 }
 
-export function canReplay(crawl: Crawl): boolean {
-  return isHandedOut(crawl) && crawl.receipt?.replay.possible !== false;
+/** A copy holds the records of all inner packages, and may differ each time it is made. */
+export function memberHash({ crawl, copy }: Holder, inner?: string): string {
+  return hashOf([crawl.id, crawl.revision, copy ? copy.tag : inner], 16);
 }
 
-export function memberHash(crawl: Crawl, inner?: string): string {
-  return hashOf([crawl.id, crawl.revision, inner], 16);
+/** On the replay host. */
+export function pathOf(holder: Holder): string {
+  const path = filePath(holder.crawl);
+  return holder.copy ? path.replace(/\.wacz$/, `-copy-${memberHash(holder)}.wacz`) : path;
 }
 
 export async function readManifest(
-  index: SearchIndex,
+  holdings: Holdings,
   scope: Scope,
   id: string,
   replayUrl: string,
 ): Promise<Manifest | undefined> {
-  const crawl = await index.crawl(scope, id);
-  if (!crawl || !canReplay(crawl)) return undefined;
-  const others = await pMap(crawl.dependsOn, (other) => index.crawl(scope, other), { concurrency: 16 });
-  const needed = others
-    .filter((other) => other !== undefined)
-    .filter((other) => other.id !== id && canReplay(other));
+  const holderOf = async (wanted: string): Promise<Holder | undefined> => {
+    const crawl = await holdings.index.crawl(scope, wanted);
+    if (!crawl) return undefined;
+    const { state, copy } = await replayState(holdings, crawl);
+    return state === "original" || copy ? { crawl, copy } : undefined;
+  };
+  const own = await holderOf(id);
+  if (!own) return undefined;
+  const others = own.crawl.dependsOn.filter((other) => other !== id);
+  const needed = (await pMap(others, holderOf, { concurrency: 16 })).filter((other) => other !== undefined);
 
   // A package's name becomes part of a URL, and is not found again if that escapes it.
   // ReplayWeb.page must then open the multi-WACZ by itself, which it does only when there is no pages query.
-  const lazy = [crawl, ...needed].every(({ packages }) => !/[^!-~]|["<>`]/.test(packages.join("")));
+  const packagesOf = ({ crawl, copy }: Holder) => (copy ? [] : crawl.packages);
+  const lazy = [own, ...needed].every((holder) => !/[^!-~]|["<>`]/.test(packagesOf(holder).join("")));
+  const isContainer = (holder: Holder) => lazy && packagesOf(holder).length > 0;
 
   // A revisit names its original's file, so names are kept. Of two alike, the original's goes first.
   const taken = new Set<string>();
-  const membersOf = (holder: Crawl): Member[] =>
-    (lazy && holder.packages.length > 0 ? holder.packages : [undefined]).map((inner) => {
+  const membersOf = (holder: Holder): Member[] =>
+    (isContainer(holder) ? packagesOf(holder) : [undefined]).map((inner) => {
       const hash = memberHash(holder, inner);
-      const fileName = inner?.slice(inner.lastIndexOf("/") + 1) ?? fileNameOf(holder);
+      const fileName = inner?.slice(inner.lastIndexOf("/") + 1) ?? fileNameOf(holder.crawl);
       const name = taken.has(fileName) ? `${hash}-${fileName}` : fileName;
       taken.add(name);
-      return { name, hash, path: `${replayUrl}${filePath(holder)}${inner ? `#!/${inner}` : ""}` };
+      return { name, hash, path: `${replayUrl}${pathOf(holder)}${inner ? `#!/${inner}` : ""}` };
     });
   const originals = needed.flatMap(membersOf);
   // Packages are read through a member whose name is its own URL.
-  const containers = [crawl, ...needed]
-    .filter(({ packages }) => lazy && packages.length > 0)
-    .map((holder) => {
-      const path = replayUrl + filePath(holder);
-      return { name: path, path, hash: memberHash(holder) };
-    });
-  const resources = [...membersOf(crawl), ...originals, ...containers];
+  const containers = [own, ...needed].filter(isContainer).map((holder) => {
+    const path = replayUrl + pathOf(holder);
+    return { name: path, path, hash: memberHash(holder) };
+  });
+  const resources = [...membersOf(own), ...originals, ...containers];
+  // A copy's manifest does not say what it requires.
   const preload = originals
     .map(({ name }) => name)
-    .filter((name) => !crawl.provenance?.requires.includes(name));
-  return { crawl, version: hashOf([JSON.stringify(resources)], 12), resources, preload, lazy };
+    .filter((name) => own.copy || !own.crawl.provenance?.requires.includes(name));
+  return { ...own, version: hashOf([JSON.stringify(resources)], 12), resources, preload, lazy };
 }
 
 /** With a member's hash, that member is opened and no other. Without, the preloads are read first. */
-export function viewerTime({ crawl, preload, lazy }: Manifest, digits: string, inner?: string): string {
-  return lazy && preload.length === 0 ? `:${memberHash(crawl, inner)}/${digits}` : digits;
+export function viewerTime(manifest: Manifest, digits: string, inner?: string): string {
+  // A copy's index has whole seconds, and a time just after a capture leads to the next one.
+  const time = manifest.copy ? digits.slice(0, 14) : digits;
+  return manifest.lazy && manifest.preload.length === 0 ? `:${memberHash(manifest, inner)}/${time}` : time;
 }

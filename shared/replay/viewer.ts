@@ -1,9 +1,12 @@
 import type { Handler } from "hono";
 import { html } from "hono/html";
+import { replayState } from "../copies/replay-state.ts";
 import { isLinkable } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { readManifest, viewerTime } from "./manifest.ts";
 import { manifestFolder } from "./manifest-routes.ts";
+
+const PREPARING = "An access copy of this crawl is being made. The page will replay when it is ready.";
 
 function viewerPolicy(portalUrl: string): Record<string, string> {
   return {
@@ -31,8 +34,12 @@ export const viewer: Handler<SiteEnv> = async (c) => {
   const { holdings, scope, portalUrl, replayUrl } = c.var;
   const { crawl = "", url = "", ts = "", package: inner } = c.req.query();
   if (!isLinkable(url) || !/^\d{14,17}$/.test(ts)) return c.text("Give a URL and a time of 14 digits.", 400);
-  const manifest = await readManifest(holdings.index, scope, crawl, replayUrl);
-  if (!manifest) return c.notFound();
+  const manifest = await readManifest(holdings, scope, crawl, replayUrl);
+  if (!manifest) {
+    const known = await holdings.index.crawl(scope, crawl);
+    if (!known || (await replayState(holdings, known)).state !== "preparing") return c.notFound();
+    return c.text(PREPARING, 503, { ...viewerPolicy(portalUrl), "Retry-After": "15", Refresh: "15" });
+  }
   // `coll` names the browser's cache.
   const element = html`<header hidden>Archived copy: <a href="${portalUrl}">${url}</a></header>
 <replay-web-page embed="replayonly" replaybase="/replay/"

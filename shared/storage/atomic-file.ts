@@ -10,46 +10,56 @@ export function isTemporary(name: string): boolean {
   return /^\.carrel-[0-9a-f]+\.tmp$/.test(name);
 }
 
+export function temporaryBeside(path: string, id = randomId()): string {
+  return join(dirname(path), `.carrel-${id}.tmp`);
+}
+
 /** Readers see the old file or the new one, also after a power cut. */
 export function replaceFile(path: string, body: Uint8Array | string): Promise<void> {
-  return throughTemporary(path, body, (temporary) => rename(temporary, path));
+  return throughTemporary(path, body, async (temporary) => {
+    await rename(temporary, path);
+    await syncFolder(dirname(path));
+  });
 }
 
 /** Adds a file, whole or not at all. False if the name is taken. */
 export async function addFile(path: string, body: Readable): Promise<boolean> {
   if (await lstat(path).catch(() => false)) return false;
   await removeAbandoned(dirname(path));
+  return throughTemporary(path, body, (temporary) => publishNew(temporary, path));
+}
+
+/** Gives a finished temporary file its name. False if that is taken. */
+export async function publishNew(temporary: string, path: string): Promise<boolean> {
   try {
-    await throughTemporary(path, body, (temporary) =>
-      link(temporary, path).catch(async () => {
-        // FAT disks and many network shares have no hard links. An empty file claims the name there.
-        await writeFile(path, "", { flag: "wx" });
-        await rename(temporary, path);
-      }),
-    );
-    return true;
+    await link(temporary, path).catch(async () => {
+      // FAT disks and many network shares have no hard links. An empty file claims the name there.
+      await writeFile(path, "", { flag: "wx" });
+      await rename(temporary, path);
+    });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
     throw error;
   }
+  await syncFolder(dirname(path));
+  return true;
 }
 
-async function throughTemporary(
+async function throughTemporary<Result>(
   path: string,
   body: Uint8Array | string | Readable,
-  publish: (temporary: string) => Promise<void>,
-): Promise<void> {
-  const temporary = join(dirname(path), `.carrel-${randomId()}.tmp`);
+  publish: (temporary: string) => Promise<Result>,
+): Promise<Result> {
+  const temporary = temporaryBeside(path);
   const file = await open(temporary, "wx");
   try {
     await writeFile(file, body)
       .then(() => file.sync())
       .finally(() => file.close());
-    await publish(temporary);
+    return await publish(temporary);
   } finally {
     await rm(temporary, { force: true });
   }
-  await syncFolder(dirname(path));
 }
 
 /** Makes a new name durable. Windows and some network shares cannot sync a folder. */
@@ -65,7 +75,7 @@ async function syncFolder(path: string): Promise<void> {
   }
 }
 
-async function removeAbandoned(folder: string): Promise<void> {
+export async function removeAbandoned(folder: string): Promise<void> {
   for (const name of (await readdir(folder)).filter(isTemporary)) {
     const stats = await lstat(join(folder, name)).catch(() => undefined);
     if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)

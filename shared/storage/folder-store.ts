@@ -6,6 +6,7 @@ import pMap from "p-map";
 import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { addFile, isTemporary, replaceFile } from "./atomic-file.ts";
+import { folderParts } from "./folder-parts.ts";
 import type { ObjectState, ObjectStore, StoredObject } from "./object-store.ts";
 
 /** What systems keep at the top of a disk, often unreadable to its user. */
@@ -16,6 +17,7 @@ const NOT_THERE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP"];
 /** Objects as files under a folder. The folder must exist: if it does not, its disk may only be unplugged. */
 export class FolderStore implements ObjectStore {
   readonly location: string;
+  readonly parts = folderParts((key) => this.#prepare(key));
 
   constructor(path: string) {
     this.location = resolve(path);

@@ -15,6 +15,29 @@ export interface ObjectState extends StoredObject {
   writtenAt?: number;
 }
 
+/** An object that is being written in parts. */
+export interface Upload {
+  key: string;
+  id: string;
+}
+
+/** The parts of an upload have expired or were deleted, so it must start again. */
+export class UploadLostError extends Error {
+  constructor(key: string) {
+    super(`The unfinished upload of ${key} is gone`);
+  }
+}
+
+/** What ResumableUpload needs of a store. */
+export interface Parts {
+  begin(key: string): Promise<Upload>;
+  /** Gives the part's tag. Numbers start at 1, and a part sent again replaces the earlier one. */
+  put(upload: Upload, part: { number: number; offset: number; bytes: Buffer }): Promise<string>;
+  /** Adds the object. False, with the upload dropped, if the key is taken. */
+  complete(upload: Upload, tags: string[], size: number): Promise<boolean>;
+  abort(upload: Upload): Promise<void>;
+}
+
 /** What Carrel may do to originals: read them and add to them. Keys use `/` and are relative to the store. */
 export interface ArchiveStore {
   /** For messages: a folder's path, or `s3://bucket/prefix`. */
@@ -27,6 +50,7 @@ export interface ArchiveStore {
   open(object: StoredObject): RangeSource;
   /** Adds an object, whole or not at all. False, with nothing changed, if the key is taken. */
   create(key: string, body: Readable): Promise<boolean>;
+  readonly parts: Parts;
   /** A URL from which a browser can range-read that version. Absent where Carrel must serve the bytes itself. */
   signedUrl?(object: StoredObject, seconds: number): Promise<string>;
 }

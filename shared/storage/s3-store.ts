@@ -15,7 +15,8 @@ import pMap from "p-map";
 import pRetry from "p-retry";
 import { messageOf, ObjectChangedError, SetupError } from "../errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
-import type { ObjectState, ObjectStore, StoredObject } from "./object-store.ts";
+import type { ObjectState, ObjectStore, Parts, StoredObject } from "./object-store.ts";
+import { s3Parts } from "./s3-parts.ts";
 
 /** An upload has at most 10,000 parts, so this allows 312 GiB. */
 const PART_SIZE = 32 << 20;
@@ -27,6 +28,7 @@ class CutBodyError extends Error {}
 /** Objects under a prefix of a bucket. */
 export class S3Store implements ObjectStore {
   readonly location: string;
+  readonly parts: Parts;
 
   constructor(
     private readonly client: S3Client,
@@ -34,6 +36,12 @@ export class S3Store implements ObjectStore {
     private readonly prefix = "",
   ) {
     this.location = `s3://${bucket}/${prefix}`;
+    this.parts = s3Parts({
+      client,
+      at: (key) => this.#at(key),
+      has: async (key) => Boolean(await this.head(key)),
+      explain: (cause, key) => this.#explain(cause, key),
+    });
   }
 
   async head(key: string): Promise<ObjectState | undefined> {

@@ -1,0 +1,113 @@
+import { createInterface } from "node:readline/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { ARCHIVE_ENDING } from "../../shared/catalog/archive-key.ts";
+import { parseWebUrl } from "../../shared/formats/url-key.ts";
+import type { WarcInput } from "../../shared/packaging/add-warc.ts";
+import type { Metadata } from "../../shared/packaging/datapackage.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { crawlSummary } from "../crawl-text.ts";
+import { freeKeys } from "../indexing/deposit.ts";
+import { count } from "../output.ts";
+import { interruption, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
+import { giveTitle, indexKeys } from "./index.ts";
+
+interface Options extends Omit<Metadata, "keywords" | "extra"> {
+  keyword?: string[];
+  collection?: string;
+  output?: string;
+  recompress?: boolean;
+  yes?: boolean;
+}
+
+const QUESTIONS = {
+  title: "Title",
+  description: "Description",
+  creator: "Creator",
+  keywords: "Keywords, with commas between them",
+  license: "Licence, as an identifier or a URL",
+  mainPageUrl: "URL of the main page",
+  software: "Software that made the WARCs",
+} as const;
+
+export function addWaczCommand(program: Command): void {
+  program
+    .command("wacz")
+    .description("make WACZ files")
+    .command("build")
+    .description("package WARC files as one WACZ")
+    .argument("<warcs...>", "the WARC files, plain or gzipped")
+    .option("--collection <name>", "store the WACZ in this collection, and index it", nonEmpty)
+    .option("--output <file>", "write the WACZ to this new file", nonEmpty)
+    .option("--title <text>", "its title", nonEmpty)
+    .option("--description <text>", "what it holds", nonEmpty)
+    .option("--creator <name>", "who made it", nonEmpty)
+    .option("--keyword <word>", "a keyword; may be repeated", (word, all: string[] = []) => [
+      ...all,
+      nonEmpty(word),
+    ])
+    .option("--license <licence>", "an identifier such as CC-BY-4.0, or a URL", nonEmpty)
+    .option("--main-page-url <url>", "the page to open first", webUrl)
+    .option("--software <name>", "the software that made the WARCs", nonEmpty)
+    .option("--recompress", "rewrite a WARC that is gzipped as a whole, or an ARC, record by record")
+    .option("-y, --yes", "ask nothing")
+    .action(build);
+}
+
+async function build(paths: string[], options: Options, command: Command): Promise<void> {
+  const { collection, output, recompress, yes, keyword, ...stated } = options;
+  if (!collection === !output) throw new UsageError("Give either --collection or --output");
+  const { buildInto, checkInputs, openOutput } = await import("../indexing/build.ts");
+  const file = output ? await openOutput(output) : undefined;
+  const inputs = await checkInputs(paths, recompress);
+  const given = { ...stated, keywords: keyword };
+  const metadata = !yes && process.stdin.isTTY && process.stderr.isTTY ? await askForRest(given) : given;
+  metadata.software ??= `Carrel ${manifest.version}`;
+  const signal = interruption();
+
+  if (file) {
+    const built = await buildInto(file.store, file.key, { inputs, metadata, signal });
+    if (signal.aborted) return;
+    if (!built) throw new Error(`${output} exists already, and is never overwritten`);
+    return printResult(command, { output, ...built }, () => [
+      `${output}: ${count(built.pages, "page")}, ${count(built.captures, "capture")}, ${count(built.size, "byte")}`,
+    ]);
+  }
+  await withCarrel(command, { runsJobs: true }, async (carrel) => {
+    const named = await collectionNamed(carrel, collection as string);
+    const stem = (inputs[0] as WarcInput).name.replace(ARCHIVE_ENDING, "");
+    for await (const key of freeKeys(carrel, named.id, stem, ".wacz")) {
+      const built = await buildInto(carrel.archive, key, { inputs, metadata, signal });
+      if (signal.aborted) return;
+      if (!built) continue;
+      await giveTitle(carrel, named);
+      const entries = await indexKeys(carrel, [{ path: key, key }], signal);
+      if (signal.aborted) return;
+      if (entries.some(({ error }) => error !== null)) process.exitCode = 1;
+      return printResult(command, entries, () => entries.flatMap(crawlSummary));
+    }
+  });
+}
+
+function webUrl(text: string): string {
+  const url = parseWebUrl(text.trim());
+  if (url) return url.href;
+  throw new InvalidArgumentError("Give an http or https URL.");
+}
+
+async function askForRest(given: Metadata): Promise<Metadata> {
+  const metadata = { ...given };
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  terminal.on("SIGINT", () => process.exit(130));
+  for (const [name, question] of Object.entries(QUESTIONS) as [keyof typeof QUESTIONS, string][]) {
+    while (!metadata[name]) {
+      const answer = (await terminal.question(`${question} (Enter for none): `)).trim();
+      if (!answer) break;
+      if (name === "keywords") metadata.keywords = answer.split(/\s*,\s*/).filter(Boolean);
+      else metadata[name] = name === "mainPageUrl" ? parseWebUrl(answer)?.href : answer;
+    }
+  }
+  terminal.close();
+  return metadata;
+}

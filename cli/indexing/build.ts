@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { mkdtemp, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { PassThrough } from "node:stream";
+import { BadInputError } from "../../shared/errors.ts";
+import type { WarcInput } from "../../shared/packaging/add-warc.ts";
+import { checkInput } from "../../shared/packaging/check-input.ts";
+import type { Metadata } from "../../shared/packaging/datapackage.ts";
+import { WaczWriter } from "../../shared/packaging/wacz-writer.ts";
+import { FolderStore } from "../../shared/storage/folder-store.ts";
+import type { ArchiveStore } from "../../shared/storage/object-store.ts";
+import { log } from "../output.ts";
+import { Progress } from "../progress.ts";
+
+const WARNINGS_SHOWN = 20;
+
+export async function checkInputs(paths: string[], recompress?: boolean): Promise<WarcInput[]> {
+  const inputs: WarcInput[] = [];
+  for (const path of paths) {
+    const folder = new FolderStore(dirname(path));
+    const isFile = (await stat(path).catch(() => undefined))?.isFile();
+    const object = isFile && (await folder.head(basename(path)));
+    if (!object) throw new BadInputError("there is no such file", { archive: path });
+    const input = await checkInput({ ...folder.open(object), name: path }, recompress);
+    inputs.push({ ...input, name: basename(path) });
+  }
+  return inputs;
+}
+
+export async function openOutput(path: string): Promise<{ store: ArchiveStore; key: string }> {
+  const [, bucket, inBucket] = /^s3:\/\/([^/]+)\/(.+)$/s.exec(path) ?? [];
+  const store = bucket ? await openBucket(bucket) : new FolderStore(dirname(path));
+  const key = inBucket ?? basename(path);
+  if (await store.head(key)) throw new Error(`${path} exists already, and is never overwritten`);
+  return { store, key };
+}
+
+async function openBucket(bucket: string): Promise<ArchiveStore> {
+  const { s3Client } = await import("../../shared/storage/s3-client.ts");
+  const { S3Store } = await import("../../shared/storage/s3-store.ts");
+  return new S3Store(s3Client(), bucket);
+}
+
+/** Streams a new WACZ into a store, whole or not at all. Gives nothing if the key is taken or the signal aborts. */
+export async function buildInto(
+  store: ArchiveStore,
+  key: string,
+  { inputs, metadata, signal }: { inputs: WarcInput[]; metadata: Metadata; signal: AbortSignal },
+) {
+  const scratch = await mkdtemp(join(tmpdir(), "carrel-build-"));
+  const body = new PassThrough({ highWaterMark: 8 << 20 });
+  const progress = new Progress();
+  const refused = new AbortController();
+  const stopped = AbortSignal.any([signal, refused.signal]);
+  const sink = async (bytes: Buffer) => {
+    stopped.throwIfAborted();
+    if (!body.write(bytes)) await once(body, "drain", { signal: stopped });
+  };
+  const warnings: string[] = [];
+  let unshown = 0;
+  const warn = (message: string) => (warnings.length < WARNINGS_SHOWN ? warnings.push(message) : unshown++);
+  const work = { store: new FolderStore(scratch), prefix: "" };
+  const writer = new WaczWriter({ inputs, metadata, sink, work, warn });
+  const write = async () => {
+    for await (const done of writer.steps()) progress.show(`Writing ${key}`, done);
+    body.end();
+  };
+
+  const creating = store.create(key, body).finally(() => refused.abort());
+  const writing = write().catch((error) => body.destroy(error));
+  try {
+    if (!(await creating)) return undefined;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    // A store words the writer's fault as its own.
+    throw body.errored instanceof BadInputError ? body.errored : error;
+  } finally {
+    await writing;
+    progress.stop();
+    await rm(scratch, { recursive: true, force: true });
+  }
+  const { zip, captures, pages, mainPageDate } = writer.state;
+  if (unshown > 0) warnings.push(`and ${unshown} more`);
+  if (metadata.mainPageUrl && !mainPageDate)
+    warnings.push(`the WARCs hold no capture of ${metadata.mainPageUrl}`);
+  for (const warning of warnings) log(`warning: ${warning}`);
+  return { size: zip.size, captures: captures.count, pages: pages.count, warnings };
+}

@@ -1,0 +1,39 @@
+import { gunzipSync } from "node:zlib";
+import { BadInputError } from "../../errors.ts";
+import { ByteReader } from "../byte-reader.ts";
+import { GZIP_MAGIC, gunzipped } from "../gzip.ts";
+import { chunksOf, type RangeSource } from "../range-source.ts";
+import { peekArcHeader } from "./arc.ts";
+
+const TAIL_BYTES = 4 << 20;
+const MEMBERS_TRIED = 8;
+
+/** What a file that is in no package opens with, gzipped or not. */
+export async function bareFormatOf(source: RangeSource): Promise<"warc" | "arc" | undefined> {
+  const reader = new ByteReader(gunzipped(chunksOf(source, 0, 64 << 10)));
+  try {
+    if (/^[\r\n]*WARC\//.test((await reader.peek(16)).toString("latin1", 0, 16))) return "warc";
+    return (await peekArcHeader(reader)) && "arc";
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    return undefined;
+  }
+}
+
+/** Whether a WARC or ARC can be seen to end where a record does, as one that is half copied hardly will. */
+export async function endsWhole(source: RangeSource): Promise<boolean> {
+  const tail = await source.read(Math.max(0, source.size - TAIL_BYTES), TAIL_BYTES);
+  if (!(await source.read(0, GZIP_MAGIC.length)).equals(GZIP_MAGIC))
+    return tail.subarray(-4).toString() === "\r\n\r\n";
+  for (let tried = 0, at = tail.length; tried < MEMBERS_TRIED && at > 0; tried++) {
+    at = tail.lastIndexOf(GZIP_MAGIC, at - 1);
+    try {
+      // zlib passes over trailing zeros, which is what a file that was made first and filled after ends in.
+      const { length } = gunzipSync(tail.subarray(at), { maxOutputLength: 16 * TAIL_BYTES });
+      return length === tail.readUInt32LE(tail.length - 4);
+    } catch {
+      // The bytes only looked like the start of a member, or the member is cut.
+    }
+  }
+  return false;
+}

@@ -1,0 +1,18 @@
+import { BadInputError } from "../../errors.ts";
+import type { Damage } from "./framer.ts";
+
+/** Damage to the ZIP's own deflate stream ends the WARC. */
+export async function* guarded<Item extends { offset: number }>(
+  items: AsyncIterable<Item>,
+): AsyncGenerator<Item | Damage> {
+  let offset = 0;
+  try {
+    for await (const item of items) {
+      offset = item.offset;
+      yield item;
+    }
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    yield { offset, damage: `nothing after this record can be read: ${error.reason}` };
+  }
+}

@@ -1,0 +1,139 @@
+import { BadInputError } from "../errors.ts";
+import { ByteReader } from "../formats/byte-reader.ts";
+import { readRecords } from "../formats/warc/framer.ts";
+import { guarded } from "../formats/warc/guarded.ts";
+import type { Header } from "../formats/warc/header.ts";
+import { recordOf, type WarcRecord } from "../formats/warc/record.ts";
+import { type Placed, type Summary, summaryOf } from "./cdxj.ts";
+import { pageTitle } from "./page-title.ts";
+import { asWarc, gzipRecord, headerOf, streamRecord } from "./rewrite.ts";
+import type { ZipWriter } from "./zip-writer.ts";
+
+/** How much of a block is held. A record that is written anew is streamed if it is longer. */
+const HELD_BYTES = 4 << 20;
+
+export interface WarcInput {
+  /** Its file name. */
+  name: string;
+  /** Its bytes. `start` is 0 unless it is `seekable`. */
+  open(start: number): AsyncIterable<Buffer> | Promise<AsyncIterable<Buffer>>;
+  seekable: boolean;
+  /** For progress alone. */
+  size: number;
+  /** Whether each record is written anew as a gzip member. Otherwise the bytes go in as they are. */
+  rewrite?: boolean;
+}
+
+/** `within` is an offset at which a record starts, and `records` how many from there on are done. */
+export interface WarcPlace {
+  within: number;
+  records: number;
+}
+
+export interface Adding {
+  zip: ZipWriter;
+  /** Of the ZIP's open member. */
+  filename: string;
+  at: WarcPlace;
+  keep?: (record: WarcRecord) => boolean;
+  warn(cause: string, offset: number): void;
+}
+
+interface Opened {
+  /** Among the records read in this turn. */
+  number: number;
+  /** Absent if it is left out, or was done in an earlier turn. */
+  summary?: Summary;
+  /** If it is written anew: its bytes, or where they went. */
+  packed?: Buffer | { offset: number; length: number };
+}
+
+export function notSeekable(archive: string, offset: number): BadInputError {
+  const reason =
+    "several records share one gzip member, as in a WARC that was gzipped as a whole, so they cannot be read by " +
+    "offset. --recompress gzips them one by one";
+  return new BadInputError(reason, { archive, offset });
+}
+
+/** Writes one WARC into the open member. Yields each record as it now lies, at which point `at` is true. */
+export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator<Placed> {
+  const { zip, filename, at, keep, warn } = adding;
+  const rewrite = input.rewrite || keep !== undefined;
+  const { within: start, records: done } = at;
+  let read = 0;
+  const open = async (framed: Header, block: AsyncIterable<Buffer>): Promise<Opened> => {
+    const number = ++read;
+    if (number <= done) return { number };
+    const header = asWarc(framed);
+    const rest = new ByteReader(block);
+    const opening = await openingOf(rest);
+    const record = recordOf(header.fields, opening);
+    if (keep && !keep(record)) return { number };
+    const summary = { ...summaryOf(record), title: await pageTitle(record) };
+    if (!rewrite) return { number, summary };
+    const offset = zip.position;
+    const head = headerOf(header, `${filename} ${offset}`);
+    if (await rest.atEnd()) return { number, summary, packed: gzipRecord(head, opening) };
+    await streamRecord([head, opening], rest.stream(), (bytes) => zip.write(bytes));
+    return { number, summary, packed: { offset, length: zip.position - offset } };
+  };
+
+  const chunks = await input.open(start);
+  const items = rewrite
+    ? guarded(readRecords(chunks, open, start))
+    : readRecords(copying(chunks, start, zip), open, start);
+  let first = 1;
+  let unframed: number | undefined;
+  for await (const item of items) {
+    if ("damage" in item) {
+      if (read >= done) warn(item.damage, item.offset);
+      continue;
+    }
+    const { number, summary, packed } = item.value;
+    if (number <= done) continue;
+    if (input.seekable && item.length) [at.within, first] = [item.offset, number];
+    at.records = number - first + 1;
+    if (!summary) continue;
+    let { offset, length } = packed && !Buffer.isBuffer(packed) ? packed : item;
+    if (Buffer.isBuffer(packed)) {
+      [offset, length] = [zip.position, packed.length];
+      await zip.write(packed);
+    }
+    if (length) {
+      const framed = rewrite ? length : lengthInIndex(item.header, length, adding);
+      yield { ...summary, place: { length: framed, offset, filename } };
+    } else if (unframed === offset) {
+      throw notSeekable(input.name, offset);
+    } else {
+      unframed = offset;
+      warn(
+        "the record does not fill its gzip member, so it is not in the index. --recompress mends that",
+        offset,
+      );
+    }
+  }
+}
+
+function lengthInIndex(_header: Header, length: number, _adding: Adding): number {
+  return length;
+}
+
+async function openingOf(block: ByteReader): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for await (const chunk of block.stream(HELD_BYTES)) parts.push(chunk);
+  return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
+}
+
+/** Bytes go into the ZIP as the framer asks for them, so an earlier turn has written some that it had not framed. */
+async function* copying(
+  chunks: AsyncIterable<Buffer>,
+  start: number,
+  zip: ZipWriter,
+): AsyncGenerator<Buffer> {
+  let position = start;
+  for await (const chunk of chunks) {
+    await zip.write(chunk.subarray(zip.position - position));
+    position += chunk.length;
+    yield chunk;
+  }
+}

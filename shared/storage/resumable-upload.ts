@@ -1,0 +1,74 @@
+import { type ArchiveStore, type ObjectStore, type Upload, UploadLostError } from "./object-store.ts";
+
+/** S3 takes 10,000 parts of 5 MiB and more. These double every 1,000, so that any object fits. */
+const FIRST_PART_BYTES = 8 << 20;
+
+/** What a cursor must keep of an upload. It is true after `save`. */
+export interface UploadState extends Upload {
+  /** Of the parts sent so far. */
+  tags: string[];
+  sent: number;
+  /** How many bytes wait in a work file, being too few for a part. */
+  waiting: number;
+}
+
+export async function beginUpload(store: ArchiveStore, key: string): Promise<UploadState> {
+  return { ...(await store.parts.begin(key)), tags: [], sent: 0, waiting: 0 };
+}
+
+/** Writes one object over many turns of a job, which lib-storage cannot. Nothing shows before `finish`. */
+export class ResumableUpload {
+  #held: Buffer[] = [];
+  #heldBytes = 0;
+
+  private constructor(
+    private readonly store: ArchiveStore,
+    private readonly state: UploadState,
+    private readonly work: { store: ObjectStore; prefix: string },
+  ) {}
+
+  /** Goes on from the last `save` that `state` knows of. Whatever was sent after that is replaced. */
+  static async open(store: ArchiveStore, state: UploadState, work: { store: ObjectStore; prefix: string }) {
+    const upload = new ResumableUpload(store, state, work);
+    const waiting = state.waiting > 0 ? await work.store.get(upload.#waitingKey()) : Buffer.alloc(0);
+    if (waiting?.length !== state.waiting) throw new UploadLostError(state.key);
+    await upload.write(waiting);
+    return upload;
+  }
+
+  async write(bytes: Buffer): Promise<void> {
+    this.#held.push(bytes);
+    this.#heldBytes += bytes.length;
+    while (this.#heldBytes >= this.#partBytes()) await this.#send(this.#partBytes());
+  }
+
+  async save(): Promise<void> {
+    this.state.waiting = this.#heldBytes;
+    if (this.#heldBytes > 0) await this.work.store.put(this.#waitingKey(), Buffer.concat(this.#held));
+  }
+
+  /** False, with nothing changed, if the key is taken. */
+  async finish(): Promise<boolean> {
+    if (this.#heldBytes > 0 || this.state.tags.length === 0) await this.#send(this.#heldBytes);
+    return this.store.parts.complete(this.state, this.state.tags, this.state.sent);
+  }
+
+  async #send(length: number): Promise<void> {
+    const { state } = this;
+    const all = Buffer.concat(this.#held);
+    const part = { number: state.tags.length + 1, offset: state.sent, bytes: all.subarray(0, length) };
+    state.tags.push(await this.store.parts.put(state, part));
+    state.sent += length;
+    this.#held = [all.subarray(length)];
+    this.#heldBytes -= length;
+  }
+
+  #partBytes(): number {
+    return FIRST_PART_BYTES * 2 ** Math.floor(this.state.tags.length / 1000);
+  }
+
+  /** Named by its place, so that a turn killed before it saved its cursor has not spoilt the last one's. */
+  #waitingKey(): string {
+    return `${this.work.prefix}${this.state.sent}-${this.state.waiting}`;
+  }
+}

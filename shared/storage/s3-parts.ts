@@ -1,0 +1,56 @@
+import {
+  AbortMultipartUploadCommand,
+  CompleteMultipartUploadCommand,
+  CreateMultipartUploadCommand,
+  type S3Client,
+  UploadPartCommand,
+} from "@aws-sdk/client-s3";
+import { type Parts, type Upload, UploadLostError } from "./object-store.ts";
+
+interface Bucket {
+  client: S3Client;
+  at(key: string): { Bucket: string; Key: string };
+  has(key: string): Promise<boolean>;
+  explain(cause: unknown, key: string): Error;
+}
+
+/** S3's multipart uploads. */
+export function s3Parts({ client, at, has, explain }: Bucket): Parts {
+  const of = ({ key, id }: Upload) => ({ ...at(key), UploadId: id });
+  const failed = (key: string) => (cause: Error) => {
+    throw ["NoSuchUpload", "InvalidPart"].includes(cause.name)
+      ? new UploadLostError(key)
+      : explain(cause, key);
+  };
+  const abort = async (upload: Upload) => {
+    await client.send(new AbortMultipartUploadCommand(of(upload))).catch((cause: Error) => {
+      if (cause.name !== "NoSuchUpload") throw explain(cause, upload.key);
+    });
+  };
+  return {
+    abort,
+    async begin(key) {
+      const { UploadId = "" } = await client
+        .send(new CreateMultipartUploadCommand(at(key)))
+        .catch(failed(key));
+      return { key, id: UploadId };
+    },
+    async put(upload, { number, bytes }) {
+      const command = new UploadPartCommand({ ...of(upload), PartNumber: number, Body: bytes });
+      return (await client.send(command).catch(failed(upload.key))).ETag ?? "";
+    },
+    async complete(upload, tags) {
+      const MultipartUpload = { Parts: tags.map((ETag, i) => ({ ETag, PartNumber: i + 1 })) };
+      const command = new CompleteMultipartUploadCommand({
+        ...of(upload),
+        MultipartUpload,
+        IfNoneMatch: "*",
+      });
+      const taken = (cause: Error) => cause.name !== "PreconditionFailed" && failed(upload.key)(cause);
+      // Some servers ignore the condition.
+      const added = !(await has(upload.key)) && (await client.send(command).then(() => true, taken));
+      if (!added) await abort(upload);
+      return added;
+    },
+  };
+}
