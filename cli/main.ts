@@ -8,6 +8,7 @@ import { addInspectCommand } from "./commands/inspect.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addSearchUrlCommand } from "./commands/search-url.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addWaczCommand } from "./commands/wacz.ts";
 import { flush, log } from "./output.ts";
 import { nonEmpty, UsageError } from "./usage.ts";
 
@@ -21,6 +22,7 @@ const program = new Command("carrel")
   .exitOverride();
 
 addIndexCommand(program);
+addWaczCommand(program);
 addServeCommand(program);
 addSearchCommand(program);
 addSearchUrlCommand(program);

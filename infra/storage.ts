@@ -48,6 +48,10 @@ export class Storage extends Construct {
     allow(grantee, ["s3:GetObject"], [this.#state("derived/thumbnails")]);
   }
 
+  grantReadCopies(grantee: IGrantable): void {
+    allow(grantee, ["s3:GetObject", "s3:GetObjectVersion"], [this.#state("derived/copies")]);
+  }
+
   /** The catalog can be written to but not deleted from, and its old versions are out of reach. */
   grantReadWriteState(grantee: IGrantable): void {
     this.grantReadCatalog(grantee);

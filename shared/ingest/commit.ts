@@ -1,6 +1,7 @@
 import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED, type Crawl, type Receipt } from "../catalog/crawl.ts";
+import { needsCopy } from "../copies/copy.ts";
 import type { Job } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
 import type { Cursor, RevisitFindings } from "./cursor.ts";
@@ -73,6 +74,7 @@ async function finish(carrel: Carrel, crawl: Crawl): Promise<void> {
   const jobs: Job[] =
     crawl.status === "missing" || crawl.sha256 ? [] : [{ kind: "hash", key: crawl.source.key }];
   if (crawl.status === "indexed") jobs.unshift({ kind: "thumbnail", key: crawl.source.key });
+  if (needsCopy(crawl)) jobs.unshift({ kind: "copy", key: crawl.source.key });
   const waiting = crawl.status === "indexed" ? [{ collection: crawl.collection, dependsOn: AWAITED }] : [];
   for (const query of [{ dependsOn: crawl.id }, ...waiting]) {
     for (let offset = 0, total = 1; offset < total; offset += 500) {

@@ -1,7 +1,8 @@
 import type { Carrel } from "../carrel.ts";
-import { isArchiveKey } from "../catalog/archive-key.ts";
+import { isArchiveKey, isBareKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { BadInputError, LimitError, messageOf, ObjectChangedError, withPlace } from "../errors.ts";
+import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork } from "../jobs/progress.ts";
@@ -12,7 +13,7 @@ import type { Cursor } from "./cursor.ts";
 import { revisionOf } from "./identity.ts";
 import { runPhases } from "./run-phases.ts";
 
-/** A file with no ZIP directory is taken for a copy under way until it has lain still this long. */
+/** A file that does not end as it should is taken for a copy under way until it has lain still this long. */
 export const COPY_PATIENCE_MS = 120_000;
 
 /** Makes catalog and index agree with what is at the key now, whatever event led here. */
@@ -64,6 +65,7 @@ export function isSettled({ status, error }: Crawl): boolean {
 async function isBeingCopied({ archive }: Carrel, object: ObjectState): Promise<boolean> {
   if (object.writtenAt === undefined || Date.now() - object.writtenAt > COPY_PATIENCE_MS) return false;
   const source = archive.open(object);
+  if (isBareKey(object.key)) return !(await endsWhole(source));
   // Some systems make the file first, empty or full of zeros, and fill it after.
   const start = object.size > 0 ? await source.read(0, 2) : Buffer.alloc(0);
   if (!"PK".startsWith(start.toString("latin1")) && start.some(Boolean)) return false;

@@ -15,6 +15,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
   /** Looks again for the originals of a crawl's revisits. */
   z.object({ kind: z.literal("revisits"), key, hop }),
   z.object({ kind: z.literal("thumbnail"), key, hop }),
+  /** Makes the access copy of a crawl whose original cannot replay. */
+  z.object({ kind: z.literal("copy"), key, hop }),
   z.object({ kind: z.literal("hash"), key, hop }),
   z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
 ]);

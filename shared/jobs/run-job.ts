@@ -1,4 +1,6 @@
 import type { Carrel } from "../carrel.ts";
+import { copyCrawl } from "../copies/copy-job.ts";
+import { sweepCopies } from "../copies/sweep-copies.ts";
 import { hashCrawl } from "../fixity/hash-job.ts";
 import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
@@ -34,9 +36,14 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return lookForOriginals(carrel, job, turn);
     case "thumbnail":
       return makeThumbnail(carrel, job);
+    case "copy":
+      return copyCrawl(carrel, job, turn);
     case "hash":
       return hashCrawl(carrel, job, turn);
-    case "sweep":
-      return sweep(carrel, job, turn);
+    case "sweep": {
+      const verdict = await sweep(carrel, job, turn);
+      if (verdict === "done") await sweepCopies(carrel);
+      return verdict;
+    }
   }
 }
