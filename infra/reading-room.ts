@@ -60,6 +60,7 @@ export class ReadingRoom extends Construct {
     storage.grantReadThumbnails(portal);
     // A presigned URL carries the rights of whoever signed it.
     storage.grantReadOriginals(replay);
+    for (const site of [portal, replay]) storage.grantReadCopies(site);
 
     this.archiveBucket = storage.archive;
     this.stateBucket = storage.state;
