@@ -19,9 +19,9 @@ export function asksForRaw(c: Context): boolean {
   return RAW.test(rawPath(c.req.url));
 }
 
-/** A URL at the end of a path. Most clients append it as it is, but cdx_toolkit escapes all of it. */
+/** A URL at the end of a path. Most clients append it as it is, but cdx_toolkit and `urlInLink` escape all of it. */
 export function embeddedUrl(written: string): string {
-  if (!/^https?%3a/i.test(written)) return written;
+  if (!/^(https?|ftp|file|urn)%3a/i.test(written)) return written;
   try {
     return decodeURIComponent(written);
   } catch {

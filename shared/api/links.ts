@@ -9,20 +9,28 @@ type Memento = Pick<Captured, "url" | "timestamp">;
 
 export const httpDate = (timestamp: string) => new Date(timestamp).toUTCString();
 
-/** MemGator splits a link at these marks wherever they stand, so they are escaped. */
+/** MemGator splits a link at every semicolon, and `%3B` alone would be another URL. So all of it is escaped. */
+export function urlInLink(url: string): string {
+  const sent = urlInPath(url);
+  return sent.includes(";") ? encodeURIComponent(sent) : sent;
+}
+
 export function link(target: string, attributes: Record<string, string>): string {
   const rest = Object.entries(attributes).map(([name, value]) => `; ${name}="${value}"`);
-  return `<${target.replace(/[;"<>]/g, encodeURIComponent)}>${rest.join("")}`;
+  return `<${target.replace(/["<>]/g, encodeURIComponent)}>${rest.join("")}`;
 }
 
 export function mementoLink(portalUrl: string, { url, timestamp }: Memento, rel = "memento"): string {
-  return link(portalUrl + capturePath({ url, timestamp }), { rel, datetime: httpDate(timestamp) });
+  return link(portalUrl + capturePath({ url: urlInLink(url), timestamp }), {
+    rel,
+    datetime: httpDate(timestamp),
+  });
 }
 
-export const timeGateUrl = (portalUrl: string, url: string) => `${portalUrl}/timegate/${urlInPath(url)}`;
+export const timeGateUrl = (portalUrl: string, url: string) => `${portalUrl}/timegate/${urlInLink(url)}`;
 
 export const timeMapUrl = (portalUrl: string, url: string, form = "link") =>
-  `${portalUrl}/timemap/${form}/${urlInPath(url)}`;
+  `${portalUrl}/timemap/${form}/${urlInLink(url)}`;
 
 /** The Link header of a TimeGate or a capture. */
 export function linkHeader(portalUrl: string, capture: Memento, ...others: string[]): string {

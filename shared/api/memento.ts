@@ -7,7 +7,16 @@ import { capturePath, rawPath, urlInPath } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { asksForRaw, embeddedUrl, findRawCapture, rawCapturePath } from "./capture-address.ts";
 import { openToOtherSites } from "./cors.ts";
-import { httpDate, LINK_FORMAT, link, linkHeader, mementoLink, timeGateUrl, timeMapUrl } from "./links.ts";
+import {
+  httpDate,
+  LINK_FORMAT,
+  link,
+  linkHeader,
+  mementoLink,
+  timeGateUrl,
+  timeMapUrl,
+  urlInLink,
+} from "./links.ts";
 import { noCaptures, Refusal } from "./refusal.ts";
 
 const CAPTURE = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?\/(.+)/i;
@@ -21,13 +30,16 @@ const mementoHeaders: MiddlewareHandler<SiteEnv> = async (c, next) => {
   const [, digits = "", crawl, url] = CAPTURE.exec(rawPath(c.req.url)) ?? [];
   const { timestamp, valid } = parseTime(digits);
   if (!url || !valid) return next();
+  if (embeddedUrl(url) !== url) return c.redirect(capturePath({ url: embeddedUrl(url), timestamp, crawl }));
   const [capture] = await Promise.all([
     // The page makes the same lookup, and reports a fault in its own way.
     findCapture(holdings.index, scope, { url, timestamp, crawl }).catch(() => undefined),
     next(),
   ]);
   if (!capture || c.res.status !== 200) return;
-  const raw = link(portalUrl + rawCapturePath(capture), { rel: "alternate" });
+  const raw = link(portalUrl + rawCapturePath({ ...capture, url: urlInLink(capture.url) }), {
+    rel: "alternate",
+  });
   c.res.headers.set("Memento-Datetime", httpDate(capture.timestamp));
   c.res.headers.append("Link", linkHeader(portalUrl, capture, raw));
 };

@@ -1,9 +1,71 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { openRecord } from "../copies/open-record.ts";
+import { BadInputError, ObjectChangedError } from "../errors.ts";
+import { urlKey } from "../formats/url-key.ts";
+import type { Capture } from "../search/documents.ts";
 import type { SiteEnv } from "../web/site.ts";
+import { asksForRaw, findRawCapture } from "./capture-address.ts";
 import { openToOtherSites } from "./cors.ts";
-import { onRefusal } from "./refusal.ts";
+import { decoded, sendPayload } from "./raw/body.ts";
+import { rawHeaders } from "./raw/headers.ts";
+import { findOriginal } from "./raw/original.ts";
+import { type StreamedRecord, streamRecord } from "./raw/record.ts";
+import { noCaptures, onRefusal, Refusal } from "./refusal.ts";
+
+/** What a browser says when it means to run the reply, which no policy of the reply's own can stop. */
+const RUNS = /script|worker|worklet|xslt/;
 
 /** The archived bytes of one capture. It goes on the replay host, after `decideAccess`. */
-export const rawRoutes = new Hono<SiteEnv>()
-  .onError(onRefusal)
-  .get("/web/*", openToOtherSites, (c) => c.notFound());
+export const rawRoutes = new Hono<SiteEnv>().onError(onRefusal).get("/web/*", openToOtherSites, async (c) => {
+  if (!asksForRaw(c)) return c.notFound();
+  if (RUNS.test(`${c.req.header("Sec-Fetch-Dest")} ${c.req.header("Service-Worker")}`)) {
+    throw new Refusal(403, "A raw capture is not to be run as a script.");
+  }
+  const capture = await findRawCapture(c);
+  try {
+    return await sendCapture(c, capture);
+  } catch (error) {
+    if (error instanceof ObjectChangedError) throw new Refusal(410, "The crawl's file has changed since.");
+    if (error instanceof BadInputError)
+      throw new Refusal(422, `This capture cannot be read: ${error.reason}.`);
+    throw error;
+  }
+});
+
+async function sendCapture(c: Context<SiteEnv>, capture: Capture): Promise<Response> {
+  const { holdings, scope, portalUrl } = c.var;
+  let record = await recordOf(c, capture);
+  let holder = record;
+  if (record.type === "revisit") {
+    const original = await findOriginal(holdings.index, scope, capture, record);
+    holder = original ? await recordOf(c, original) : record;
+    // A redirect needs no payload.
+    if (holder.type === "revisit" && !record.http.has("location")) {
+      throw new Refusal(404, "This capture is a revisit, and its original is not here.");
+    }
+    if (record.status === undefined || record.status === 304) record = holder;
+  }
+  const { status = 200 } = record;
+  const headers = rawHeaders(portalUrl, capture, {
+    ...record,
+    contentType: record.contentType || holder.contentType,
+  });
+  const head = { status: status >= 200 && status <= 599 ? status : 200, headers };
+  // No validator is sent, so none can match.
+  return sendPayload(await decoded(holder), head, c.req.header("If-Range") ? "" : c.req.header("Range"));
+}
+
+async function recordOf(c: Context<SiteEnv>, capture: Capture): Promise<StreamedRecord> {
+  const { holdings, scope } = c.var;
+  const crawl = await holdings.index.crawl(scope, capture.crawl);
+  if (!crawl) throw noCaptures();
+  const source = await openRecord(holdings, crawl, capture);
+  if (!source)
+    throw new Refusal(409, "This capture is in the index, but its bytes cannot be had at present.");
+  const record = await streamRecord(source);
+  // An index may point at another URL's record. Indexers add a request's body to the query.
+  const [stored, named] = [record, capture].map(({ url }) => urlKey(url.replace(/[?&]__wb_method=.*/s, "")));
+  if (record.type === "request" || stored !== named)
+    throw new BadInputError("another record lies in its place");
+  return record;
+}

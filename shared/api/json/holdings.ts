@@ -15,6 +15,11 @@ const collection = z.object({
   id: z.string(),
   title: z.string(),
   description: stated,
+  creator: stated,
+  dates: stated,
+  rights: stated,
+  subjects: z.array(z.string()),
+  narrative: stated.describe("Markdown"),
   access: z.enum(["public", "private"]).nullable().describe("Null until a curator has decided"),
   crawls: z.int(),
   pages: z.int(),
@@ -42,14 +47,26 @@ const crawlSummary = z.object({
   error: stated.describe("Why it failed. Always null for the public"),
 });
 const crawlDetail = crawlSummary.extend({
+  note: stated.describe("A curator's, in Markdown"),
   warnings: z.array(z.object({ code: z.string(), message: z.string() })),
   provenance: z.looseObject({}).nullable().describe("What the archive says of itself"),
   receipt: z.looseObject({}).nullable().describe("What was indexed, what was left out, and why"),
 });
 
 function collectionJson(totals: CollectionTotals, curation: Curation): z.output<typeof collection> {
-  const { title = totals.id, description = null, access = null } = curation.collections.get(totals.id) ?? {};
-  return { ...totals, span: totals.span ?? null, title, description, access };
+  const fields = curation.collections.get(totals.id) ?? {};
+  return {
+    ...totals,
+    span: totals.span ?? null,
+    title: fields.title || totals.id,
+    description: fields.description || null,
+    creator: fields.creator || null,
+    dates: fields.dates || null,
+    rights: fields.rights || null,
+    subjects: fields.subjects ?? [],
+    narrative: fields.narrative || null,
+    access: fields.access ?? null,
+  };
 }
 
 function shownOf(crawl: Crawl, audience: Audience) {
@@ -111,10 +128,10 @@ export const holdingsOperations = [
       parameters: z.object({ id: text }),
       reply: crawlDetail,
     },
-    async ({ id }, { holdings, scope, audience }) => {
+    async ({ id }, { holdings, scope, audience, curation }) => {
       const crawl = await holdings.index.crawl(scope, id);
       if (!crawl) throw nothingHere();
-      return crawlDetail.parse(shownOf(crawl, audience));
+      return crawlDetail.parse({ ...shownOf(crawl, audience), note: curation.crawls.get(id)?.note || null });
     },
   ),
 ];

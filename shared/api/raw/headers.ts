@@ -1,0 +1,41 @@
+import type { Capture } from "../../search/documents.ts";
+import { isLinkable } from "../../web/addresses.ts";
+import { rawCapturePath } from "../capture-address.ts";
+import { httpDate, linkHeader } from "../links.ts";
+import type { StreamedRecord } from "./record.ts";
+
+/** A crawler's login is of no use to a reader, and the codings are undone. */
+const LEFT_OUT = /^(set-cookie2?|content-(length|encoding)|transfer-encoding)$/;
+/** With Link and Location, this keeps the header within what clients and CloudFront take. */
+const ARCHIVED_BYTES = 4000;
+const isSendable = (value = "") => /^[ -~]{1,2000}$/.test(value);
+
+/** No archived header is sent under its own name, where it would speak for the replay host. */
+export function rawHeaders(portalUrl: string, capture: Capture, record: StreamedRecord): Headers {
+  const headers = new Headers({
+    "Content-Type": isSendable(record.contentType) ? record.contentType : "application/octet-stream",
+    // A browser saves it. One that showed it all the same would give it no origin and run none of it.
+    "Content-Disposition": "attachment",
+    "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+    "Memento-Datetime": httpDate(capture.timestamp),
+    Link: linkHeader(portalUrl, capture),
+  });
+  let room = ARCHIVED_BYTES;
+  for (const [name, value] of record.http) {
+    if (LEFT_OUT.test(name) || !/^[\w-]+$/.test(name) || !isSendable(value)) continue;
+    const prefixed = `X-Archive-Orig-${name}`;
+    if (prefixed.length + value.length > room) continue;
+    room -= prefixed.length + value.length;
+    headers.set(prefixed, value);
+  }
+
+  // A redirect stays within the archive.
+  const location = record.http.get("location");
+  const target = location && URL.parse(location, capture.url)?.href;
+  if (target && isLinkable(target) && isSendable(target)) {
+    headers.set("Location", rawCapturePath({ ...capture, url: target }));
+  }
+  const part = record.http.get("content-range");
+  if (part && record.status === 206 && isSendable(part)) headers.set("Content-Range", part);
+  return headers;
+}
