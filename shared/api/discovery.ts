@@ -4,7 +4,10 @@ import { collectionPath } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 
 /** Searches and their facets have no end, and captures are other people's pages. */
-const CLOSED = ["/search", "/web/", "/text/", "/open", "/api/", "/cdx", "/timemap/", "/timegate/"];
+const CLOSED = [
+  ...["/search", "/export", "/api/", "/cdx", "/timemap/", "/timegate/"],
+  ...["/web/", "/text/", "/open", "/compare", "/cite/", "/bibtex/", "/ris/"],
+];
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';
 const SHORT_NAME_LENGTH = 16;
 

@@ -62,7 +62,7 @@ export async function readRows(
       if (reached > first * BLOCK_ROWS && rows.push(capture) === most) break;
     }
   } finally {
-    if (name && ends.length > known) blockEnds.set(name, ends);
+    if (name && ends.length > (blockEnds.peek(name)?.length ?? 0)) blockEnds.set(name, ends);
   }
   return { rows, reached };
 }

@@ -1,0 +1,101 @@
+import { expect, it } from "vitest";
+import { captured, setCollection, URLS } from "../portal/sites.js";
+import { wacz } from "../support/wacz.js";
+import { onEngines } from "./archive.js";
+
+const SHARED = "https://town.example/";
+const ELSEWHERE = { Origin: "https://elsewhere.example" };
+const LISTS = [
+  "/cdx?url=*.example",
+  `/timemap/link/${SHARED}`,
+  `/timemap/json/${SHARED}`,
+  `/timegate/${SHARED}`,
+  `/web/2030id_/${SHARED}`,
+  `${URLS.replayUrl}/web/2030id_/${SHARED}`,
+  ...["search?q=harbour", "collections", "crawls", "captures?url=*.example"].map((path) => `/api/${path}`),
+  `/api/nearest?ts=2030&url=${SHARED}`,
+];
+
+async function add(home, collection, name, year) {
+  const pages = [`https://${name}.example/`, SHARED].map((url) =>
+    captured(url, `${year}-05-01T10:00:00Z`, name, `harbour ${name}`),
+  );
+  return home.add(`${collection}/${name}.wacz`, wacz({ pages }));
+}
+
+onEngines(
+  "access to the protocols",
+  async (home) => {
+    await add(home, "open", "open", 2020);
+    await setCollection(home.carrel, "open", { access: "public" });
+  },
+  (archive) => {
+    const answers = (paths, init) =>
+      Promise.all(
+        paths.map(async (path) => {
+          const reply = await archive.get(path, init);
+          return {
+            status: reply.status,
+            headers: Object.fromEntries(reply.headers),
+            body: await reply.text(),
+          };
+        }),
+      );
+    const addressesOf = (name, { id, collection }, page) => [
+      `/cdx?url=${name}.example`,
+      ...["/timemap/link", "/timemap/json", "/timegate", `/web/2024~${id}id_`].map(
+        (path) => `${path}/https://${name}.example/`,
+      ),
+      `${URLS.replayUrl}/web/2024~${id}id_/https://${name}.example/`,
+      `/api/nearest?ts=2024&url=${name}.example&crawl=${id}`,
+      `/api/captures?url=${SHARED}&crawl=${id}`,
+      `/api/crawls/${id}`,
+      `/api/pages/${page}`,
+      ...(collection === name ? [`/api/collections/${name}`, `/api/crawls?collection=${name}`] : []),
+    ];
+
+    it.each([
+      ["draft", "draft", 2021, () => {}],
+      ["closed", "closed", 2022, ({ carrel }) => setCollection(carrel, "closed", { access: "private" })],
+      [
+        "held",
+        "open",
+        2023,
+        ({ carrel }, { id }) =>
+          carrel.catalog.record({ kind: "hold-crawl", crawl: id, heldBy: "closed" }, "test"),
+      ],
+    ])("answers the public as if a %s crawl had never come", async (name, collection, year, hide) => {
+      const { home } = archive;
+      const lists = [...LISTS, "/cdx?url=*.example&showNumPages=true"];
+      const before = await answers([...lists, "/sitemap.xml"], { audience: "public" });
+      const crawl = await add(home, collection, name, year);
+      await hide(home, crawl);
+      expect(await answers([...lists, "/sitemap.xml"], { audience: "public" })).toEqual(before);
+      expect(await archive.text("/sitemap.xml")).toBe(before.at(-1).body);
+
+      const own = addressesOf(name, crawl, (await home.search(name)).results[0].id);
+      for (const { status } of await answers(own, { audience: "staff" })) expect(status).toBeLessThan(400);
+      const never = await answers(
+        addressesOf("never", { id: "0123", collection: collection === name ? "never" : collection }, "0123"),
+        { audience: "public" },
+      );
+      expect(await answers(own, { audience: "public" })).toEqual(never);
+
+      // Another site's script gets from a loopback portal just what the public would.
+      expect(await answers(own, { headers: ELSEWHERE })).toEqual(never);
+      expect(await answers(lists, { headers: ELSEWHERE })).toEqual(before.slice(0, -1));
+    });
+
+    it("sends CORS headers with public answers, and with no others", async () => {
+      const allowed = async (init) =>
+        new Set((await answers(LISTS, init)).map(({ headers }) => headers["access-control-allow-origin"]));
+      expect(await allowed({ audience: "public" })).toEqual(new Set(["*"]));
+      expect(await allowed({ headers: { Origin: "null" } })).toEqual(new Set(["*"]));
+      expect(await allowed({})).toEqual(new Set([undefined]));
+      expect(await allowed({ headers: { Origin: URLS.portalUrl } })).toEqual(new Set([undefined]));
+      expect(await archive.text(LISTS[0])).toContain("draft.example");
+      const page = await archive.get(`/web/20210501100000/${SHARED}`, { headers: ELSEWHERE });
+      expect([page.status, page.headers.get("access-control-allow-origin")]).toEqual([200, null]);
+    });
+  },
+);

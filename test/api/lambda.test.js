@@ -1,0 +1,34 @@
+import { randomBytes } from "node:crypto";
+import { text } from "node:stream/consumers";
+import { expect, it, onTestFinished } from "vitest";
+import { streamedResultOf } from "../../functions/support/function-url.ts";
+import { deploy } from "../functions/deployment.js";
+import { describeWith } from "../support/needs.js";
+import { sha256, wacz } from "../support/wacz.js";
+
+describeWith(["s3", "opensearch"], "the bundled functions", () => {
+  it("lead from a CDX line to a body over Lambda's reply limit, whole", { timeout: 120_000 }, async () => {
+    const aws = await deploy();
+    onTestFinished(() => aws.close());
+    const video = {
+      url: "https://town.example/a//b%2Fc?v=1+2",
+      body: randomBytes(7 << 20),
+      mime: "video/mp4",
+    };
+    await aws.put("town/a.wacz", await wacz({ records: [video] }));
+    await aws.deliver("intake-upload", "town/a.wacz");
+    await aws.settle();
+    await aws.publish("town");
+
+    const cdx = `${aws.portalUrl}/cdx?url=town.example/*&filter=~mime:vid.o&output=json`;
+    const { url, timestamp } = await (await fetch(`${cdx}&page=0`)).json();
+    expect(await (await fetch(`${cdx}&page=1`)).text()).toBe("");
+    const reply = await fetch(`${aws.portalUrl}/web/${timestamp}id_/${url}`);
+    expect(sha256(Buffer.from(await reply.arrayBuffer()))).toBe(sha256(video.body));
+  });
+});
+
+it("refuses a reply that Lambda would cut off, and says how to fetch it", async () => {
+  const result = await streamedResultOf(new Response("…", { headers: { "content-length": "200000001" } }));
+  expect([result.statusCode, await text(result.body)]).toEqual([422, expect.stringContaining("Range")]);
+});
