@@ -3,7 +3,7 @@ import { Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import {
   Architecture,
   Code,
-  type FunctionOptions,
+  type FunctionProps,
   Function as LambdaFunction,
   Runtime,
 } from "aws-cdk-lib/aws-lambda";
@@ -17,7 +17,7 @@ export type FunctionName = "intake" | "worker" | "portal" | "replay";
 export function carrelFunction(
   scope: Construct,
   name: FunctionName,
-  options: FunctionOptions,
+  options: Partial<FunctionProps>,
 ): LambdaFunction {
   const role =
     options.role ?? new Role(scope, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
