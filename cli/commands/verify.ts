@@ -1,0 +1,204 @@
+import { type Command, Option } from "commander";
+import pMap from "p-map";
+import type { Crawl } from "../../shared/catalog/crawl.ts";
+import {
+  arrivedFaulty,
+  baselineOf,
+  type Finding,
+  type FixityEvent,
+  isSound,
+} from "../../shared/fixity/event.ts";
+import { eventsOf } from "../../shared/fixity/history.ts";
+import type { Outcome, Run } from "../../shared/fixity/run.ts";
+import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
+import { damageLine, PACKAGE_VERDICTS } from "../../shared/fixity/wording.ts";
+import { randomId } from "../../shared/ids.ts";
+import type { OpenCarrel } from "../../shared/open.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { findCrawl } from "../find-crawl.ts";
+import { runToEnd } from "../indexing/run.ts";
+import { count, flush, log } from "../output.ts";
+import { Progress } from "../progress.ts";
+import { curator, interruption, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
+import { untilDone } from "../wait.ts";
+
+interface Options {
+  collection?: string;
+  deep?: boolean;
+  accept?: boolean;
+  report?: "csv" | "premis";
+}
+
+type Entry = Awaited<ReturnType<typeof entryOf>>;
+
+export function addVerifyCommand(program: Command): void {
+  const report = new Option("--report <format>", "print the record of past checks, and check nothing");
+  program
+    .command("verify")
+    .description("read files again and hold them against their baselines")
+    .argument("[ids...]", "crawls, by id or key; all of them if none is given")
+    .option("--collection <name>", "only the crawls of one collection", nonEmpty)
+    .option("--deep", "check every record's digests too")
+    .option("--accept", "take the named files as they are now for their baselines")
+    .addOption(report.choices(["csv", "premis"]).conflicts(["deep", "accept"]))
+    .action((ids: string[], options: Options, command: Command) => {
+      if (options.accept && ids.length === 0)
+        throw new UsageError("--accept needs the id of each crawl to accept");
+      if (options.collection && ids.length > 0) throw new UsageError("Give either ids or --collection");
+      if (options.report && command.optsWithGlobals().json)
+        throw new UsageError("A report is CSV or XML, so --json cannot go with --report");
+      return withCarrel(command, { runsJobs: !options.report }, async (carrel) => {
+        const crawls = await chosenCrawls(carrel, ids, options);
+        if (options.report) return printReport(carrel, crawls, options.report);
+        const signal = interruption();
+        const { outcomes } = await audit(carrel, crawls, options, signal);
+        if (signal.aborted) return log("Stopped. The checks that were finished are on record.");
+        const entries = await pMap(outcomes, (outcome) => entryOf(carrel, outcome), { concurrency: 16 });
+        const strays = ids.length > 0 || options.collection ? [] : await findStrays(carrel, crawls);
+        const failing = entries.filter(({ passed }) => !passed).length;
+        const unknown = {
+          crawl: null,
+          result: "UNCATALOGUED",
+          package: "unchecked",
+          damage: [],
+          passed: false,
+        };
+        printResult(command, [...entries, ...strays.map((key) => ({ key, ...unknown }))], () => [
+          ...entries.flatMap(linesOf),
+          ...strays.map((key) => `${key}: UNCATALOGUED. It has no baseline until "carrel index" takes it up`),
+          `${count(entries.length, "file")} checked, ${count(failing)} failing`,
+        ]);
+        if (failing + strays.length > 0) process.exitCode = 1;
+      });
+    });
+}
+
+async function chosenCrawls(
+  carrel: OpenCarrel,
+  ids: string[],
+  { collection, report }: Options,
+): Promise<Crawl[]> {
+  const only = collection && (await collectionNamed(carrel, collection)).id;
+  const named = await pMap(ids, (id) => findCrawl(carrel, id), { concurrency: 16 });
+  const removed = named.find((crawl) => crawl.removed);
+  if (removed && !report) throw new Error(`The crawl ${removed.id} was removed, so it is no longer audited.`);
+  const crawls =
+    ids.length > 0
+      ? [...new Map(named.map((crawl) => [crawl.id, crawl])).values()]
+      : await carrel.catalog.crawls({ removed: Boolean(report) });
+  const chosen = crawls.filter((crawl) => !only || crawl.collection === only);
+  if (chosen.length === 0 && (only || report))
+    throw new Error(only ? `The collection ${only} has no crawls.` : "There are no crawls to report on.");
+  return chosen.sort((a, b) => a.source.key.localeCompare(b.source.key));
+}
+
+/** Where workers serve a queue, they do the reading, next to the bucket. */
+async function audit(
+  carrel: OpenCarrel,
+  crawls: Crawl[],
+  { deep, accept }: Options,
+  signal: AbortSignal,
+): Promise<Run> {
+  const { advance, dropRun, isOver, loadRun, newRun, saveRun } = await import("../../shared/fixity/run.ts");
+  let run = newRun(crawls, { by: curator(), deep, accept });
+  const progress = new Progress();
+  const show = (fraction?: number) =>
+    progress.show(`(${run.next + 1}/${crawls.length}) Checking ${crawls[run.next]?.source.key}`, fraction);
+  try {
+    if ("url" in carrel.queue) {
+      const name = randomId();
+      await saveRun(carrel, name, run);
+      await carrel.queue.send([{ kind: "verify", run: name }]);
+      const look = async () => {
+        run = (await loadRun(carrel, name)) ?? run;
+        return isOver(run) || signal.aborted || void show();
+      };
+      await untilDone(carrel, signal, look).finally(() => dropRun(carrel, name));
+      return run;
+    }
+    const clock = {
+      get deadline() {
+        return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
+      },
+      onProgress: show,
+    };
+    await advance(carrel, run, clock);
+    await runToEnd(carrel, { jobs: [], keys: crawls.map(({ source }) => source.key), progress, signal });
+    return run;
+  } finally {
+    progress.stop();
+  }
+}
+
+async function entryOf({ catalog }: OpenCarrel, { crawl, event: id, fixity }: Outcome) {
+  const events = await eventsOf(catalog, crawl);
+  const event = events.find((one) => one.id === id) as FixityEvent & Finding;
+  const baseline = baselineOf(events)?.found;
+  const arrival = event.result === "OK" || event.result === "ARCHIVED" ? baseline : undefined;
+  const places = [...event.damage, ...(arrival?.faults ?? [])];
+  const hasBadRecords = event.damage.length > 0 && !fixity.accepted;
+  const wasMended = event.result === "MODIFIED" && fixity.result === "OK";
+  return {
+    crawl,
+    key: event.key,
+    result: fixity.result,
+    package: fixity.package,
+    damage: wasMended
+      ? (baseline?.faults ?? [])
+      : [...new Map(places.map((place) => [JSON.stringify(place), place])).values()],
+    passed: isSound(fixity.result) && !arrivedFaulty(fixity) && !hasBadRecords,
+    accepted: fixity.accepted,
+    sha256: event.found?.sha256 ?? null,
+    baseline: baseline?.sha256 ?? null,
+    signature: fixity.signature ?? null,
+    notes: [...(event.note ? [event.note] : []), ...(arrival?.notes ?? [])],
+    restore: (!wasMended && event.restore) || null,
+  };
+}
+
+function linesOf(entry: Entry): string[] {
+  const { crawl, key, result, accepted, signature, restore } = entry;
+  const signed = signature && signature.verdict !== "unsigned" ? `, signature ${signature.verdict}` : "";
+  const advice: Record<string, string> = {
+    OK: `To keep it as it is: carrel verify --accept${arrivedFaulty(entry) ? "" : " --deep"} ${crawl}`,
+    MODIFIED: `Put the original back or, if the change was meant: carrel verify --accept ${crawl}`,
+    MISSING: `If it was moved: carrel index. If it was meant to go: carrel crawl delete ${crawl}`,
+  };
+  const details = [
+    ...(arrivedFaulty(entry) ? [PACKAGE_VERDICTS[entry.package]] : []),
+    ...entry.damage.map(damageLine),
+    ...entry.notes,
+    ...(restore
+      ? [`Version ${restore.versionId} matches the baseline. To restore it:`, `  ${restore.command}`]
+      : []),
+    ...(entry.passed || !advice[result] ? [] : [advice[result]]),
+  ];
+  return [
+    `${key} (${crawl}): ${result}, package ${entry.package}${accepted ? ", accepted" : ""}${signed}`,
+    ...details.map((line) => `  ${line}`),
+  ];
+}
+
+async function findStrays(carrel: OpenCarrel, crawls: Crawl[]): Promise<string[]> {
+  return uncataloguedKeys(carrel, crawls).catch((error: Error) => {
+    log(`error: ${error.message}`);
+    process.exitCode = 1;
+    return [];
+  });
+}
+
+async function printReport(
+  { catalog }: OpenCarrel,
+  crawls: Crawl[],
+  format: Options["report"],
+): Promise<void> {
+  const { csvReport, historiesOf } = await import("../../shared/fixity/report.ts");
+  const { premisReport } = await import("../../shared/fixity/premis.ts");
+  const histories = () => historiesOf(catalog, crawls, "staff");
+  for await (const text of format === "csv" ? csvReport(histories()) : premisReport(histories)) {
+    // A file keeps every name exactly, but a terminal would obey the control characters in one.
+    const safe = process.stdout.isTTY ? text.replace(/[^\P{Cc}\n]/gu, "") : text;
+    if (!process.stdout.write(safe) && !(await flush())) return;
+  }
+}

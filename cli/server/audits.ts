@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Carrel } from "../../shared/carrel.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { auditDue } from "../../shared/fixity/audit-job.ts";
+import { DAY_MS } from "../../shared/fixity/schedule.ts";
+import { headline, isNews, lastSummary, type Summary, summaryLines } from "../../shared/fixity/summary.ts";
+import { log } from "../output.ts";
+
+/** A laptop sleeps through a long timer, so the clock is looked at this often. */
+const LOOK_EVERY_MS = 60_000;
+
+/** Until the signal aborts, runs the daily audit. It stays out of the queue, whose few workers are for ingest. */
+export async function auditDaily(carrel: Carrel, signal: AbortSignal): Promise<void> {
+  const every = Math.min(1, carrel.settings.auditDays) * DAY_MS;
+  const turn = {
+    get deadline() {
+      return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
+    },
+  };
+  while (!signal.aborted) {
+    try {
+      const last = await lastSummary(carrel);
+      // A time in the future is from a clock that was wrong.
+      if (!last || Math.abs(Date.now() - Date.parse(last.at)) >= every)
+        await auditDue({ ...carrel, announce }, { kind: "audit" }, turn);
+    } catch (error) {
+      log(`The audit will be tried again: ${messageOf(error)}`);
+    }
+    await sleep(Math.min(every, LOOK_EVERY_MS), undefined, { signal }).catch(() => {});
+  }
+}
+
+async function announce(summary: Summary): Promise<void> {
+  if (isNews(summary)) for (const line of [headline(summary), ...summaryLines(summary)]) log(line);
+}

@@ -1,0 +1,222 @@
+import { createHash } from "node:crypto";
+import type { Settings } from "../config/settings.ts";
+import { LimitError } from "../errors.ts";
+import { inMiB, LIMITS } from "../formats/limits.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import { contentOf, STORED } from "../formats/zip/member.ts";
+import { type Declared, faultOf, type Package, type Part, partsOf } from "./contents.ts";
+import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "./event.ts";
+import { combinedSignature, judgeSignature } from "./signature.ts";
+import {
+  type Algorithm,
+  type Clock,
+  hashSpans,
+  nameOfSpan,
+  pauseIfLate,
+  type Span,
+  type Sums,
+  sumOf,
+} from "./sums.ts";
+
+/** Worst first. */
+const VERDICTS: PackageVerdict[] = ["mismatch", "incomplete", "unchecked", "ok"];
+
+export interface Hashing {
+  file: RangeSource;
+  sums: Sums;
+  clock: Clock;
+}
+
+export type MemberVerdict = "ok" | "mismatch" | "missing" | "no-hash" | "js-wacz";
+
+export interface ManifestCheck {
+  resources: { name: string; hash: MemberVerdict; reason?: string }[];
+  unlisted: string[];
+  digest: "ok" | "mismatch" | "absent" | "missing";
+  /** Of datapackage.json. */
+  sha256?: string;
+}
+
+/** What the one pass over the file must hash, for the inventory and for the manifests. */
+export function spansOf(packages: readonly Package[]): Span[] {
+  const hashes = new Map(
+    packages.flatMap((it) => it.manifest?.resources ?? []).map((it) => [it.name, it.hash]),
+  );
+  return partsOf(packages).flatMap(({ name, start, size, method, fault }) => {
+    const algorithm = method === STORED ? hashes.get(name)?.algorithm : undefined;
+    return fault
+      ? []
+      : [
+          { start, size },
+          { start, size, algorithm },
+        ];
+  });
+}
+
+/** Holds a file against its own manifests and signatures. */
+export async function assess(packages: Package[], hashing: Hashing, settings: Settings): Promise<Assessment> {
+  const all = [];
+  for (const one of packages) {
+    const check = await checkManifest(one, hashing);
+    all.push({
+      ...judgePackage(one, check),
+      name: one.name,
+      signature: await judgeSignature(one, check, settings),
+    });
+  }
+  const verdicts = new Set(all.map((one) => one.package));
+  return {
+    package: VERDICTS.find((verdict) => verdicts.has(verdict)) ?? "unchecked",
+    faults: cappedDamage(all.flatMap(({ faults }) => faults)),
+    notes: [...new Set(all.flatMap(({ notes }) => notes))].slice(0, 20),
+    signature: combinedSignature(all),
+  };
+}
+
+export async function checkManifest(
+  { parts, manifest, digest }: Package,
+  hashing: Hashing,
+): Promise<ManifestCheck> {
+  const byName = new Map<string, Part[]>();
+  for (const part of parts) byName.set(part.name, [...(byName.get(part.name) ?? []), part]);
+  const resources: ManifestCheck["resources"] = [];
+  for (const { name, hash, bytes } of manifest?.resources ?? []) {
+    const named = byName.get(name) ?? [];
+    if (named.length === 0) resources.push({ name, hash: "missing" });
+    // A ZIP can hold two members of one name, and readers differ on which they take.
+    for (const part of named)
+      if (!describesPackage(part))
+        resources.push({ name, ...(await checkMember(part, hashing, hash, bytes)) });
+  }
+  const listed = new Set(resources.map(({ name }) => name));
+  const unlisted = parts.filter(
+    (part) => !listed.has(part.name) && !describesPackage(part) && part.role !== "litter",
+  );
+  const own = parts.find(({ role }) => role === "manifest");
+  const held = own && digest && (await checkMember(own, hashing, digest.hash));
+  return {
+    resources,
+    unlisted: unlisted.map(({ name }) => name),
+    digest: !digest ? "absent" : !held ? "missing" : held.hash === "ok" ? "ok" : "mismatch",
+    sha256: own && manifest && (await contentSum(own, "sha256", hashing)),
+  };
+}
+
+function describesPackage({ role }: Part): boolean {
+  return role === "manifest" || role === "digest";
+}
+
+async function checkMember(
+  part: Part,
+  hashing: Hashing,
+  hash?: Declared,
+  bytes?: number,
+): Promise<{ hash: MemberVerdict; reason?: string }> {
+  const { start, size, method, fault } = part;
+  const algorithm = hash?.algorithm;
+  if (fault) return { hash: "mismatch", reason: fault };
+  if (!algorithm) {
+    const resized = method === STORED && bytes !== undefined && bytes !== size;
+    return resized
+      ? { hash: "mismatch", reason: `it has ${size} bytes, and the manifest says ${bytes}` }
+      : { hash: "no-hash" };
+  }
+  const sum = await contentSum(part, algorithm, hashing);
+  if (sum === hash.hex) return { hash: "ok" };
+  if (part.role === "warc" && method === STORED && (bytes ?? size) === size) {
+    const doubled = { start, size, algorithm, doubled: true };
+    await hashSpans(hashing.file, [doubled], hashing.sums, hashing.clock);
+    if (sumOf(hashing.sums, doubled) === hash.hex) return { hash: "js-wacz" };
+  }
+  return { hash: "mismatch", reason: part.fault };
+}
+
+/** An unpacker's state cannot be saved, so a deflated member is read again by itself, in one step. */
+async function contentSum(
+  part: Part,
+  algorithm: Algorithm,
+  { file, sums, clock }: Hashing,
+): Promise<string | undefined> {
+  const span = { start: part.start, size: part.size, algorithm };
+  if (part.method === STORED) {
+    await hashSpans(file, [span], sums, clock);
+    return sumOf(sums, span);
+  }
+  const name = `${nameOfSpan(span)} unpacked`;
+  if (sums.done[name] || part.fault) return sums.done[name];
+  try {
+    const hash = createHash(algorithm);
+    let size = 0;
+    for await (const chunk of contentOf(file, part)) {
+      size += chunk.length;
+      if (size > LIMITS.deflatedPackageBytes)
+        throw new LimitError(`it unpacks to more than ${inMiB(LIMITS.deflatedPackageBytes)}`);
+      hash.update(chunk);
+    }
+    sums.done[name] = hash.digest("hex");
+  } catch (error) {
+    part.fault = faultOf(error);
+  }
+  pauseIfLate(clock);
+  return sums.done[name];
+}
+
+function judgePackage(
+  { name, parts, broken, overLimit, manifest }: Package,
+  check: ManifestCheck,
+): Omit<Assessment, "signature"> {
+  if (broken) return { package: "incomplete", faults: [{ member: name, reason: broken }], notes: [] };
+  const having = (verdict: MemberVerdict) => check.resources.filter(({ hash }) => hash === verdict);
+  const digest = parts.find(({ role }) => role === "digest")?.name ?? null;
+  const wrong: Damage[] = [
+    ...having("mismatch").map(({ name, reason }) => ({
+      member: name,
+      reason: reason ?? "its hash is not the one in the manifest",
+    })),
+    ...parts.flatMap((part) =>
+      describesPackage(part) && part.fault ? [{ member: part.name, reason: part.fault }] : [],
+    ),
+    ...(check.digest === "mismatch"
+      ? [{ member: digest, reason: "its hash is not that of the manifest" }]
+      : []),
+  ];
+  const lacking: Damage[] = [
+    ...having("missing").map(({ name }) => ({
+      member: name,
+      reason: "the manifest lists it, but it is not in the ZIP",
+    })),
+    ...(check.digest === "missing"
+      ? [{ member: digest, reason: "the manifest that it describes is not in the ZIP" }]
+      : []),
+  ];
+  const unhashed = having("no-hash");
+  // A manifest with no hashes vouches for nothing, so nothing is amiss in what it leaves out.
+  const vouches = unhashed.length < check.resources.length;
+  const extra = vouches
+    ? check.unlisted.map((member) => ({ member, reason: "the manifest does not list it" }))
+    : [];
+  const verdicts: [boolean, PackageVerdict][] = [
+    [wrong.length > 0, "mismatch"],
+    [lacking.length > 0, "incomplete"],
+    [extra.length > 0, "mismatch"],
+    [!vouches || unhashed.length > 0, "unchecked"],
+  ];
+  return {
+    package: verdicts.find(([holds]) => holds)?.[1] ?? "ok",
+    faults: [...wrong, ...lacking, ...extra],
+    notes: [
+      ...(manifest
+        ? []
+        : [
+            overLimit
+              ? `It was not looked into: ${overLimit}.`
+              : "There is no datapackage.json to check against.",
+          ]),
+      ...unhashed.map(({ name }) => `The manifest has no hash of ${name} that can be checked.`),
+      ...having("js-wacz").map(
+        ({ name }) =>
+          `${name} is intact. Its hash in the manifest has a known fault of js-wacz, which hashed each 64 KiB block twice.`,
+      ),
+    ],
+  };
+}

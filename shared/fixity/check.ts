@@ -1,0 +1,162 @@
+import type { Holdings } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { messageOf, ObjectChangedError } from "../errors.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import { revisionOf } from "../ingest/identity.ts";
+import type { StoredObject } from "../storage/object-store.ts";
+import { assess, type Hashing, spansOf } from "./assess.ts";
+import { type Package, packagesOf, partsOf } from "./contents.ts";
+import { baselineOf, cappedDamage, type Finding, type FixityEvent, type Reading } from "./event.ts";
+import { loadInventory, pinpoint, placesOf, recordsIn, saveInventory, wholeAsWarc } from "./pinpoint.ts";
+import type { Scan } from "./records.ts";
+import { findRestore } from "./restore.ts";
+import { type Clock, hashSpans, type Span, type Sums, sumOf } from "./sums.ts";
+
+const TAIL_STEP = 1 << 20;
+
+/** All that the check of one object has done so far. Each turn goes through the same steps, and skips what is here. */
+export interface Check {
+  /** Absent if the key holds nothing. */
+  object?: StoredObject;
+  deep?: boolean;
+  sums: Sums;
+  packages?: Package[];
+  /** Of a file that is cut short: where the zeros at its end begin. */
+  written?: number;
+  scans: Record<string, Scan>;
+  versions: Record<string, Sums>;
+}
+
+/** The archive, and not Carrel's own state, failed to answer. */
+export class ReadFault extends Error {
+  constructor(cause: unknown) {
+    super(messageOf(cause), { cause });
+  }
+
+  get isColdStorage(): boolean {
+    return ((this.cause as Error).cause as Error | undefined)?.name === "InvalidObjectState";
+  }
+}
+
+export function newCheck(object: StoredObject | undefined, deep?: boolean): Check {
+  return { object, deep, sums: { done: {} }, scans: {}, versions: {} };
+}
+
+/** Reads an object and holds it against the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
+export async function runCheck(
+  holdings: Holdings,
+  crawl: Crawl,
+  events: FixityEvent[],
+  check: Check,
+  clock: Clock,
+): Promise<Finding> {
+  const { archive, catalog } = holdings;
+  const { object, deep, sums, scans, versions } = check;
+  const standing = baselineOf(events);
+  const baseline = standing?.found;
+  const expected = baseline?.sha256;
+  const unversioned = object !== undefined && !object.versionId;
+  const restore = () =>
+    baseline &&
+    findRestore({ archive, key: crawl.source.key, baseline, events, unversioned, versions }, clock);
+  if (!object) return { type: "audit", result: "MISSING", expected, damage: [], restore: await restore() };
+
+  const file = guarded(archive.open(object));
+  const hashing = { file, sums, clock };
+  const whole = { start: 0, size: file.size };
+  const identity = { revision: revisionOf(object), versionId: object.versionId };
+  // A routine audit needs only the one hash.
+  if (baseline?.size === file.size) await hashSpans(file, [whole], sums, clock);
+  const isSame = baseline !== undefined && sumOf(sums, whole) === expected;
+  // The verdict on a domain's signature rests on the trusted roots, which may have changed.
+  if (isSame && !deep && baseline.signature.kind !== "domain")
+    return { type: "audit", result: "OK", expected, found: { ...baseline, ...identity }, damage: [] };
+
+  const inventory = baseline && (await loadInventory(catalog, crawl.id, baseline.sha256));
+  if (isSame) Object.assign(sums.done, inventory?.sums);
+  const begun = standing?.type === "baseline" ? baseline?.written : undefined;
+  const compared = baseline && inventory ? placesOf(inventory.parts, baseline.size) : [];
+  if (begun) compared.push({ start: 0, size: begun.size });
+  const found = { ...(await read(holdings, crawl, check, hashing, compared)), ...identity };
+  const parts = partsOf(check.packages ?? []);
+  const isFinishedCopy =
+    begun &&
+    (found.written ?? found).size > begun.size &&
+    sumOf(sums, { start: 0, size: begun.size }) === begun.sha256;
+
+  const isChanged = baseline && inventory && !isSame && !isFinishedCopy;
+  const changes = isChanged ? await pinpoint({ ...baseline, ...inventory }, parts, hashing, scans) : [];
+  // A file that arrived faulty is searched only in the WARCs that its manifest disowns.
+  const faulty = new Set(isSame || isChanged ? [] : found.faults.map(({ member }) => member));
+  const all = check.packages?.length ? parts : [wholeAsWarc(file.size)];
+  const searched = deep ? all : parts.filter(({ name }) => faulty.has(name));
+  const records = await recordsIn(
+    searched,
+    parts.filter(({ role, fault }) => role === "index" && !fault),
+    hashing,
+    scans,
+  );
+  if (!deep && !isChanged)
+    found.faults = isSame ? baseline.faults : cappedDamage([...records, ...found.faults]);
+  const finding: Finding = {
+    type: isSame || isChanged ? "audit" : "baseline",
+    result: isChanged ? "MODIFIED" : "OK",
+    expected,
+    found,
+    damage: cappedDamage([...new Set([...changes, ...(deep ? records : [])])]),
+    deep,
+    note: isFinishedCopy
+      ? "The earlier baseline was of an unfinished copy, whose bytes this file starts with."
+      : undefined,
+    restore: isChanged ? await restore() : undefined,
+  };
+  await saveInventory(catalog, crawl.id, found.sha256, { parts, sums: sums.done });
+  return finding;
+}
+
+/** The one pass, which hashes the file, its members and `also`. */
+async function read(
+  { settings }: Holdings,
+  crawl: Crawl,
+  check: Check,
+  hashing: Hashing,
+  also: Span[],
+): Promise<Omit<Reading, "revision">> {
+  const { file, sums, clock } = hashing;
+  check.packages ??= await packagesOf(file);
+  const { packages } = check;
+  if (isCutShort(crawl, packages)) check.written ??= await endOfData(file);
+  const hashed = (size: number) => ({ size, sha256: sumOf(sums, { start: 0, size }) as string });
+  const prefixes = [file.size, check.written ?? file.size].map((size) => ({ start: 0, size }));
+  const spans = [...prefixes, ...spansOf(packages), ...placesOf(partsOf(packages), file.size), ...also];
+  await hashSpans(file, spans, sums, clock);
+  const written = check.written === undefined ? undefined : hashed(check.written);
+  return { ...hashed(file.size), ...(await assess(packages, hashing, settings)), written };
+}
+
+/** Only ingest reads a bare WARC through, so its word is taken on whether that is whole. */
+function isCutShort({ status, warnings }: Crawl, [outer]: Package[]): boolean {
+  if (outer) return outer.broken !== undefined;
+  return status === "failed" || warnings.some(({ code }) => /truncated|damaged/.test(code));
+}
+
+/** Some systems make a file at its full size, of zeros, and then fill it. */
+async function endOfData(file: RangeSource): Promise<number> {
+  const zeros = Buffer.alloc(TAIL_STEP);
+  for (let end = file.size; end > 0; end -= TAIL_STEP) {
+    const start = Math.max(0, end - TAIL_STEP);
+    const bytes = await file.read(start, end - start);
+    if (!bytes.equals(zeros.subarray(0, bytes.length))) return start + bytes.findLastIndex(Boolean) + 1;
+  }
+  return 0;
+}
+
+function guarded(source: RangeSource): RangeSource {
+  const fail = (error: unknown) =>
+    Promise.reject(error instanceof ObjectChangedError ? error : new ReadFault(error));
+  return {
+    name: source.name,
+    size: source.size,
+    read: (offset, length) => source.read(offset, length).catch(fail),
+  };
+}

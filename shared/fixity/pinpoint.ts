@@ -1,0 +1,107 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { STORED } from "../formats/zip/member.ts";
+import type { Hashing } from "./assess.ts";
+import type { Part } from "./contents.ts";
+import type { Damage, Hashed } from "./event.ts";
+import { damagedRecords, type Scan } from "./records.ts";
+import { type Span, type Sums, sumOf } from "./sums.ts";
+
+/** Where each member lay in one set of bytes, and its hashes. It can be used when the ZIP directory is lost. */
+export interface Inventory {
+  parts: Part[];
+  sums: Sums["done"];
+}
+
+const keyOf = (crawl: string, sha256: string) => `fixity/${crawl}/inventories/${sha256}.json`;
+
+export async function loadInventory(catalog: Catalog, crawl: string, sha256: string): Promise<Inventory> {
+  return (await catalog.read<Inventory>(keyOf(crawl, sha256))) ?? { parts: [], sums: {} };
+}
+
+export async function saveInventory(catalog: Catalog, crawl: string, sha256: string, inventory: Inventory) {
+  if (!(await catalog.store.head(keyOf(crawl, sha256)))) await catalog.write(keyOf(crawl, sha256), inventory);
+}
+
+/** The members of a baseline, and then all that follows the last of them: the ZIP directory. */
+export function placesOf(parts: Part[], size: number): Span[] {
+  const spans = parts.filter(({ fault }) => !fault).map(({ start, size }) => ({ start, size }));
+  const end = spans.reduce((most, span) => Math.max(most, span.start + span.size), 0);
+  return [...spans, { start: end, size: Math.max(0, size - end) }];
+}
+
+/** A bare WARC or ARC, as the only part of itself. */
+export function wholeAsWarc(size: number): Part {
+  return { name: "", offset: 0, start: 0, size, method: STORED, encrypted: false, role: "warc" };
+}
+
+/** The records that do not check in those of `parts` that are WARCs. */
+export async function recordsIn(
+  parts: Part[],
+  indexes: Part[],
+  { file, clock }: Hashing,
+  scans: Record<string, Scan>,
+): Promise<Damage[]> {
+  const damage: Damage[] = [];
+  for (const warc of parts.filter(({ role, fault }) => role === "warc" && !fault)) {
+    const name = `${warc.start}+${warc.size}`;
+    scans[name] ??= { offset: 0, faults: [] };
+    damage.push(...(await damagedRecords(file, warc, indexes, scans[name], clock)));
+  }
+  return damage;
+}
+
+/** Where a file differs from its baseline. `hashing` must hold the sums of its parts and of the baseline's places. */
+export async function pinpoint(
+  baseline: Hashed & Inventory,
+  parts: Part[],
+  hashing: Hashing,
+  scans: Record<string, Scan>,
+): Promise<Damage[]> {
+  const { file, sums } = hashing;
+  const sumThen = (span: Span) => sumOf({ done: baseline.sums }, span);
+  const resized =
+    file.size === baseline.size
+      ? []
+      : [{ member: null, reason: `the file had ${baseline.size} bytes, and has ${file.size}` }];
+  if (baseline.parts.length === 0) {
+    const records = parts.length > 0 ? [] : await recordsIn([wholeAsWarc(file.size)], [], hashing, scans);
+    return resized.length + records.length > 0
+      ? [...records, ...resized]
+      : [{ member: null, reason: "its bytes have changed" }];
+  }
+
+  const present = new Map(parts.map((part) => [part.name, part]));
+  const damage: Damage[] = [];
+  const changed: Part[] = [];
+  const intact: Part[] = [];
+  for (const old of baseline.parts.filter(({ fault }) => !fault)) {
+    const moved = present.get(old.name);
+    const same = [old, moved].find((part) => part && sumOf(sums, part) === sumThen(old));
+    if (same) intact.push(same);
+    // With no directory to go by, a member is looked for where it was.
+    else if (parts.length > 0 && !moved)
+      damage.push({ member: old.name, reason: "it is no longer in the ZIP" });
+    else {
+      const part = moved && !moved.fault ? moved : old;
+      const isCut = part.start + part.size > file.size;
+      damage.push({
+        member: old.name,
+        reason: isCut ? "the file ends before it does" : "its bytes have changed",
+      });
+      changed.push(part);
+    }
+  }
+  const known = new Set(baseline.parts.flatMap(({ name, start }) => [name, start]));
+  for (const { name, start, fault } of parts) {
+    if (!fault && !known.has(name) && (!known.has(start) || damage.length > 0))
+      damage.push({ member: name, reason: "it has been added" });
+  }
+  const directory = placesOf(baseline.parts, baseline.size).at(-1) as Span;
+  if (damage.length === 0) {
+    const inDirectory = sumOf(sums, directory) !== sumThen(directory);
+    const reason = `every member is intact, but ${inDirectory ? "the ZIP directory has changed" : "bytes outside them have changed"}`;
+    damage.push({ member: null, offset: inDirectory ? directory.start : undefined, reason });
+  }
+  const indexes = intact.filter(({ role }) => role === "index");
+  return [...(await recordsIn(changed, indexes, hashing, scans)), ...damage, ...resized];
+}

@@ -1,0 +1,141 @@
+import { ByteReader } from "../formats/byte-reader.ts";
+import { CdxParser } from "../formats/cdx.ts";
+import { GZIP_MAGIC, gunzipped } from "../formats/gzip.ts";
+import { linesOf } from "../formats/lines.ts";
+import type { RangeSource } from "../formats/range-source.ts";
+import { baseName } from "../formats/wacz/layout.ts";
+import { framePieces } from "../formats/warc/framer.ts";
+import { contentOf, STORED } from "../formats/zip/member.ts";
+import { readBlock } from "../ledger/block.ts";
+import { redacted } from "../ledger/privacy.ts";
+import { describeRecord } from "../ledger/record.ts";
+import { faultOf, type Part } from "./contents.ts";
+import { type Damage, MOST_DAMAGE } from "./event.ts";
+import { type Clock, pauseIfLate } from "./sums.ts";
+
+/** The ledger's findings which show that bytes are not as they were written. */
+const DAMAGING = ["digest-mismatch", "block-past-end", "length-mismatch"];
+
+/** Bytes of a WARC, up to `end`, that do not check. */
+interface Fault extends Omit<Damage, "member"> {
+  offset: number;
+  end: number;
+}
+
+/** How far the check of one WARC has come. */
+export interface Scan {
+  offset: number;
+  faults: Fault[];
+  damage?: Damage[];
+}
+
+/** The records of a WARC that do not check. Their URLs come from `indexes` where it can be, as a header may be garbled. */
+export async function damagedRecords(
+  file: RangeSource,
+  warc: Part,
+  indexes: Part[],
+  scan: Scan,
+  clock: Clock,
+): Promise<Damage[]> {
+  if (scan.damage) return scan.damage;
+  for await (const [reached, fault] of faultsIn(file, warc, scan.offset)) {
+    const last = scan.faults.at(-1);
+    // What follows a fault and is no record is the rest of the same one.
+    if (fault && !fault.record && last?.end === fault.offset) last.end = fault.end;
+    else if (fault) scan.faults.push(fault);
+    if (scan.faults.length > MOST_DAMAGE) break;
+    if (reached === undefined || warc.method !== STORED) continue;
+    scan.offset = reached;
+    await clock.onProgress?.((warc.start + reached) / file.size);
+    pauseIfLate(clock);
+  }
+  const present = file.size - warc.start;
+  if (warc.method === STORED && present < warc.size)
+    scan.faults.push({ offset: Math.max(0, present), end: warc.size, reason: "the file ends before it" });
+  const named = await nameFaults(file, warc, indexes, scan.faults);
+  scan.damage = named.map(({ end, ...fault }) => ({ member: warc.name || null, ...fault }));
+  return scan.damage;
+}
+
+/** Gives, with each piece, the offset from which a later turn could go on. */
+async function* faultsIn(
+  file: RangeSource,
+  warc: Part,
+  start: number,
+): AsyncGenerator<[number | undefined, Fault?]> {
+  const reader = new ByteReader(contentOf(file, warc, { start }), start);
+  try {
+    const opening = await reader.peek(GZIP_MAGIC.length);
+    // The framer judges by these bytes whether all the rest is gzip.
+    if (GZIP_MAGIC.filter((byte, i) => opening[i] === byte).length === GZIP_MAGIC.length - 1) {
+      await reader.seek(GZIP_MAGIC);
+      yield [reader.position, { offset: start, end: reader.position, reason: "no gzip member starts here" }];
+    }
+    let first: Pick<Fault, "record" | "url"> | undefined;
+    let held: Omit<Fault, "end">[] = [];
+    for await (const piece of framePieces(reader.stream(), readBlock, {
+      start: reader.position,
+      hunt: true,
+    })) {
+      const { start: offset, end } = piece;
+      if (piece.kind === "member") {
+        const faults = piece.fault ? [{ ...first, offset, reason: piece.fault }] : held;
+        for (const fault of faults) yield [undefined, { ...fault, end }];
+        yield [end];
+        [first, held] = [undefined, []];
+        continue;
+      }
+      const entry = piece.kind === "record" ? describeRecord(piece, 0).entry : undefined;
+      const names = { record: entry?.record_id ?? undefined, url: entry?.target_uri ?? undefined };
+      const finding = entry?.findings.find(({ code }) => DAMAGING.includes(code))?.message;
+      const reason = entry ? finding?.replace(/^The/, "the") : "no whole record is here";
+      if (piece.member === undefined) yield [end, reason ? { ...names, offset, end, reason } : undefined];
+      else if (reason && held.length <= MOST_DAMAGE) held.push({ ...names, offset: piece.member, reason });
+      first ??= names;
+    }
+  } catch (error) {
+    yield [undefined, { offset: reader.position, end: Number.MAX_SAFE_INTEGER, reason: faultOf(error) }];
+  }
+}
+
+async function nameFaults(file: RangeSource, warc: Part, indexes: Part[], faults: Fault[]): Promise<Fault[]> {
+  const listed = new Map(faults.map((fault) => [fault, [] as Fault[]]));
+  for await (const { url, filename = "", offset = -1, length } of faults.length > 0
+    ? cdxLines(file, indexes)
+    : []) {
+    if (baseName(filename) !== baseName(warc.name)) continue;
+    const fault = faults.find((one) => one.offset <= offset && offset < one.end);
+    const lines = fault && listed.get(fault);
+    if (!lines || lines.length > MOST_DAMAGE) continue;
+    if (offset > fault.offset && length && (await checksAlone(file, warc, offset, length))) continue;
+    const record = offset === fault.offset ? fault.record : undefined;
+    lines.push({ ...fault, offset, record, url: redacted(url) });
+  }
+  return [...listed].flatMap(([fault, lines]) => {
+    const unlisted = lines.some(({ offset }) => offset === fault.offset) ? [] : [fault];
+    return [...unlisted, ...lines.sort((a, b) => a.offset - b.offset)];
+  });
+}
+
+/** A damaged length or deflate stream can run over whole records, which an index still leads to. */
+async function checksAlone(file: RangeSource, warc: Part, offset: number, length: number): Promise<boolean> {
+  if (warc.method !== STORED || warc.start + offset + length > file.size) return false;
+  for await (const [, fault] of faultsIn(file, { ...warc, size: offset + length }, offset))
+    if (fault) return false;
+  return true;
+}
+
+async function* cdxLines(file: RangeSource, indexes: Part[]) {
+  for (const index of indexes) {
+    const parser = new CdxParser();
+    try {
+      for await (const { text } of linesOf(gunzipped(contentOf(file, index)))) {
+        const line = text && !parser.isHeader(text) && parser.parse(text);
+        if (line) yield line;
+      }
+    } catch (error) {
+      // A damaged index only leaves some records without a URL.
+      faultOf(error);
+    }
+  }
+}

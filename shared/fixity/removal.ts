@@ -1,0 +1,60 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Carrel } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { withdraw } from "../ingest/commit.ts";
+import { fingerprintOf } from "../ingest/identity.ts";
+import type { JobOf, Verdict } from "../jobs/job.ts";
+import type { StoredObject } from "../storage/object-store.ts";
+import { eventsOf, recordEvent } from "./history.ts";
+
+/** Takes a crawl out of the holdings. Its record and history stay in the catalog, and its file in the archive. */
+export async function removeCrawl(carrel: Carrel, job: JobOf<"remove">): Promise<Verdict> {
+  const { archive, catalog, index } = carrel;
+  const { key, by, reason } = job;
+  const crawl = await catalog.crawl(job.crawl);
+  if (!crawl) return "done";
+  if (crawl.source.key !== key) return { ...job, key: crawl.source.key };
+  if (!crawl.removed) {
+    const object = await archive.head(key);
+    const source = object ? await sourceOf(carrel, crawl, object) : {};
+    const last = (await eventsOf(catalog, crawl.id)).at(-1);
+    const { at } =
+      last?.type === "removal" && last.by === by
+        ? last
+        : await recordEvent(catalog, crawl.id, { type: "removal", key, by, note: reason });
+    await withdraw(
+      carrel,
+      { ...crawl, ...source, removed: { at, fileKept: Boolean(object) } },
+      { status: "missing" },
+    );
+  }
+  await index.dropCrawl(crawl.id);
+  return "done";
+}
+
+/** Whether ingest is to leave a key alone: its crawl was removed, and it holds nothing or the file that was kept. */
+export async function staysRemoved(
+  carrel: Carrel,
+  job: JobOf<"ingest">,
+  crawl?: Crawl,
+  object?: StoredObject,
+): Promise<boolean> {
+  if (!crawl?.removed) return false;
+  if (await carrel.index.crawl(EVERYTHING, crawl.id)) await carrel.index.dropCrawl(crawl.id);
+  if (!object) return true;
+  if (job.revive || !crawl.removed.fileKept) return false;
+  if (object.tag === crawl.source.tag) return true;
+  const now = await sourceOf(carrel, crawl, object);
+  if (now.fingerprint !== crawl.fingerprint) return false;
+  // The new tag is kept, so that the sweep has no more to ask.
+  await carrel.catalog.saveCrawl({ ...crawl, ...now });
+  return true;
+}
+
+async function sourceOf({ archive }: Carrel, crawl: Crawl, object: StoredObject) {
+  const { key, size, tag, versionId } = object;
+  // A file in cold storage cannot be read, and one with the same tag need not be.
+  const fingerprint =
+    tag === crawl.source.tag ? crawl.fingerprint : await fingerprintOf(archive.open(object));
+  return { source: { ...crawl.source, key, size, tag, versionId }, fingerprint };
+}

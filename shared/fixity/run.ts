@@ -1,0 +1,120 @@
+import pRetry from "p-retry";
+import type { Carrel } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { ObjectChangedError } from "../errors.ts";
+import { type Check, newCheck, ReadFault, runCheck } from "./check.ts";
+import { arrivedFaulty, baselineOf, type Finding, type Fixity, type FixityEvent, fixityOf } from "./event.ts";
+import { eventsOf, recordEvent } from "./history.ts";
+import { type Clock, fitsIn, OutOfTime } from "./sums.ts";
+
+const RETRIES = { retries: 2, minTimeout: 250 };
+
+/** What came of one crawl. Its event has the details. */
+export interface Outcome {
+  crawl: string;
+  event: string;
+  fixity: Fixity;
+}
+
+/** An audit of some crawls, one after another. It is plain JSON, so a later turn can take it up. */
+export interface Run {
+  crawls: string[];
+  by: string;
+  deep?: boolean;
+  /** Whatever is read becomes the baseline. */
+  accept?: boolean;
+  /** How many of `crawls` are done. */
+  next: number;
+  check?: Check;
+  outcomes: Outcome[];
+}
+
+export function newRun(crawls: Crawl[], options: Pick<Run, "by" | "deep" | "accept">): Run {
+  return { crawls: crawls.map(({ id }) => id), ...options, next: 0, outcomes: [] };
+}
+
+export async function loadRun({ derived }: Carrel, name: string): Promise<Run | undefined> {
+  const bytes = await derived.get(`audits/runs/${name}.json`);
+  return bytes && JSON.parse(bytes.toString());
+}
+
+export function saveRun({ derived }: Carrel, name: string, run: Run): Promise<void> {
+  return derived.put(`audits/runs/${name}.json`, JSON.stringify(run));
+}
+
+export function dropRun({ derived }: Carrel, name: string): Promise<void> {
+  return derived.deleteAll(`audits/runs/${name}.json`);
+}
+
+export function isOver({ next, crawls }: Run): boolean {
+  return next === crawls.length;
+}
+
+/** Audits until the run or the turn is over. */
+export async function advance(carrel: Carrel, run: Run, clock: Clock): Promise<void> {
+  for (const first = run.next; !isOver(run); run.next++) {
+    const crawl = await carrel.catalog.crawl(run.crawls[run.next] as string);
+    if (!crawl || crawl.removed) continue;
+    // A fresh turn may let the file be hashed at native speed.
+    if (run.next > first && !fitsIn(clock, crawl.source.size)) return;
+    try {
+      run.outcomes.push(await audit(carrel, crawl, run, clock));
+      run.check = undefined;
+    } catch (error) {
+      if (error instanceof OutOfTime) return;
+      throw error;
+    }
+  }
+}
+
+async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Promise<Outcome> {
+  const { catalog, queue } = carrel;
+  const origin = { key: crawl.source.key, by: run.by };
+  const finding = await findWithRetries(carrel, crawl, run, clock);
+  const { id } = await recordEvent(catalog, crawl.id, { ...finding, ...origin });
+  const events = await eventsOf(catalog, crawl.id);
+  const expected = baselineOf(events)?.found.sha256;
+  if (run.accept && finding.found && expected && needsAccepting(finding, events)) {
+    events.push(
+      await recordEvent(catalog, crawl.id, { type: "accept", found: finding.found, expected, ...origin }),
+    );
+  }
+  await queue.send([{ kind: "hash", key: origin.key }]);
+  return { crawl: crawl.id, event: id, fixity: fixityOf(events) as Fixity };
+}
+
+function needsAccepting({ result, damage }: Finding, events: FixityEvent[]): boolean {
+  const fixity = fixityOf(events);
+  return result === "MODIFIED" || arrivedFaulty(fixity) || (damage.length > 0 && !fixity?.accepted);
+}
+
+/** A read that fails says nothing of the bytes, so it ends as UNREADABLE or ARCHIVED and never as MODIFIED. */
+async function findWithRetries(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Promise<Finding> {
+  const events = await eventsOf(carrel.catalog, crawl.id);
+  const attempt = async () => {
+    const head = () =>
+      carrel.archive.head(crawl.source.key).catch((error) => Promise.reject(new ReadFault(error)));
+    run.check ??= newCheck(await head(), run.deep);
+    return runCheck(carrel, crawl, events, run.check, clock).catch((error) => {
+      if (!(error instanceof ObjectChangedError)) throw error;
+      run.check = undefined;
+      throw new ReadFault(error);
+    });
+  };
+  try {
+    return await pRetry(attempt, {
+      ...RETRIES,
+      shouldRetry: ({ error }) => error instanceof ReadFault && !error.isColdStorage,
+    });
+  } catch (error) {
+    if (!(error instanceof ReadFault)) throw error;
+    const expected = baselineOf(events)?.found.sha256;
+    return {
+      type: "audit",
+      result: error.isColdStorage ? "ARCHIVED" : "UNREADABLE",
+      expected,
+      damage: [],
+      note: error.message,
+    };
+  }
+}

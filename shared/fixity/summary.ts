@@ -1,0 +1,92 @@
+import type { Holdings } from "../carrel.ts";
+import { isArchiveKey } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import type { Settings } from "../config/settings.ts";
+import { arrivedFaulty, isSound, resultOf } from "./event.ts";
+import { isOverdue } from "./schedule.ts";
+
+const LAST_SUMMARY = "audits/last.json";
+const MOST_LINES = 100;
+
+/** How the holdings stand. */
+export interface Standing {
+  failing: { crawl: string; key: string; problem: string }[];
+  overdue: { crawl: string; key: string; checked: string | null }[];
+}
+
+/** Of one scheduled run. */
+export interface Summary extends Standing {
+  at: string;
+  /** Of the files that it read. */
+  results: Record<string, number>;
+  uncatalogued: string[];
+}
+
+/** What about a crawl needs a curator, if anything does. */
+export function problemOf(crawl: Pick<Crawl, "status" | "fixity">): string | undefined {
+  const result = resultOf(crawl);
+  if (!isSound(result)) return result;
+  return arrivedFaulty(crawl.fixity) ? `package ${crawl.fixity?.package}` : undefined;
+}
+
+export function standingOf(crawls: Crawl[], settings: Settings): Standing {
+  const names = ({ id, source }: Crawl) => ({ crawl: id, key: source.key });
+  return {
+    failing: crawls.flatMap((crawl) => {
+      const problem = problemOf(crawl);
+      return problem ? [{ ...names(crawl), problem }] : [];
+    }),
+    overdue: crawls
+      .filter((crawl) => isOverdue(crawl, settings))
+      .map((crawl) => ({ ...names(crawl), checked: crawl.fixity?.checked ?? null })),
+  };
+}
+
+/** The archives that no crawl stands for, and that so have no baseline. A file that a curator removed is not one. */
+export async function uncataloguedKeys({ archive, catalog }: Holdings, crawls: Crawl[]): Promise<string[]> {
+  const known = new Set(crawls.map(({ source }) => source.key));
+  const keys: string[] = [];
+  for await (const { key, tag } of archive.list("")) {
+    if (known.has(key) || !isArchiveKey(key)) continue;
+    const former = await catalog.crawlAt(key);
+    if (!former || (former.removed && !(former.removed.fileKept && former.source.tag === tag)))
+      keys.push(key);
+  }
+  return keys.sort();
+}
+
+export async function lastSummary({ derived }: Holdings): Promise<Summary | undefined> {
+  const bytes = await derived.get(LAST_SUMMARY);
+  return bytes && JSON.parse(bytes.toString());
+}
+
+export function saveSummary({ derived }: Holdings, summary: Summary): Promise<void> {
+  return derived.put(LAST_SUMMARY, JSON.stringify(summary));
+}
+
+export function filesRead({ results }: Summary): number {
+  return Object.values(results).reduce((sum, count) => sum + count, 0);
+}
+
+export function isNews(summary: Summary): boolean {
+  return (
+    filesRead(summary) + summary.failing.length + summary.overdue.length + summary.uncatalogued.length > 0
+  );
+}
+
+/** One line of ASCII, as the subject of an SNS message must be. */
+export function headline(summary: Summary): string {
+  return `Fixity audit: ${filesRead(summary)} checked, ${summary.failing.length} failing, ${summary.overdue.length} overdue`;
+}
+
+/** Keys are quoted, so that none can pass for a line of its own. */
+export function summaryLines({ failing, overdue, uncatalogued }: Standing & Partial<Summary>): string[] {
+  const lines = [
+    ...failing.map(({ crawl, key, problem }) => `${problem}: ${JSON.stringify(key)} (${crawl})`),
+    ...overdue.map(({ crawl, key }) => `overdue: ${JSON.stringify(key)} (${crawl})`),
+    ...(uncatalogued ?? []).map((key) => `not in the catalog: ${JSON.stringify(key)}`),
+  ];
+  return lines.length > MOST_LINES
+    ? [...lines.slice(0, MOST_LINES), `and ${lines.length - MOST_LINES} more`]
+    : lines;
+}

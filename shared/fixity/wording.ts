@@ -1,0 +1,67 @@
+import { withPlace } from "../errors.ts";
+import type { Damage, FixityEvent, PackageVerdict, Result, Signature } from "./event.ts";
+
+export const RESULTS: Record<Result, string> = {
+  OK: "The file is the same as its baseline.",
+  MODIFIED: "The file has changed since its baseline was recorded.",
+  MISSING: "The file is no longer in the archive.",
+  UNREADABLE: "The file could not be read. That says nothing of its bytes, and it will be tried again.",
+  ARCHIVED: "The file is in cold storage, and was not read.",
+};
+
+export const PACKAGE_VERDICTS: Record<PackageVerdict, string> = {
+  ok: "It arrived matching its own manifest.",
+  mismatch: "It arrived not matching its own manifest.",
+  incomplete: "It arrived with parts missing.",
+  unchecked: "It arrived without a full list of hashes to check it against.",
+};
+
+/** What a signature shows, and what it does not. */
+export function signatureMeaning({ kind, verdict, signer, signedAt }: Signature): string[] {
+  if (verdict === "unsigned") return ["The file is not signed, so nothing in it shows who made it, or when."];
+  if (verdict === "broken")
+    return [
+      "The file carries a signature that does not hold, so the signature proves nothing.",
+      "That does not show who changed the file, or why.",
+    ];
+  if (kind === "anonymous") {
+    return [
+      `The contents have not changed since they were signed with the key whose SHA-256 is ${signer}.`,
+      "It does not show who holds that key, or when they signed. Anyone can change a file and sign it again with a new key, so compare the key with one that you know.",
+    ];
+  }
+  if (verdict === "untrusted") {
+    return [
+      `The contents match a signature in the name of ${signer}, but its certificates are not ones that this archive trusts.`,
+      "It therefore does not show who signed, or when.",
+    ];
+  }
+  return [
+    `The contents have not changed since ${signedAt?.slice(0, 19).replace("T", " ")} UTC, by when the holder of a certificate for ${signer} had signed them.`,
+    "That domain is the signing service, not the archived site. The signature does not show that the pages are true to what the site served.",
+  ];
+}
+
+export function damageLine({ member, offset, url, record, reason }: Damage): string {
+  const what = url ?? record;
+  return `${what ? `${what}: ` : ""}${withPlace(reason, { member: member ?? undefined, offset })}`;
+}
+
+export function eventName(event: FixityEvent): string {
+  if (event.type === "accept") return "Accepted by a curator";
+  if (event.type === "removal") return "Removed by a curator";
+  if (event.type === "baseline") return "Baseline recorded";
+  return event.deep ? "Audit of every record" : "Audit";
+}
+
+/** All that an event says beyond its result. */
+export function eventDetails(event: FixityEvent): string[] {
+  const lines = "note" in event && event.note ? [event.note] : [];
+  if (event.type === "removal" || event.type === "accept") return lines;
+  const arrival = event.type === "baseline" ? event.found : undefined;
+  const places = [...event.damage, ...(arrival?.faults ?? [])].map(damageLine);
+  const restore = event.restore
+    ? [`Version ${event.restore.versionId} matches the baseline. To restore it: ${event.restore.command}`]
+    : [];
+  return [...lines, ...new Set(places), ...(arrival?.notes ?? []), ...restore];
+}

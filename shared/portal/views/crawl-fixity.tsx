@@ -1,0 +1,148 @@
+import type { Crawl } from "../../catalog/crawl.ts";
+import {
+  baselineOf,
+  type FixityEvent,
+  fixityOf,
+  isCheck,
+  resultOf,
+  type Signature,
+} from "../../fixity/event.ts";
+import { historyOf } from "../../fixity/report.ts";
+import { dueAt } from "../../fixity/schedule.ts";
+import {
+  damageLine,
+  eventDetails,
+  eventName,
+  PACKAGE_VERDICTS,
+  RESULTS,
+  signatureMeaning,
+} from "../../fixity/wording.ts";
+import { fixityReportPath } from "../routes/fixity.ts";
+import { counted, day, moment } from "../wording.ts";
+import { useSite } from "./layout.tsx";
+
+const MOST_EVENTS = 50;
+const VERDICTS = {
+  unsigned: "Not signed",
+  valid: "Valid",
+  untrusted: "Intact, but not trusted",
+  broken: "Broken",
+};
+
+/** The crawl page's sections on fixity and on the signature. */
+export async function CrawlFixity({ crawl }: { crawl: Crawl }) {
+  const { holdings, audience } = useSite();
+  const { events } = await historyOf(holdings.catalog, crawl, audience);
+  const fixity = fixityOf(events);
+  const result = resultOf({ ...crawl, fixity });
+  const baseline = baselineOf(events);
+  const due = new Date(dueAt({ ...crawl, fixity }, holdings.settings)).toISOString();
+  return (
+    <>
+      <section class="part" id="fixity">
+        <header>
+          <h2>Fixity</h2>
+          <p>Whether the file is still, byte for byte, the one that was deposited.</p>
+        </header>
+        <div>
+          {!result && <p>The file has not been checked yet.</p>}
+          {result && (
+            <dl class="facts">
+              <div>
+                <dt>Result</dt>
+                <dd>
+                  <strong>{result}</strong>. {RESULTS[result]}
+                </dd>
+              </div>
+              {fixity?.checked && (
+                <div>
+                  <dt>Last checked</dt>
+                  <dd>
+                    {moment(fixity.checked)}. The next check is due by {day(due)}.
+                  </dd>
+                </div>
+              )}
+              {baseline && (
+                <>
+                  <div>
+                    <dt>Baseline SHA-256</dt>
+                    <dd>
+                      <code>{baseline.found.sha256}</code> <span class="source">{day(baseline.at)}</span>
+                    </dd>
+                  </div>
+                  <div>
+                    <dt>On arrival</dt>
+                    <dd>
+                      {PACKAGE_VERDICTS[baseline.found.package]}
+                      {fixity?.accepted && " A curator has accepted it as it is."}
+                      <Lines of={[...baseline.found.faults.map(damageLine), ...baseline.found.notes]} />
+                    </dd>
+                  </div>
+                </>
+              )}
+            </dl>
+          )}
+          {events.length > 0 && <History events={events} open={result !== "OK"} />}
+          <p>
+            The whole collection’s record: <a href={fixityReportPath(crawl.collection, "csv")}>CSV</a>,{" "}
+            <a href={fixityReportPath(crawl.collection, "xml")}>PREMIS XML</a>
+          </p>
+        </div>
+      </section>
+      {fixity?.signature && <SignaturePart signature={fixity.signature} />}
+    </>
+  );
+}
+
+function History({ events, open }: { events: FixityEvent[]; open: boolean }) {
+  const shown = events.slice(-MOST_EVENTS).reverse();
+  return (
+    <details open={open}>
+      <summary>
+        History: {shown.length < events.length && `the last ${shown.length} of `}
+        {counted(events.length, "event")}
+      </summary>
+      <ul class="rows">
+        {shown.map((event) => (
+          <li>
+            {eventName(event)}
+            {isCheck(event) && `: ${event.result}`}
+            <div class="meta">
+              <time datetime={event.at}>{moment(event.at)}</time>
+            </div>
+            {event.type !== "baseline" && <Lines of={eventDetails(event)} />}
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+function SignaturePart({ signature }: { signature: Signature }) {
+  return (
+    <section class="part" id="signature">
+      <header>
+        <h2>Signature</h2>
+        <p>What the file’s own signature proves, and what it does not.</p>
+      </header>
+      <div>
+        <p>
+          <strong>{VERDICTS[signature.verdict]}</strong>
+        </p>
+        <Lines of={[...signatureMeaning(signature), ...signature.notes]} />
+      </div>
+    </section>
+  );
+}
+
+function Lines({ of }: { of: string[] }) {
+  return (
+    <>
+      {of.map((line) => (
+        <p>
+          <bdi>{line}</bdi>
+        </p>
+      ))}
+    </>
+  );
+}
