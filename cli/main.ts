@@ -8,6 +8,8 @@ import { addInspectCommand } from "./commands/inspect.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addSearchUrlCommand } from "./commands/search-url.ts";
 import { addServeCommand } from "./commands/serve.ts";
+import { addStatusCommand } from "./commands/status.ts";
+import { addVerifyCommand } from "./commands/verify.ts";
 import { addWaczCommand } from "./commands/wacz.ts";
 import { flush, log } from "./output.ts";
 import { nonEmpty, UsageError } from "./usage.ts";
@@ -28,6 +30,8 @@ addSearchCommand(program);
 addSearchUrlCommand(program);
 addCollectionCommand(program);
 addCrawlCommand(program);
+addVerifyCommand(program);
+addStatusCommand(program);
 addInspectCommand(program);
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.

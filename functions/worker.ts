@@ -3,6 +3,7 @@ import { setUpIndex } from "../shared/catalog/installation.ts";
 import { jobSchema } from "../shared/jobs/job.ts";
 import { runJob } from "../shared/jobs/run-job.ts";
 import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
+import { announce } from "./support/announce.ts";
 import { backOff } from "./support/back-off.ts";
 import { required } from "./support/environment.ts";
 import { deployedHoldings } from "./support/holdings.ts";
@@ -16,7 +17,7 @@ const SHARE_OF_TIME = 2 / 3;
 const sqs = new SQSClient({ useQueueUrlAsEndpoint: false });
 const queueUrl = required("CARREL_QUEUE_URL");
 const attempts = Number(required("CARREL_JOB_ATTEMPTS"));
-const carrel = { ...deployedHoldings(), queue: new SqsQueue(queueUrl, sqs) };
+const carrel = { ...deployedHoldings(), queue: new SqsQueue(queueUrl, sqs), announce };
 
 const setUp = once(() => setUpIndex(carrel));
 

@@ -14,6 +14,7 @@ export class CarrelStack extends Stack {
       ReplayUrl: room.replayUrl,
       ArchiveBucket: room.archiveBucket.bucketName,
       StateBucket: room.stateBucket.bucketName,
+      AlertTopic: room.alertTopic.topicArn,
       NextStep:
         `npx carrel index FILE.wacz --collection NAME --stack ${this.stackName}, then ` +
         `npx carrel collection set NAME --access public --stack ${this.stackName}`,

@@ -1,6 +1,7 @@
 import { Duration } from "aws-cdk-lib";
 import { RecursiveLoop } from "aws-cdk-lib/aws-lambda";
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
+import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
@@ -15,7 +16,7 @@ const WORKERS = 4;
 export class Jobs extends Construct {
   readonly queue: IQueue;
 
-  constructor(scope: Construct, id: string, { storage, search, environment }: Backend) {
+  constructor(scope: Construct, id: string, { storage, search, environment }: Backend, alerts: ITopic) {
     super(scope, id);
     this.queue = retryingQueue(this, {
       fifo: true,
@@ -34,6 +35,7 @@ export class Jobs extends Construct {
       environment: {
         ...environment,
         CARREL_QUEUE_URL: this.queue.queueUrl,
+        CARREL_ALERT_TOPIC: alerts.topicArn,
         CARREL_JOB_ATTEMPTS: String(ATTEMPTS),
       },
     });
@@ -46,6 +48,7 @@ export class Jobs extends Construct {
       }),
     );
     this.queue.grant(worker, "sqs:SendMessage");
+    alerts.grantPublish(worker);
     storage.grantReadOriginals(worker);
     storage.grantReadWriteState(worker);
     search.grantReadWrite(worker);

@@ -1,9 +1,11 @@
 import { Stack } from "aws-cdk-lib";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { ITopic } from "aws-cdk-lib/aws-sns";
 import { StringParameter } from "aws-cdk-lib/aws-ssm";
 import { Construct } from "constructs";
 import type { z } from "zod";
 import { parseSettings, type settingsSchema } from "../shared/config/settings.ts";
+import { Alerts } from "./alerts.ts";
 import { Intake } from "./intake.ts";
 import { Jobs } from "./jobs.ts";
 import { Schedules } from "./schedules.ts";
@@ -20,6 +22,7 @@ export interface ReadingRoomProps {
 export class ReadingRoom extends Construct {
   readonly archiveBucket: IBucket;
   readonly stateBucket: IBucket;
+  readonly alertTopic: ITopic;
   readonly portalUrl: string;
   readonly replayUrl: string;
 
@@ -44,7 +47,8 @@ export class ReadingRoom extends Construct {
       environment: { ...places, CARREL_SETTINGS: JSON.stringify(settings) },
     };
 
-    const { queue } = new Jobs(this, "Jobs", backend);
+    this.alertTopic = new Alerts(this, "Alerts").topic;
+    const { queue } = new Jobs(this, "Jobs", backend, this.alertTopic);
     new Intake(this, "Intake", backend, queue);
     new Schedules(this, "Schedules", queue);
     const portal = new Site(this, "Portal", backend, {

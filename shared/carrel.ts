@@ -1,6 +1,7 @@
 import { Rules } from "./access/rules.ts";
 import { Catalog } from "./catalog/catalog.ts";
 import type { Settings } from "./config/settings.ts";
+import type { Summary } from "./fixity/summary.ts";
 import type { JobQueue } from "./jobs/job.ts";
 import type { SearchIndex } from "./search/search-index.ts";
 import type { ArchiveStore, ObjectStore } from "./storage/object-store.ts";
@@ -18,6 +19,8 @@ export interface Holdings {
 /** One installation, whichever implementation each seam has. */
 export interface Carrel extends Holdings {
   queue: JobQueue;
+  /** Tells the operators how a scheduled audit went. */
+  announce?(summary: Summary): Promise<void>;
 }
 
 export function holdingsOf(parts: Omit<Holdings, "catalog" | "rules"> & { catalog: ObjectStore }): Holdings {

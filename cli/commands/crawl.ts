@@ -6,6 +6,7 @@ import { findCrawl } from "../find-crawl.ts";
 import { table } from "../output.ts";
 import { printResult, withCarrel } from "../session.ts";
 import { nonEmpty } from "../usage.ts";
+import { addCrawlDelete } from "./crawl-delete.ts";
 import { addCrawlSetCommand } from "./crawl-set.ts";
 
 export function addCrawlCommand(program: Command): void {
@@ -57,4 +58,5 @@ export function addCrawlCommand(program: Command): void {
     );
 
   addCrawlSetCommand(crawl);
+  addCrawlDelete(crawl);
 }

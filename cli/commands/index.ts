@@ -67,7 +67,7 @@ export async function indexKeys(carrel: OpenCarrel, inputs: Input[], signal: Abo
   try {
     const keys = [...new Set(inputs.flatMap(({ key }) => key ?? []))];
     const jobs = keys.flatMap((key): Job[] => [
-      { kind: "ingest", key, whole: true },
+      { kind: "ingest", key, whole: true, revive: true },
       { kind: "copy", key },
     ]);
     const givenUp = await runToEnd(carrel, { jobs, keys, progress, signal });
@@ -125,7 +125,7 @@ async function catchUp(carrel: OpenCarrel, signal: AbortSignal): Promise<Entry[]
   const shown = new Set(present.map(({ id }) => id));
   const gone = (await carrel.catalog.crawls()).filter(({ id }) => !shown.has(id));
   return [
-    ...present,
+    ...present.filter(({ removed }) => !removed),
     ...gone.map((crawl) => ({ ...crawlJson(crawl), ...faultAt(crawl.source.key, givenUp) })),
   ];
 }
@@ -161,6 +161,8 @@ function failure(key: string | null, error: string): Entry {
     ...{ id: null, collection: key && collectionOf(key), key, status: "failed", pages: 0, captures: 0 },
     ...{ software: null, created: null, title: null, sha256: null, signature: { kind: null, verdict: null } },
     ...{
+      fixity: null,
+      removed: null,
       warnings: [],
       error,
       size: null,

@@ -32,8 +32,9 @@ export class Catalog {
     return this.names("crawls/");
   }
 
-  async crawls(): Promise<Crawl[]> {
-    return this.#crawlsById(await this.crawlIds());
+  /** Those that a curator has removed are given only if asked for. */
+  async crawls({ removed = false } = {}): Promise<Crawl[]> {
+    return (await this.#crawlsById(await this.crawlIds())).filter((crawl) => removed || !crawl.removed);
   }
 
   /** The crawl that is, or last was, at a key. */

@@ -1,8 +1,10 @@
+import { resultOf } from "../fixity/event.ts";
 import type { Crawl } from "./crawl.ts";
 
 /** A crawl as scripts see it. Every field is always there; what is not known is null. */
 export function crawlJson(crawl: Crawl) {
-  const { provenance } = crawl;
+  const { provenance, fixity } = crawl;
+  const signature = crawl.sha256 ? fixity?.signature : undefined;
   return {
     id: crawl.id,
     collection: crawl.collection,
@@ -14,11 +16,13 @@ export function crawlJson(crawl: Crawl) {
     created: provenance?.created ?? null,
     title: provenance?.title ?? null,
     sha256: crawl.sha256 ?? null,
-    // Signatures are not verified, so a signed crawl has no verdict.
+    // A signature has no verdict until the whole file has been read.
     signature: {
-      kind: provenance?.signature ?? null,
-      verdict: provenance?.signature === "none" ? "unsigned" : null,
+      kind: signature?.kind ?? provenance?.signature ?? null,
+      verdict: signature?.verdict ?? (provenance?.signature === "none" ? "unsigned" : null),
     },
+    fixity: fixity ? { ...fixity, result: resultOf(crawl) ?? fixity.result } : null,
+    removed: crawl.removed?.at ?? null,
     warnings: crawl.warnings,
     error: crawl.error?.message ?? null,
     size: crawl.source.size,

@@ -1,3 +1,4 @@
+import type { Fixity } from "../fixity/event.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 
 export type CrawlStatus = "queued" | "indexing" | "indexed" | "failed" | "missing";
@@ -138,6 +139,9 @@ export interface Crawl {
   warnings: Warning[];
   /** Of this revision, once the hash job has run. */
   sha256?: string;
+  fixity?: Fixity;
+  /** A curator has taken it out of the holdings. `fileKept`: its file was still in the archive then. */
+  removed?: { at: string; fileKept: boolean };
   /** Why it failed. The sweep tries again after a `passing` fault. */
   error?: { message: string; passing: boolean };
 }

@@ -1,7 +1,23 @@
+import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, SetupError } from "../errors.ts";
+
+const root = z
+  .string()
+  .refine(
+    (text) => /^([0-9a-f]{2}:?){32}$/i.test(text) || isCertificate(text),
+    "Give a certificate's SHA-256 fingerprint, or the certificate in PEM",
+  );
+
+function isCertificate(pem: string): boolean {
+  try {
+    return Boolean(new X509Certificate(pem));
+  } catch {
+    return false;
+  }
+}
 
 /** carrel.json, for a home and a stack alike. */
 export const settingsSchema = z.strictObject({
@@ -29,6 +45,16 @@ export const settingsSchema = z.strictObject({
     .default(""),
   /** How long one document may take to give its text. It must fit in what is left of a worker's time. */
   documentSeconds: z.number().positive().max(60).default(60),
+  /** How often every file is read again. */
+  auditDays: z.number().positive().max(3660).default(90),
+  /** Whose word is taken for a signature's domain and time. */
+  trustedRoots: z
+    .strictObject({
+      domain: z.array(root).default([]),
+      timestamp: z.array(root).default([]),
+      builtIn: z.boolean().default(true),
+    })
+    .prefault({}),
 });
 
 export type Settings = z.output<typeof settingsSchema>;

@@ -2,6 +2,7 @@ import type { Carrel } from "../carrel.ts";
 import { isArchiveKey, isBareKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { BadInputError, LimitError, messageOf, ObjectChangedError, withPlace } from "../errors.ts";
+import { staysRemoved } from "../fixity/removal.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
@@ -21,6 +22,7 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
   if (!isArchiveKey(job.key)) return "done";
   const { archive, catalog } = carrel;
   const [object, known] = await Promise.all([archive.head(job.key), catalog.crawlAt(job.key)]);
+  if (await staysRemoved(carrel, job, known, object)) return "done";
   const indexAgrees = known && (await indexHolds(carrel, known));
   if (!object) {
     if (known && !(known.status === "missing" && indexAgrees))
@@ -37,7 +39,7 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
     if (!cursor) {
       // The watcher or the sweep comes back to it.
       if (!job.whole && (await isBeingCopied(carrel, object))) return "done";
-      crawl = await admit(carrel, object, known);
+      crawl = await admit(carrel, object, known, job.revive);
     }
     if (!crawl) return "done";
     const finished = await runPhases(carrel, crawl, turn, cursor);

@@ -4,12 +4,14 @@ import { hashOf } from "../ids.ts";
 const key = z.string().min(1);
 /** How many continuations came before this one. */
 const hop = z.number().int().nonnegative().optional();
+/** A curator has named the file, so it is indexed even if its crawl was removed. */
+const revive = z.boolean().optional();
 
 export const jobSchema = z.discriminatedUnion("kind", [
   /** A cue to make catalog and index agree with the key's present state. `whole`: its writer has finished. */
-  z.object({ kind: z.literal("ingest"), key, hop, whole: z.boolean().optional() }),
+  z.object({ kind: z.literal("ingest"), key, hop, whole: z.boolean().optional(), revive }),
   /** Passes a crawl whose key is gone to the key that now holds its bytes. */
-  z.object({ kind: z.literal("hand-over"), key, hop, crawl: z.string(), to: key }),
+  z.object({ kind: z.literal("hand-over"), key, hop, crawl: z.string(), to: key, revive }),
   /** Puts a crawl in another collection. */
   z.object({ kind: z.literal("refile"), key, hop, collection: key }),
   /** Looks again for the originals of a crawl's revisits. */
@@ -18,6 +20,17 @@ export const jobSchema = z.discriminatedUnion("kind", [
   /** Makes the access copy of a crawl whose original cannot replay. */
   z.object({ kind: z.literal("copy"), key, hop }),
   z.object({ kind: z.literal("hash"), key, hop }),
+  z.object({
+    kind: z.literal("remove"),
+    key,
+    hop,
+    crawl: z.string(),
+    by: z.string(),
+    reason: z.string().optional(),
+  }),
+  /** The daily audit, and one that a curator has asked for. Having no key, each kind takes one worker at most. */
+  z.object({ kind: z.literal("audit"), hop }),
+  z.object({ kind: z.literal("verify"), hop, run: z.string().regex(/^[0-9a-f]+$/) }),
   z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
 ]);
 

@@ -1,7 +1,9 @@
 import type { Carrel } from "../carrel.ts";
 import { copyCrawl } from "../copies/copy-job.ts";
 import { sweepCopies } from "../copies/sweep-copies.ts";
+import { auditAsked, auditDue } from "../fixity/audit-job.ts";
 import { hashCrawl } from "../fixity/hash-job.ts";
+import { removeCrawl } from "../fixity/removal.ts";
 import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
 import { refile } from "../ingest/refile.ts";
@@ -40,6 +42,12 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return copyCrawl(carrel, job, turn);
     case "hash":
       return hashCrawl(carrel, job, turn);
+    case "remove":
+      return removeCrawl(carrel, job);
+    case "audit":
+      return auditDue(carrel, job, turn);
+    case "verify":
+      return auditAsked(carrel, job, turn);
     case "sweep": {
       const verdict = await sweep(carrel, job, turn);
       if (verdict === "done") await sweepCopies(carrel);

@@ -76,6 +76,8 @@ export interface SearchIndex {
   putCrawl(crawl: Crawl): Promise<void>;
   /** Drops a crawl's pages and captures, refreshed or not, but for those of one revision. */
   dropDocuments(crawl: string, keepRevision?: string): Promise<void>;
+  /** Drops the copy of a crawl's record. Readers see that at once. */
+  dropCrawl(crawl: string): Promise<void>;
 
   match(scope: Scope, request: MatchRequest): Promise<Matches>;
   /** Every matching page by time and id, to any depth. */

@@ -93,21 +93,27 @@ export class OpenSearchIndex extends IndexReader implements SearchIndex {
   }
 
   async dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
-    const drop = async (table: Table) => {
-      // Deleting finds only what is refreshed, and a round that finds nothing shows that all is gone.
-      while (await this.#refresh(table)) {
-        const { total, failures } = await this.#client.send<{ total: number; failures: unknown[] }>("write", {
-          method: "POST",
-          path: `/${this.#generations.alias(table)}/_delete_by_query`,
-          querystring: { conflicts: "proceed", max_docs: DROP_BATCH, scroll_size: 5000 },
-          body: { query: queryOf(outdated(crawl, keepRevision)) },
-        });
-        if (failures.length > 0)
-          throw this.#client.fault(`could not drop ${table}: ${JSON.stringify(failures[0])}`, true);
-        if (total === 0) return;
-      }
-    };
-    await Promise.all([drop("pages"), drop("captures")]);
+    const doomed = outdated(crawl, keepRevision);
+    await Promise.all([this.#drop("pages", doomed), this.#drop("captures", doomed)]);
+  }
+
+  dropCrawl(crawl: string): Promise<void> {
+    return this.#drop("crawls", outdated(crawl));
+  }
+
+  async #drop(table: Table, doomed: Condition): Promise<void> {
+    // Deleting finds only what is refreshed, and a round that finds nothing shows that all is gone.
+    while (await this.#refresh(table)) {
+      const { total, failures } = await this.#client.send<{ total: number; failures: unknown[] }>("write", {
+        method: "POST",
+        path: `/${this.#generations.alias(table)}/_delete_by_query`,
+        querystring: { conflicts: "proceed", max_docs: DROP_BATCH, scroll_size: 5000 },
+        body: { query: queryOf(doomed) },
+      });
+      if (failures.length > 0)
+        throw this.#client.fault(`could not drop ${table}: ${JSON.stringify(failures[0])}`, true);
+      if (total === 0) return;
+    }
   }
 
   close(): Promise<void> {

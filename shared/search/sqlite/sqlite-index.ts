@@ -74,6 +74,10 @@ export class SqliteIndex extends IndexReader implements SearchIndex {
     this.#write((database) => put(database, "REPLACE INTO crawls", row));
   }
 
+  async dropCrawl(crawl: string): Promise<void> {
+    this.#write((database) => database.run("DELETE FROM crawls WHERE crawl = ?", [crawl]));
+  }
+
   async dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
     const sql = new Sql();
     const where = sql.where(outdated(crawl, keepRevision));
