@@ -6,19 +6,27 @@ import {
   type Provenance,
   type Receipt,
 } from "../shared/catalog/crawl.ts";
+import { resultOf } from "../shared/fixity/event.ts";
+import { problemOf } from "../shared/fixity/summary.ts";
+import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
 import type { Entry } from "./commands/index.ts";
 import { count, table } from "./output.ts";
 
 /** What became of one file, in a line or a few. */
-export function crawlSummary({ id, key, input, status, pages, captures, warnings, error }: Entry): string[] {
+export function crawlSummary(entry: Entry): string[] {
+  const { id, key, input, status, pages, captures, warnings, error, fixity, removed } = entry;
   const name = `${key ?? input}${id ? ` (${id})` : ""}`;
+  if (removed) return [`${name}: removed`];
   if (error) return [`${name}: ${status}. ${error}`];
   if (status === "queued") return [`${name}: queued. It may still be being written, and is taken up later`];
   if (status !== "indexed") return [`${name}: ${status}`];
   const line = `${name}: indexed, ${count(pages ?? 0, "page")}, ${count(captures ?? 0, "capture")}`;
-  return warnings?.length
-    ? [line, `  ${count(warnings.length, "warning")}: see "carrel crawl show ${id}"`]
-    : [line];
+  const problem = problemOf({ status, fixity: fixity ?? undefined });
+  return [
+    line,
+    ...(warnings?.length ? [`  ${count(warnings.length, "warning")}: see "carrel crawl show ${id}"`] : []),
+    ...(problem ? [`  ${problem}: see "carrel verify ${id}"`] : []),
+  ];
 }
 
 type Row = [label: string, value: string | number | undefined];
@@ -29,6 +37,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
   return [
     ...section(`Crawl ${crawl.id}`, [
       ["Status", crawl.status],
+      ["Removed", crawl.removed?.at],
       ["Error", crawl.error?.message],
       ["Collection", crawl.collection],
       ["Held by", heldBy.join(", ")],
@@ -43,6 +52,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
       ["Packages", crawl.packages.join(", ")],
       ["Depends on", crawl.dependsOn.join(", ")],
     ]),
+    ...section("Fixity", fixityRows(crawl)),
     ...section("Provenance", provenance ? provenanceRows(provenance) : []),
     ...(provenance?.warcinfo ?? []).flatMap((fields) => section("warcinfo", Object.entries(fields))),
     ...section("Receipt", receipt ? receiptRows(receipt) : []),
@@ -53,8 +63,23 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
   ].slice(0, -1);
 }
 
+function fixityRows(crawl: Crawl): Row[] {
+  const result = resultOf(crawl);
+  if (!crawl.fixity || !result || crawl.removed) return [];
+  const { baseline, checked, accepted, signature, package: verdict } = crawl.fixity;
+  const meaning = signature ? [...signatureMeaning(signature), ...signature.notes] : [];
+  return [
+    ["Result", `${result}. ${RESULTS[result]}`],
+    ["Last checked", checked],
+    ["Baseline", baseline && `${baseline.sha256} (${accepted ? "accepted" : "recorded"} ${baseline.at})`],
+    ["Package", `${verdict}. ${PACKAGE_VERDICTS[verdict]}`],
+    ["Signature", signature?.verdict],
+    ...meaning.map((line): Row => ["", line]),
+  ];
+}
+
 function provenanceRows(provenance: Provenance): Row[] {
-  const { from, signature } = provenance;
+  const { from } = provenance;
   const labels = [
     ["title", "Title"],
     ["description", "Description"],
@@ -72,7 +97,6 @@ function provenanceRows(provenance: Provenance): Row[] {
         provenance[fact] && `${provenance[fact]}${from[fact] ? ` (${from[fact]})` : ""}`,
       ],
     ),
-    ["Signature", signature === "none" ? "unsigned" : `${signature}, not verified`],
     ["Requires", provenance.requires.join(", ")],
     ...provenance.seeds.map(({ url, title }): Row => ["Seed", title ? `${url} (${title})` : url]),
   ];

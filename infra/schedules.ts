@@ -9,13 +9,25 @@ import { groupOf, type Job } from "../shared/jobs/job.ts";
 export class Schedules extends Construct {
   constructor(scope: Construct, id: string, jobs: IQueue) {
     super(scope, id);
-    const sweep: Job = { kind: "sweep" };
-    new Rule(this, "Sweep", {
-      description: "Compares Carrel's archive, catalog and index, to make up for lost events",
-      schedule: Schedule.rate(Duration.hours(6)),
-      targets: [
-        new SqsQueue(jobs, { message: RuleTargetInput.fromObject(sweep), messageGroupId: groupOf(sweep) }),
-      ],
-    });
+    const every = (name: string, interval: Duration, job: Job, description: string) =>
+      new Rule(this, name, {
+        description,
+        schedule: Schedule.rate(interval),
+        targets: [
+          new SqsQueue(jobs, { message: RuleTargetInput.fromObject(job), messageGroupId: groupOf(job) }),
+        ],
+      });
+    every(
+      "Sweep",
+      Duration.hours(6),
+      { kind: "sweep" },
+      "Compares Carrel's archive, catalog and index, to make up for lost events",
+    );
+    every(
+      "Audit",
+      Duration.days(1),
+      { kind: "audit" },
+      "Reads the day's share of Carrel's archive against its baselines",
+    );
   }
 }

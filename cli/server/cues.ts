@@ -8,14 +8,20 @@ import { messageOf } from "../../shared/errors.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { log } from "../output.ts";
+import { auditDaily } from "./audits.ts";
 
 const SWEEP_EVERY_MS = 60_000;
 const LONGEST_WITHOUT_SWEEP_MS = 3_600_000;
 /** How long a file's size must stand still before it is worth a look. */
 const SETTLE_MS = 500;
 
-/** Until the signal aborts, queues a job for each change in the drop folder, and sweeps for those it missed. */
+/** Until the signal aborts, does what events and schedules do in a stack. */
 export async function sendCues(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+  await Promise.all([cueChanges(carrel, signal), auditDaily(carrel, signal)]);
+}
+
+/** Queues a job for each change in the drop folder, and sweeps for those it missed. */
+async function cueChanges(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
   const { archive, queue } = carrel;
   let watched: { folder?: string; watcher?: FSWatcher } = {};
   let swept = 0;

@@ -1,67 +1,72 @@
-import { createHash } from "node:crypto";
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { ObjectChangedError } from "../errors.ts";
-import { chunksOf } from "../formats/range-source.ts";
-import { indexHolds, save } from "../ingest/commit.ts";
+import { indexHolds, save, withdraw } from "../ingest/commit.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork, progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
+import { type Check, newCheck, runCheck } from "./check.ts";
+import { type FixityEvent, fixityOf, lastReading } from "./event.ts";
+import { eventsOf, recordEvent } from "./history.ts";
+import { OutOfTime } from "./sums.ts";
 
-/** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
-const SLOW_READ = 20_000;
-const CHUNK_BYTES = 8 << 20;
-
-interface Saved {
-  offset: number;
-  state: string;
-}
-
-/** Records the SHA-256 of the crawl's present revision. */
+/**
+ * Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events.
+ * Audits cue this and write only events, so the record keeps its one writer.
+ */
 export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn): Promise<Verdict> {
   const crawl = await carrel.catalog.crawlAt(job.key);
   // An ingest that is under way queues this job again when it ends.
-  if (crawl?.status !== "indexed" && crawl?.status !== "failed") return "done";
+  if (!crawl || crawl.removed || crawl.status === "queued" || crawl.status === "indexing") return "done";
   // Saving the record into an index that has lost the crawl's pages would hide that loss from the sweep.
   if (!(await indexHolds(carrel, crawl))) return { kind: "ingest", key: job.key };
-  if (crawl.sha256) return "done";
-  try {
-    const sha256 = await hashUntil(carrel, crawl, turn, !job.hop);
-    if (!sha256) return "more";
-    await save(carrel, { ...crawl, sha256 });
-    await carrel.derived.deleteAll(workFolder(crawl));
-  } catch (error) {
-    if (!(error instanceof ObjectChangedError)) throw error;
-    return { kind: "ingest", key: job.key };
+  const events = await eventsOf(carrel.catalog, crawl.id);
+  if ((!crawl.sha256 || events.length === 0) && crawl.status !== "missing") {
+    const event = await checkRevision(carrel, crawl, events, turn);
+    if (event === "changed") return { kind: "ingest", key: job.key };
+    if (event === "more") return "more";
+    events.push(event);
   }
+  const reading = lastReading(events);
+  const sha256 = reading?.revision === crawl.revision ? reading.sha256 : crawl.sha256;
+  const current = { ...crawl, sha256, fixity: fixityOf(events) };
+  const [was, is] = [crawl, current].map(({ fixity }) => fixity?.baseline?.sha256);
+  const indexed = lastReading(events.filter(({ by }) => by === "ingest"))?.sha256;
+  // Bytes that changed under the same size and time gave ingest no cue. Once accepted, they are what the index must show.
+  if (crawl.status === "indexed" && was !== is && is === sha256 && indexed && indexed !== is) {
+    await withdraw(carrel, current, { status: "queued" });
+    return { kind: "ingest", key: job.key, whole: true };
+  }
+  if (JSON.stringify(current) !== JSON.stringify(crawl)) await save(carrel, current);
   return "done";
 }
 
-/** Node's own hash is seven times quicker, but only hash-wasm's state can be carried to the next turn. */
-async function hashUntil(
+async function checkRevision(
   carrel: Carrel,
   crawl: Crawl,
+  events: FixityEvent[],
   turn: Turn,
-  first: boolean,
-): Promise<string | undefined> {
-  const source = carrel.archive.open(crawl.source);
-  const saved = await loadWork<Saved>(carrel, crawl, "hash");
-  const fits = first && !saved && Date.now() + source.size / SLOW_READ < turn.deadline;
-  const resumable = fits ? undefined : await (await import("hash-wasm")).createSHA256();
-  if (saved) resumable?.load(Buffer.from(saved.state, "base64"));
-  const hash = resumable ?? createHash("sha256");
+): Promise<FixityEvent | "more" | "changed"> {
+  const check = (await loadWork<Check>(carrel, crawl, "check")) ?? newCheck(crawl.source);
   const report = progressReporter(carrel, crawl);
-  let offset = saved?.offset ?? 0;
-  for await (const chunk of chunksOf(source, offset, CHUNK_BYTES)) {
-    hash.update(chunk);
-    offset += chunk.length;
-    await report({ phase: "hashing", fraction: offset / source.size });
-    if (Date.now() < turn.deadline || offset === source.size) continue;
-    if (resumable)
-      await saveWork(carrel, crawl, "hash", {
-        offset,
-        state: Buffer.from(resumable.save()).toString("base64"),
-      });
-    return undefined;
+  const clock = {
+    get deadline() {
+      return turn.deadline;
+    },
+    onProgress: (fraction: number) => report({ phase: "hashing", fraction }),
+  };
+  try {
+    const finding = await runCheck(carrel, crawl, events, check, clock);
+    const event = await recordEvent(carrel.catalog, crawl.id, {
+      ...finding,
+      key: crawl.source.key,
+      by: "ingest",
+    });
+    await carrel.derived.deleteAll(workFolder(crawl));
+    return event;
+  } catch (error) {
+    if (error instanceof ObjectChangedError) return "changed";
+    if (!(error instanceof OutOfTime)) throw error;
+    await saveWork(carrel, crawl, "check", check);
+    return "more";
   }
-  return resumable ? resumable.digest("hex") : (hash as ReturnType<typeof createHash>).digest("hex");
 }

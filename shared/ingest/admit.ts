@@ -14,15 +14,22 @@ import { fingerprintOf, revisionOf } from "./identity.ts";
  * Decides which crawl a new or changed object is, and records that it is being indexed. Gives nothing if it is
  * a crawl that has moved here, which the jobs of the old key must first hand over.
  */
-export async function admit(carrel: Carrel, object: StoredObject, known?: Crawl): Promise<Crawl | undefined> {
+export async function admit(
+  carrel: Carrel,
+  object: StoredObject,
+  atKey?: Crawl,
+  revive?: boolean,
+): Promise<Crawl | undefined> {
   const { archive, catalog, derived, queue } = carrel;
   const { key, size, tag, versionId } = object;
   const fingerprint = await fingerprintOf(archive.open(object));
+  // Other bytes under a removed crawl's name have nothing to do with it.
+  const known = atKey?.removed && atKey.fingerprint !== fingerprint ? undefined : atKey;
   const twins = known?.fingerprint === fingerprint ? [] : await catalog.crawlsLike(fingerprint);
-  const before = known ?? twins.find(({ source }) => source.key === key);
+  const before = known ?? twins.find(({ source, removed }) => source.key === key && !removed);
   for (const twin of before ? [] : twins) {
     if (twin.fingerprint !== fingerprint || (await archive.head(twin.source.key))) continue;
-    await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key }]);
+    await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key, revive }]);
     return undefined;
   }
 
@@ -42,7 +49,9 @@ export async function admit(carrel: Carrel, object: StoredObject, known?: Crawl)
     fingerprint,
     status: "indexing",
     provenance: undefined,
-    sha256: before?.revision === revision ? before.sha256 : undefined,
+    removed: undefined,
+    // A file that has been away is read again, whatever its tag says.
+    sha256: before?.revision === revision && before.status !== "missing" ? before.sha256 : undefined,
   };
   await inheritRestrictions(
     carrel,
@@ -55,7 +64,10 @@ export async function admit(carrel: Carrel, object: StoredObject, known?: Crawl)
 }
 
 /** Runs among the jobs of the old key, so that the crawl's record never has two writers. */
-export async function handOver(carrel: Carrel, { key, crawl: id, to }: JobOf<"hand-over">): Promise<void> {
+export async function handOver(
+  carrel: Carrel,
+  { key, crawl: id, to, revive }: JobOf<"hand-over">,
+): Promise<void> {
   const { archive, catalog, derived, index, queue } = carrel;
   const crawl = await catalog.crawl(id);
   if (crawl?.source.key === key && !(await archive.head(key)) && !(await catalog.crawlAt(to))) {
@@ -64,16 +76,16 @@ export async function handOver(carrel: Carrel, { key, crawl: id, to }: JobOf<"ha
       ...UNREAD,
       collection: collectionOf(to),
       source: { ...crawl.source, key: to },
-      status: "queued",
+      status: crawl.removed ? "missing" : "queued",
       formerKeys: [...crawl.formerKeys, key],
     };
     await inheritRestrictions(carrel, moved, [crawl]);
     await derived.deleteAll(workFolder(crawl));
     await index.dropDocuments(id);
     await catalog.pointTo(moved);
-    await save(carrel, moved);
+    await (moved.removed ? catalog.saveCrawl(moved) : save(carrel, moved));
   }
-  await queue.send([{ kind: "ingest", key: to, whole: true }]);
+  await queue.send([{ kind: "ingest", key: to, whole: true, revive }]);
 }
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */

@@ -43,14 +43,18 @@ async function findCues({ archive, catalog, index }: Carrel): Promise<Map<string
   }
   for (const id of unindexed) {
     const crawl = await catalog.crawl(id);
-    if (crawl) cues.set(crawl.source.key, "ingest");
+    if (!crawl) continue;
+    const { key, tag } = crawl.source;
+    if (!crawl.removed) cues.set(key, "ingest");
+    else if (crawl.removed.fileKept && unclaimed.get(key) === tag) unclaimed.delete(key);
   }
   for (const key of unclaimed.keys()) cues.set(key, "ingest");
   return cues;
 }
 
 function cueFor(crawl: Crawl, tag?: string): "ingest" | "hash" | undefined {
+  if (crawl.removed) return "ingest";
   if (tag === undefined) return crawl.status === "missing" ? undefined : "ingest";
   if (tag !== crawl.source.tag || !isSettled(crawl)) return "ingest";
-  return crawl.sha256 ? undefined : "hash";
+  return crawl.sha256 && crawl.fixity ? undefined : "hash";
 }
