@@ -37,6 +37,7 @@ export async function markdownFrom(typed?: string, path?: string): Promise<strin
 function decode(bytes: Buffer): string {
   const text = legacyHookDecode(bytes);
   if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text. Save it as UTF-8");
+  if (!text.trim()) throw new Error("it is empty");
   return text;
 }
 

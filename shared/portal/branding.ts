@@ -7,7 +7,7 @@ const MOST_LUMINANCE = 0.07;
 const CACHED = { "Cache-Control": "public, max-age=600" };
 
 /** The colour itself, or the lightest shade of it that is dark enough. */
-export function readableShade(colour: string): string {
+function readableShade(colour: string): string {
   const digits = colour.length === 4 ? colour.slice(1).replace(/./g, "$&$&") : colour.slice(1);
   const linear = (value = 0) => (value <= 10 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
   let rgb = [...Buffer.from(digits, "hex")];

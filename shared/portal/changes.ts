@@ -4,6 +4,7 @@ import { hashOf } from "../ids.ts";
 import { isRedirect } from "../ingest/plan.ts";
 import type { Capture } from "../search/documents.ts";
 import type { SearchIndex } from "../search/search-index.ts";
+import { withoutTitle } from "../text/difference.ts";
 
 /** Once this much text has been read, earlier captures are compared by digest alone. */
 const MOST_CHARACTERS = 20_000_000;
@@ -35,7 +36,10 @@ export async function versionsOf(index: SearchIndex, scope: Scope, captures: Cap
     })) {
       read += text.length;
       if (text && standing !== "hidden")
-        texts.set(id, { hash: hashOf([title, text.replace(/\s+/g, " ")]), source: textFrom });
+        texts.set(id, {
+          hash: hashOf([title, withoutTitle({ title, text }).replace(/\s+/g, "")]),
+          source: textFrom,
+        });
     }
   }
   let latest: Capture | undefined;

@@ -44,3 +44,11 @@ function compare(before: string[], after: string[]): Stretch[] | undefined {
     return { kind: added ? "added" : removed ? "removed" : "same", text: units.join("") };
   });
 }
+
+/** Some crawlers begin a page's text with its title, once or twice, and others do not. */
+export function withoutTitle({ title, text }: { title: string; text: string }): string {
+  let at = 0;
+  while (title && text.startsWith(title, at) && /\s/.test(text[at + title.length] ?? ""))
+    at += title.length + 1;
+  return text.slice(at);
+}

@@ -38,7 +38,10 @@ export async function collectionThumbnail(holdings: Holdings, { scope, curation 
   if (pin && "picture" in pin) return catalog.store.get(THUMBNAILS + pin.picture);
   const pinned = pin && (await index.crawl(scope, pin.crawl));
   const { crawls } = await index.crawls(scope, { collection: id, limit: CRAWLS_TRIED });
-  const shown = [pinned, ...crawls].find(
+  // A PDF's screenshot is mostly the browser's viewer.
+  const ofPdf = ({ thumbnail }: Crawl) =>
+    Number(thumbnail?.from === "screenshot" && /\.pdf$/i.test(thumbnail.page));
+  const shown = [pinned, ...crawls.sort((a, b) => ofPdf(a) - ofPdf(b))].find(
     (crawl) => crawl?.collection === id && hasThumbnail(curation, crawl),
   );
   return shown ? crawlThumbnail(holdings, curation, shown) : undefined;

@@ -14,12 +14,20 @@ const HOSTILE_URL = `https://rogue.example/${"long".repeat(60)}?q=${MARKUP.repla
 const HOSTILE_FOLDER = "<img src=x>";
 
 describeWith(["chromium"], "the portal", () => {
-  const room = readingRoom();
+  const room = readingRoom({
+    settings: { colour: "#ffd400", footerLinks: [{ text: MARKUP, url: "https://library.example/" }] },
+  });
   let paths;
 
   beforeAll(async () => {
     const { home } = room;
-    await setCollection(home.carrel, HOSTILE_FOLDER, { title: MARKUP, description: MARKUP });
+    await setCollection(home.carrel, HOSTILE_FOLDER, {
+      ...Object.fromEntries(
+        ["title", "description", "creator", "dates", "rights"].map((name) => [name, MARKUP]),
+      ),
+      subjects: [MARKUP],
+      narrative: `#### Deep\n\n${MARKUP}\n\n# Shallow\n\n![map](https://maps.example/a.png)`,
+    });
     const sample = await home.add("sample/sample.wacz", readFile(builtFile("sample.wacz")));
     const failed = await home.add(
       "sample/broken.wacz",
@@ -52,6 +60,11 @@ describeWith(["chromium"], "the portal", () => {
       ...["web/2024", "text/2024", "web/*"].map((form) => `/${form}/${HOSTILE_URL}`),
       "/web/2024/javascript:alert(1)",
       "/web/20241350/town.example",
+      "/web/*/fieldguide.example/noticeboard",
+      "/web/2024*/fieldguide.example/noticeboard",
+      "/compare?url=fieldguide.example/noticeboard&from=2000&to=2030",
+      `/cite/2024/${HOSTILE_URL}`,
+      `/export?q=${query}`,
       "/open",
       "/nowhere",
     ];

@@ -7,7 +7,7 @@ import { testHome } from "../support/home.js";
 export const SOON = { timeout: 30_000 };
 
 /** A served installation for the suite, and a fresh browser profile for each test. */
-export function readingRoom() {
+export function readingRoom(options) {
   const room = {
     visit: (path, tab = room.tab) => tab.goto(room.sites.portalUrl + path),
     async openHit(q, tab = room.tab) {
@@ -16,7 +16,7 @@ export function readingRoom() {
     },
   };
   beforeAll(async () => {
-    room.home = await testHome();
+    room.home = await testHome(options);
     room.sites = await serveSites((urls) => appsOf(room.home.carrel, "loopback", urls));
     room.browser = await launchBrowser();
   });

@@ -67,12 +67,13 @@ for (const engine of ENGINES) {
       ["loopback", "draft"],
       ["staff", "closed"],
     ])(
-      "gives the %s audience every address of the %s collection, uncached and closed to other sites",
+      "gives the %s audience every address of the %s collection, uncached, and closed to other sites unless it is public JSON",
       async (audience, name) => {
         for (const { status, headers } of await answers(sites(audience), await everyAddressOf(name))) {
           expect(status).toBe(200);
           expect(headers["cache-control"]).toBe("private, no-store");
-          expect(headers).not.toHaveProperty("access-control-allow-origin");
+          if (audience !== "public" || !headers["content-type"].includes("json"))
+            expect(headers).not.toHaveProperty("access-control-allow-origin");
         }
       },
     );

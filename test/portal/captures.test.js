@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { runJob } from "../../shared/jobs/run-job.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
-import { wacz } from "../support/wacz.js";
+import { pageList, wacz } from "../support/wacz.js";
 import { appsOf, captured, linksIn, textAt } from "./sites.js";
 
 const HOME = "https://town.example/";
@@ -15,6 +16,8 @@ const ODD_URLS = [
   "https://town.example/line%0Abreak%E2%80%A8",
   "http://town.example:8080/",
 ];
+/** The list of a history, without its calendar. */
+const rowsOf = (html) => html.replace(/<table.*?<\/table>/gs, "");
 const MAY = "2024-05-01T10:00:00Z";
 
 for (const engine of ENGINES) {
@@ -67,7 +70,7 @@ for (const engine of ENGINES) {
     });
 
     it("lists every capture of a URL, latest first", async () => {
-      const links = linksIn(await textAt(portal, "/web/*/town.example"), /^\/web\/\d/);
+      const links = linksIn(rowsOf(await textAt(portal, "/web/*/town.example")), /^\/web\/\d/);
       expect(links.slice(0, 3).sort()).toEqual(
         [
           `/web/20240501100000~${first.id}/${HOME}`,
@@ -87,9 +90,11 @@ for (const engine of ENGINES) {
       }));
       await home.add("town/daily.wacz", wacz({ records }));
       const latest = await textAt(portal, `/web/*/${url}`);
-      const earlier = await textAt(portal, linksIn(latest, /^\/web\/\d+\*/)[0]);
-      const links = linksIn(latest + earlier, /^\/web\/\d+~/);
+      const earlier = await textAt(portal, linksIn(latest, /^\/web\/\d{14}\*/)[0]);
+      const links = linksIn(rowsOf(latest + earlier), /^\/web\/\d+~/);
       expect([links.length, new Set(links).size]).toEqual([520, 520]);
+      expect(latest).not.toContain("First capture");
+      expect(await textAt(portal, `/web/2020*/${url}`)).toContain("366 captures up to 31 December 2020");
     });
 
     it("says that a URL was not captured, and that a time is impossible", async () => {
@@ -107,13 +112,43 @@ for (const engine of ENGINES) {
       ]);
     });
 
-    it("gives the reason and the text when a crawl cannot be replayed", async () => {
+    it("gives the text while an access copy is being made, and labels the copy once it is", async () => {
       const pages = [captured("https://packed.example/", MAY, "Packed", "squeezed words")];
-      const crawl = await home.add("town/deflated.wacz", wacz({ pages }, { deflate: /warc/ }));
+      await home.drop("town/deflated.wacz", wacz({ pages }, { deflate: /warc/ }));
+      await runJob(home.carrel, home.jobs.shift(), { deadline: Number.POSITIVE_INFINITY });
       const html = await textAt(portal, await hitFor("squeezed"));
-      expect(html).toContain("This crawl cannot be replayed.");
-      expect(html).toContain(crawl.receipt.replay.reason.slice(0, 20));
+      expect(html).toContain("An access copy is being made");
       expect(html).toContain("squeezed words");
+      expect(html).not.toContain("<iframe");
+      await home.settle();
+      expect(await textAt(portal, await hitFor("squeezed"))).toMatch(
+        /replayed from an access copy.*<iframe/s,
+      );
+    });
+
+    it("opens the text of a listed page that has no capture, though another crawl captured its URL", async () => {
+      const listed = [
+        { url: "https://town.example/ghost", ts: MAY, title: "Ghost", text: "spectral words" },
+        { url: HOME, ts: MAY, title: "Echo", text: "phantom words" },
+      ];
+      const records = [captured("https://town.example/real", MAY, "Real")];
+      await home.add(
+        "town/ghosts.wacz",
+        wacz({ records, members: { "pages/pages.jsonl": pageList(listed) } }),
+      );
+      for (const word of ["spectral", "phantom"]) {
+        const html = await textAt(portal, await hitFor(word));
+        expect(html).toMatch(new RegExp(`holds no capture of the page itself.*${word} words`, "s"));
+        expect(html).not.toContain("<iframe");
+      }
+      expect(await redirectOf("/web/*/town.example/ghost")).toMatch(/^\/web\/20240501100000~/);
+    });
+
+    it("opens the text of a page whose WARC is missing", async () => {
+      const pages = [{ ...captured("https://lost.example/", MAY, "Lost"), text: "mislaid words" }];
+      await home.add("town/lost.wacz", wacz({ pages, members: { "archive/data.warc.gz": undefined } }));
+      const html = await textAt(portal, await hitFor("mislaid"));
+      expect(html).toMatch(/its record is missing from the file.*mislaid words/s);
       expect(html).not.toContain("<iframe");
     });
 

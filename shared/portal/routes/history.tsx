@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { BadInputError } from "../../errors.ts";
 import { isRedirect } from "../../ingest/plan.ts";
+import { capturePath } from "../../web/addresses.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { versionsOf } from "../changes.ts";
 import { capturesOf } from "../find-capture.ts";
@@ -23,7 +24,11 @@ export async function showHistory(c: Context<SiteEnv>, url: string, digits?: str
     capturesOf(index, scope, url, { limit: 1 }),
     capturesOf(index, scope, url, { reverse: true, limit: 1 }),
   ]);
-  if (!first || !last) return notCaptured(c, url);
+  if (!first || !last) {
+    // A listed page may have text, and so a search result, but no capture.
+    const listed = await findShown(index, scope, { url, timestamp: new Date().toISOString() });
+    return listed ? c.redirect(capturePath(listed.capture)) : notCaptured(c, url);
+  }
   const versions = await versionsOf(index, scope, captures);
   const [next] = versions.splice(MOST_CAPTURES);
   return c.render(

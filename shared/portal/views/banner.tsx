@@ -34,7 +34,7 @@ export function Banner({ capture, crawl, links, replay, replays, form }: Reading
             </a>{" "}
             in <CollectionLink id={crawl.collection} />
             {form === "web" && replay.state === "copy" && ", replayed from an access copy"}
-          </span>
+          </span>{" "}
           {form === "web" && (
             <a class="credit" href={REPLAYWEBPAGE_SOURCE}>
               ReplayWeb.page

@@ -1,4 +1,4 @@
-import { difference, type Stretch } from "../../text/difference.ts";
+import { difference, type Stretch, withoutTitle } from "../../text/difference.ts";
 import { capturePath, crawlPath, historyPath } from "../../web/addresses.ts";
 import type { Shown } from "../shown.ts";
 import { captureTime, counted, crawlTitle, number } from "../wording.ts";
@@ -59,7 +59,7 @@ function Changes({ before, after }: { before: Shown; after: Shown }) {
       </>
     );
   }
-  const { by, stretches } = difference(old.text, now.text);
+  const { by, stretches } = difference(withoutTitle(old), withoutTitle(now));
   const count = (kind: Stretch["kind"]) => stretches.filter((stretch) => stretch.kind === kind).length;
   const changed = count("added") + count("removed") > 0;
   return (

@@ -84,8 +84,9 @@ function Results({ state, page, found }: Props) {
             {first === last ? number(first) : `${number(first)} to ${number(last)}`}
             {!found.more && ` of ${number(last)}`}.{" "}
             <a href={exportPath(state)} rel="nofollow">
-              Export
-            </a>{" "}
+              Export all
+            </a>
+            .{" "}
             <a class="to-filters" href="#narrow">
               Narrow the search
             </a>
