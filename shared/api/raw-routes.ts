@@ -6,7 +6,7 @@ import type { Capture } from "../search/documents.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { asksForRaw, findRawCapture } from "./capture-address.ts";
 import { openToOtherSites } from "./cors.ts";
-import { decoded, sendPayload } from "./raw/body.ts";
+import { payloadOf, sendPayload } from "./raw/body.ts";
 import { rawHeaders } from "./raw/headers.ts";
 import { findOriginal } from "./raw/original.ts";
 import { type StreamedRecord, streamRecord } from "./raw/record.ts";
@@ -51,8 +51,9 @@ async function sendCapture(c: Context<SiteEnv>, capture: Capture): Promise<Respo
     contentType: record.contentType || holder.contentType,
   });
   const head = { status: status >= 200 && status <= 599 ? status : 200, headers };
+  const payload = await payloadOf(holder, c.req.header("Accept-Encoding"));
   // No validator is sent, so none can match.
-  return sendPayload(await decoded(holder), head, c.req.header("If-Range") ? "" : c.req.header("Range"));
+  return sendPayload(payload, head, c.req.header("If-Range") ? "" : c.req.header("Range"));
 }
 
 async function recordOf(c: Context<SiteEnv>, capture: Capture): Promise<StreamedRecord> {

@@ -84,6 +84,13 @@ onEngines(
       expect(await bytesOf(await raw("/decoded.png"))).toEqual(IMAGE);
     });
 
+    it("keep a coding that the client accepts, if the bytes have it", async () => {
+      const init = { headers: { "Accept-Encoding": "br, gzip;q=0.5" } };
+      const [packed, image] = [await raw("/packed", "2024", init), await raw("/decoded.png", "2024", init)];
+      expect([packed.headers.get("content-encoding"), await bytesOf(packed)]).toEqual(["gzip", PACKED]);
+      expect([image.headers.get("content-encoding"), await bytesOf(image)]).toEqual([null, IMAGE]);
+    });
+
     it("are read by one range request, and can be fetched in parts", async () => {
       const { archive: store } = archive.home.carrel;
       const open = store.open.bind(store);

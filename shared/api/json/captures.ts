@@ -3,7 +3,7 @@ import { BadInputError } from "../../errors.ts";
 import { findCapture } from "../../portal/find-capture.ts";
 import { captureTime } from "../../portal/wording.ts";
 import type { Capture } from "../../search/documents.ts";
-import { capturePath, historyPath } from "../../web/addresses.ts";
+import { capturePath, historyPath, isLinkable } from "../../web/addresses.ts";
 import { rawCapturePath } from "../capture-address.ts";
 import { rangesOf } from "../cdx/query.ts";
 import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
@@ -21,7 +21,8 @@ const captured = {
   crawl: z.string(),
   links: z
     .object({ web: z.string(), text: z.string(), raw: z.string(), history: z.string() })
-    .describe("Paths on the portal"),
+    .nullable()
+    .describe("Paths on the portal. Null for a POST, a DNS lookup or their like, which no address names"),
 };
 const capture = z.object({ ...captured, mime: z.string(), digest: z.string(), method: z.string() });
 
@@ -33,7 +34,15 @@ function capturedJson(one: Omit<Capture, "mime" | "digest">) {
     raw: rawCapturePath(one),
     history: historyPath(url),
   };
-  return { id, url, timestamp, status, collection, crawl, links };
+  return {
+    id,
+    url,
+    timestamp,
+    status,
+    collection,
+    crawl,
+    links: isLinkable(url) && !one.method ? links : null,
+  };
 }
 
 function captureJson(one: Capture) {

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { parseAccept } from "hono/utils/accept";
 import parseRange from "range-parser";
 import { BadInputError, LimitError } from "../../errors.ts";
 import { ByteReader, collect } from "../../formats/byte-reader.ts";
@@ -9,26 +10,37 @@ import type { StreamedRecord } from "./record.ts";
 /** This much is read before the status line, so that damage to most records is an error and no broken reply. */
 const CHECKED_BYTES = 4 << 20;
 
-export type Payload = Pick<StreamedRecord, "size" | "body">;
+export type Payload = Pick<StreamedRecord, "size" | "body"> & { coding?: string };
 
-/** The payload as a browser would have had it, with transfer and content codings undone. */
-export async function decoded(record: StreamedRecord): Promise<Payload> {
-  const codings = `${record.http.get("content-encoding")} ${record.http.get("transfer-encoding")}`;
-  if (!/chunked|gzip|deflate|br|zstd/i.test(codings)) return record;
-  let bytes = record.size <= LIMITS.recordBytes && (await collect(record.body, LIMITS.recordBytes));
-  if (!bytes) throw new LimitError(`its body is encoded, and larger than ${inMiB(LIMITS.recordBytes)}`);
+/** The payload, unchunked. It keeps its content coding, and so its digest, for a client that accepts that coding. */
+export async function payloadOf(record: StreamedRecord, acceptEncoding = ""): Promise<Payload> {
+  const coding = record.http.get("content-encoding")?.toLowerCase() ?? "";
+  const transfer = record.http.get("transfer-encoding") ?? "";
+  if (!/chunked|gzip|deflate|br|zstd/i.test(`${coding} ${transfer}`)) return record;
+  const sent = record.size <= LIMITS.recordBytes && (await collect(record.body, LIMITS.recordBytes));
+  if (!sent) throw new LimitError(`its body is encoded, and larger than ${inMiB(LIMITS.recordBytes)}`);
+
+  const stored = undo("transfer-encoding", transfer, sent);
+  const plain = undo("content-encoding", coding, stored);
+  const kept =
+    plain !== stored && parseAccept(acceptEncoding).some(({ type, q }) => type === coding && q > 0);
+  const bytes = kept ? stored : plain;
+  return { size: bytes.length, body: Readable.from([bytes]), coding: kept ? coding : undefined };
+}
+
+function undo(header: string, codings: string, bytes: Buffer): Buffer {
   try {
-    bytes = decodePayload(record.http, bytes);
+    return decodePayload(new Map([[header, codings]]), bytes);
   } catch (error) {
-    // Crawlers that run a browser store a decoded image under the header that called it encoded.
     if (error instanceof LimitError || !(error instanceof BadInputError)) throw error;
+    // Crawlers that run a browser store a decoded image under the header that called it encoded.
+    return bytes;
   }
-  return { size: bytes.length, body: Readable.from([bytes]) };
 }
 
 /** With `range`, one range of the payload: the way to fetch more than a host can send in one reply. */
 export async function sendPayload(
-  { size, body }: Payload,
+  { size, body, coding }: Payload,
   { status, headers }: { status: number; headers: Headers },
   range = "",
 ): Promise<Response> {
@@ -43,6 +55,7 @@ export async function sendPayload(
   const length = end - start + 1;
   if (status === 200) headers.set("Accept-Ranges", "bytes");
   if (part) headers.set("Content-Range", `bytes ${start}-${end}/${size}`);
+  if (coding) headers.set("Content-Encoding", coding);
   headers.set("Content-Length", String(length));
 
   const reader = new ByteReader(body);

@@ -4,7 +4,7 @@ import { rawCapturePath } from "../capture-address.ts";
 import { httpDate, linkHeader } from "../links.ts";
 import type { StreamedRecord } from "./record.ts";
 
-/** A crawler's login is of no use to a reader, and the codings are undone. */
+/** A crawler's login is of no use to a reader, and length and codings are those of the reply. */
 const LEFT_OUT = /^(set-cookie2?|content-(length|encoding)|transfer-encoding)$/;
 /** With Link and Location, this keeps the header within what clients and CloudFront take. */
 const ARCHIVED_BYTES = 4000;
@@ -17,6 +17,7 @@ export function rawHeaders(portalUrl: string, capture: Capture, record: Streamed
     // A browser saves it. One that showed it all the same would give it no origin and run none of it.
     "Content-Disposition": "attachment",
     "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+    Vary: "accept-encoding",
     "Memento-Datetime": httpDate(capture.timestamp),
     Link: linkHeader(portalUrl, capture),
   });
