@@ -7,6 +7,7 @@ import { staticFile } from "../web/static-files.ts";
 import { brandingRoutes } from "./branding.ts";
 import { captureRoutes } from "./routes/captures.tsx";
 import { exportRoutes } from "./routes/export.tsx";
+import { fixityRoutes } from "./routes/fixity.ts";
 import { holdingsRoutes } from "./routes/holdings.tsx";
 import { notFound, onError } from "./routes/problems.tsx";
 import { searchRoutes } from "./routes/search.tsx";
@@ -48,6 +49,7 @@ export function createPortal(holdings: Holdings, options: SiteOptions): Hono<Sit
   app.route("/", exportRoutes);
   app.route("/", captureRoutes);
   app.route("/", thumbnailRoutes);
+  app.route("/", fixityRoutes);
 
   app.notFound(notFound);
   app.onError(onError);

@@ -24,11 +24,6 @@ const THUMBNAIL_SOURCES = {
   screenshot: "the crawler’s screenshot",
   preview: "the page’s preview image",
 };
-const SIGNATURES = {
-  none: "None",
-  anonymous: "Signed with an anonymous key; not checked here",
-  domain: "Signed in the name of a domain; not checked here",
-};
 
 export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
   return (
@@ -43,7 +38,6 @@ export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
             </Fact>
           );
         })}
-        <Fact name="Signature">{provenance && SIGNATURES[provenance.signature]}</Fact>
         {provenance && provenance.requires.length > 0 && (
           <Fact name="Requires" source={SOURCES.manifest}>
             {provenance.requires.join(", ")}

@@ -7,6 +7,7 @@ import { filePath } from "../../web/addresses.ts";
 import { searchPath } from "../search-state.ts";
 import { crawlTitle, fileSize, period } from "../wording.ts";
 import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
+import { CrawlFixity } from "./crawl-fixity.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Layout, useSite } from "./layout.tsx";
 import { Band, CaptureLink, CollectionLink, Figures, Markdown, Part, Url } from "./parts.tsx";
@@ -103,6 +104,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
         <Part title="File" note="What is recorded of the file as it is kept here.">
           <FileFacts crawl={crawl} replay={replay} needs={needs} />
         </Part>
+        <CrawlFixity crawl={crawl} />
         {receipt && (
           <Part title="Receipt" note="What was indexed, what was left out, and why.">
             <ReceiptTables crawl={crawl} receipt={receipt} />
