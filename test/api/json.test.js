@@ -49,7 +49,11 @@ onEngines(
       expect(await checked("/api/collections")).toEqual({ collections: [one] });
       const { crawls } = await checked("/api/crawls");
       expect(crawls.map(({ status }) => status).sort()).toEqual(["failed", "indexed"]);
-      expect(await checked("/api/crawls/{id}", { id: crawl })).toMatchObject({ name: "a.wacz", pages: 1 });
+      expect(await checked("/api/crawls/{id}", { id: crawl })).toMatchObject({
+        name: "a.wacz",
+        pages: 1,
+        fixity: { result: expect.any(String) },
+      });
       expect([...asked].sort()).toEqual(Object.keys((await archive.json("/api/openapi.json")).paths).sort());
     });
 

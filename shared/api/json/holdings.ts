@@ -44,6 +44,11 @@ const crawlSummary = z.object({
   added: z.string(),
   sha256: stated,
   signature: z.object({ kind: stated, verdict: stated }),
+  fixity: z
+    .object({ result: z.string(), checked: z.string().optional() })
+    .nullable()
+    .describe("The outcome and time of the last audit"),
+  removed: stated.describe("When a curator took it out of the holdings"),
   error: stated.describe("Why it failed. Always null for the public"),
 });
 const crawlDetail = crawlSummary.extend({
