@@ -2,6 +2,7 @@ import type { Holdings } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { messageOf, ObjectChangedError } from "../errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
+import { endsWhole } from "../formats/warc/bare.ts";
 import { revisionOf } from "../ingest/identity.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { assess, type Hashing, spansOf } from "./assess.ts";
@@ -125,7 +126,7 @@ async function read(
   const { file, sums, clock } = hashing;
   check.packages ??= await packagesOf(file);
   const { packages } = check;
-  if (isCutShort(crawl, packages)) check.written ??= await endOfData(file);
+  if (await isCutShort(crawl, file, packages)) check.written ??= await endOfData(file);
   const hashed = (size: number) => ({ size, sha256: sumOf(sums, { start: 0, size }) as string });
   const prefixes = [file.size, check.written ?? file.size].map((size) => ({ start: 0, size }));
   const spans = [...prefixes, ...spansOf(packages), ...placesOf(partsOf(packages), file.size), ...also];
@@ -134,10 +135,15 @@ async function read(
   return { ...hashed(file.size), ...(await assess(packages, hashing, settings)), written };
 }
 
-/** Only ingest reads a bare WARC through, so its word is taken on whether that is whole. */
-function isCutShort({ status, warnings }: Crawl, [outer]: Package[]): boolean {
+/** A bare WARC's end does not always show that it is whole, so ingest, which read it through, must have found fault too. */
+async function isCutShort(
+  { status, warnings }: Crawl,
+  file: RangeSource,
+  [outer]: Package[],
+): Promise<boolean> {
   if (outer) return outer.broken !== undefined;
-  return status === "failed" || warnings.some(({ code }) => /truncated|damaged/.test(code));
+  const isFaulty = status === "failed" || warnings.some(({ code }) => code === "damaged-warc");
+  return isFaulty && (file.size === 0 || !(await endsWhole(file)));
 }
 
 /** Some systems make a file at its full size, of zeros, and then fill it. */

@@ -74,7 +74,8 @@ export async function handOver(
     const moved: Crawl = {
       ...crawl,
       ...UNREAD,
-      collection: collectionOf(to),
+      // A new name in the same folder does not undo a refiling.
+      collection: collectionOf(to) === collectionOf(key) ? crawl.collection : collectionOf(to),
       source: { ...crawl.source, key: to },
       status: crawl.removed ? "missing" : "queued",
       formerKeys: [...crawl.formerKeys, key],

@@ -4,9 +4,12 @@ import { isArchiveKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { messageOf } from "../errors.ts";
 import { isSettled } from "../ingest/ingest-job.ts";
+import { thumbnailsMade } from "../thumbnails/stored.ts";
 import type { JobOf, Turn, Verdict } from "./job.ts";
 
 const CUES_AT_ONCE = 100;
+
+type Cue = "ingest" | "hash" | "thumbnail";
 
 /** Mends what lost events left undone, by cueing every key on which archive, catalog and index disagree. */
 export async function sweep(carrel: Carrel, job: JobOf<"sweep">, turn: Turn): Promise<Verdict> {
@@ -22,7 +25,8 @@ export async function sweep(carrel: Carrel, job: JobOf<"sweep">, turn: Turn): Pr
   return "done";
 }
 
-async function findCues({ archive, catalog, index }: Carrel): Promise<Map<string, "ingest" | "hash">> {
+async function findCues(carrel: Carrel): Promise<Map<string, Cue>> {
+  const { archive, catalog, index } = carrel;
   const unclaimed = new Map<string, string>();
   try {
     for await (const { key, tag } of archive.list("")) if (isArchiveKey(key)) unclaimed.set(key, tag);
@@ -32,13 +36,15 @@ async function findCues({ archive, catalog, index }: Carrel): Promise<Map<string
     });
   }
 
-  const cues = new Map<string, "ingest" | "hash">();
+  const cues = new Map<string, Cue>();
+  const pictured = await thumbnailsMade(carrel);
   const unindexed = new Set(await catalog.crawlIds());
   for await (const crawl of index.eachCrawl(EVERYTHING)) {
     const { key } = crawl.source;
     if (!unindexed.delete(crawl.id)) continue;
     const cue = cueFor(crawl, unclaimed.get(key));
     if (cue) cues.set(key, cue);
+    else if (crawl.thumbnail && !pictured.has(crawl.id)) cues.set(key, "thumbnail");
     if (crawl.status !== "missing") unclaimed.delete(key);
   }
   for (const id of unindexed) {
@@ -52,7 +58,7 @@ async function findCues({ archive, catalog, index }: Carrel): Promise<Map<string
   return cues;
 }
 
-function cueFor(crawl: Crawl, tag?: string): "ingest" | "hash" | undefined {
+function cueFor(crawl: Crawl, tag?: string): Cue | undefined {
   if (crawl.removed) return "ingest";
   if (tag === undefined) return crawl.status === "missing" ? undefined : "ingest";
   if (tag !== crawl.source.tag || !isSettled(crawl)) return "ingest";

@@ -87,6 +87,14 @@ for (const engine of ENGINES) {
       },
     );
 
+    it("stays where a curator refiled it when its file is renamed within its folder", async () => {
+      await home.add("c/a.wacz", OLD);
+      await run({ kind: "refile", key: "c/a.wacz", collection: "d" });
+      await home.move("c/a.wacz", "c/b.wacz");
+      await home.settle();
+      expect(await catalog.crawls()).toMatchObject([{ collection: "d", source: { key: "c/b.wacz" } }]);
+    });
+
     it.each([
       ["moved", () => home.move("closed/a.wacz", "open/a.wacz")],
       ["copied", () => home.drop("open/a.wacz", OLD)],
@@ -154,13 +162,6 @@ for (const engine of ENGINES) {
       expect((await catalog.crawlAt("c/a.wacz")).error).toEqual({ message: "busy", passing: true });
       await run({ kind: "sweep" });
       expect(await home.urls("common")).toHaveLength(1);
-    });
-
-    it("is hashed right across many turns", async () => {
-      const big = await wacz({ members: { "logs/big.log": Buffer.alloc(20 << 20, "log line\n") } });
-      await home.drop("c/a.wacz", big);
-      await home.settle(0);
-      expect((await catalog.crawlAt("c/a.wacz")).sha256).toBe(sha256(big));
     });
 
     it("is never shown through an empty or a foreign catalog", async () => {

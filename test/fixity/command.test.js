@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { DomUtils, parseDocument } from "htmlparser2";
+import { expect, it } from "vitest";
+import { ask, eventually, saying, workplace } from "../cli/command.js";
+import { sha256 } from "../support/wacz.js";
+import { flipped, sample, URLS } from "./audits.js";
+
+const { bytes, records, warcAt } = await sample();
+const HURT = flipped(bytes, warcAt + records.offsets[1] + 30);
+const STORED = "home/archive/c/a.wacz";
+
+async function deposited() {
+  const place = await workplace();
+  const [{ id }] = await place.json("index", await place.write("a.wacz", bytes), "--collection", "c");
+  return { ...place, id };
+}
+
+it("fails on a changed file, even after the index is rebuilt, until it is accepted", async () => {
+  const { run, json, write, path, id } = await deposited();
+  expect(await json("verify")).toMatchObject([
+    { crawl: id, key: "c/a.wacz", result: "OK", package: "ok", damage: [] },
+  ]);
+  await write(STORED, HURT);
+  await rm(path("home/derived"), { recursive: true });
+  expect((await run("index")).stdout).toContain("MODIFIED");
+  expect(await run("verify")).toMatchObject({ status: 1, stdout: expect.stringContaining(URLS[1]) });
+  expect(await run("status")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('MODIFIED: "c/a.wacz"'),
+  });
+  expect((await run("verify", "--accept")).status).toBe(2);
+  expect(await json("verify", "--accept", id)).toMatchObject([
+    { result: "OK", accepted: true, baseline: sha256(HURT) },
+  ]);
+  expect((await json("status")).fixity.failing).toEqual([]);
+});
+
+it("fails on a missing file until its removal is recorded, and on one that the catalog lacks", async () => {
+  const { run, json, write, path, id } = await deposited();
+  await rm(path(STORED));
+  await write("home/archive/c/b.wacz", saying("otters"));
+  const { status, stdout } = await run("verify", "--json");
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    1,
+    [{ result: "MISSING" }, { key: "c/b.wacz", result: "UNCATALOGUED" }],
+  ]);
+  await json("crawl", "delete", id, "--reason", "=lost <in> a move");
+  expect(await json("index")).toMatchObject([{ key: "c/b.wacz" }]);
+  expect(await json("verify")).toMatchObject([{ key: "c/b.wacz", result: "OK" }]);
+
+  const csv = (await run("verify", "--report", "csv", "--collection", "c")).stdout.trim().split("\r\n");
+  expect(csv.map((row) => row.split(",")[5])).toEqual([
+    "type",
+    "baseline",
+    "audit",
+    "removal",
+    "baseline",
+    "audit",
+  ]);
+  expect(csv[3]).toContain("'=lost");
+  const premis = parseDocument((await run("verify", "--report", "premis")).stdout, { xmlMode: true });
+  const texts = (name) => DomUtils.getElementsByTagName(name, premis).map(DomUtils.textContent);
+  expect(texts("messageDigest")[0]).toBe(sha256(bytes));
+  expect(texts("eventOutcome").slice(0, 2)).toEqual(["success", "fail"]);
+  expect(texts("eventOutcomeDetailNote")).toContain("=lost <in> a move");
+});
+
+it("keeps the file of a deleted crawl, and takes it back only when it is named", async () => {
+  const { json, path, id } = await deposited();
+  await json("crawl", "delete", id);
+  expect([existsSync(path(STORED)), await json("index"), await json("verify")]).toEqual([true, [], []]);
+  expect(await json("index", "a.wacz", "--collection", "c")).toMatchObject([
+    { id, status: "indexed", removed: null },
+  ]);
+});
+
+it("audits while it serves, and shows readers the result but not the damaged URLs", async () => {
+  const { json, write, serve, id } = await deposited();
+  await write(STORED, HURT);
+  await write("home/carrel.json", JSON.stringify({ auditDays: 0.00002 }));
+  await json("collection", "set", "c", "--access", "public");
+  const local = await serve();
+  await eventually(async () =>
+    expect((await ask(local.listening.portal, "/fixity.csv?collection=c")).body).toContain(
+      ",schedule,MODIFIED,",
+    ),
+  );
+  const section = async ({ listening }) =>
+    /id="fixity".*?<\/section>/s.exec((await ask(listening.portal, `/crawl/${id}`)).body)[0];
+  expect(await section(local)).toContain(URLS[1]);
+  local.child.kill();
+  expect((await local.ended).stderr).toContain("Fixity audit: 1 checked, 1 failing");
+
+  const open = await serve("--bind", "127.0.0.1", "--public-url", "http://127.0.0.1");
+  const reports = ["csv", "xml"].map(
+    async (ending) => (await ask(open.listening.portal, `/fixity.${ending}?collection=c`)).body,
+  );
+  for (const shown of await Promise.all([section(open), ...reports])) {
+    expect(shown).toContain("MODIFIED");
+    expect(shown).not.toContain(URLS[1]);
+  }
+  await json("collection", "set", "c", "--access", "private");
+  await eventually(async () =>
+    expect((await ask(open.listening.portal, "/fixity.csv?collection=c")).status).toBe(404),
+  );
+});
