@@ -22,6 +22,7 @@ export const LEFT_OUT_REASONS = {
   redirect: "is a redirect",
   "error-page": "is an error page that no page list names",
   fragment: "is a piece of HTML that another page loads",
+  partial: "is a range of a larger file",
   empty: "has neither title nor text",
   "not-get": "answers a request other than GET",
   "missing-warc": "lies in a WARC that is not in the package",

@@ -10,6 +10,7 @@ export const LIMITS = {
   lineLength: 64 * MiB,
   urlLength: 65_536,
   manifestBytes: 64 * MiB,
+  yamlBytes: 2 * MiB,
   /** Entries in one ZIP. */
   members: 1_000_000,
   /** WACZs inside a WACZ, inside a WACZ. */

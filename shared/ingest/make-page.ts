@@ -48,7 +48,7 @@ export async function makePage(task: PageTask): Promise<Verdict> {
     standing,
     listed: Boolean(listed),
     textFrom,
-    payload: own.payload || digestInHex(task.digest),
+    payload: own.payload ?? digestInHex(task.digest),
   };
   if (own.revisit) {
     const { url, date, container } = own.revisit;

@@ -20,11 +20,20 @@ export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[
   const tasks: Tasks = new Map();
   addListed(work, tasks, nearest, listed);
   addCompanions(work, tasks, nearest, found);
+  // A PDF viewer fetches ranges of a file. One that stands alone may be all of it.
+  const hasRanges =
+    candidates.filter(({ capture }) => capture.status === 200 || capture.status === 206).length > 1;
   for (const other of candidates) {
     const { url, mime, method, status } = other.capture;
     const type = pageTypeOf(mime, url);
     if (tasks.has(other) || type === "other" || !isPageUrl(url)) continue;
-    const leftOut = method ? "not-get" : isRedirect(status) ? "redirect" : undefined;
+    const leftOut = method
+      ? "not-get"
+      : isRedirect(status)
+        ? "redirect"
+        : status === 206 && hasRanges
+          ? "partial"
+          : undefined;
     if (leftOut && type) countOutcome(work.cursor.tally, false, { leftOut });
     else if (!leftOut && (type || other.wanted)) tasks.set(other, taskOf(work, other));
   }
@@ -33,6 +42,7 @@ export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[
 
 function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]): void {
   const timeOf = ({ listed }: Listed) => (listed.timestamp ? Date.parse(listed.timestamp) : undefined);
+  const routes = new Map<{ text: string }, string[]>();
   // Entries with no time take the captures that are left.
   const order = (entry: Listed) => timeOf(entry) ?? Number.MAX_SAFE_INTEGER;
   for (const entry of entries.sort((a, b) => order(a) - order(b))) {
@@ -43,7 +53,9 @@ function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]
     if (earlier) {
       // The routes of a page that scripts draw share a capture, but not their text.
       count(work.cursor.tally.listed.leftOut, "repeated-entry");
-      Object.assign(earlier, { title: earlier.title || title, text: withNewLines(earlier.text, text) });
+      earlier.title ||= title;
+      const words = title === earlier.title ? text : `${title}\n${text}`;
+      if (text && !routes.get(earlier)?.push(words)) routes.set(earlier, [words]);
     } else {
       tasks.set(slot, {
         ...(match ? taskOf(work, match) : uncaptured(work, entry)),
@@ -51,6 +63,7 @@ function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]
       });
     }
   }
+  for (const [first, others] of routes) first.text = withNewLines(first.text, others.join("\n"));
 }
 
 /** Gives each page its rendered-text record and its snapshot. */

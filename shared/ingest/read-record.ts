@@ -27,7 +27,7 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
   const { url, warc, http, status, contentType } = record;
   const known = {
     status,
-    payload: digestInHex(warc.get("warc-payload-digest")),
+    payload: digestInHex(warc.get("warc-payload-digest")) || undefined,
     credentials: carriesCredentials(record),
   };
   const stated = textRecordOf(url) ? "text" : pageTypeOf(mediaType(contentType), url);
@@ -39,7 +39,9 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
       container: warc.get("warc-refers-to-container")?.replace(/^file:\/\//, ""),
       typeStated: stated !== undefined,
     };
-    return { ...known, content: { ...NO_CONTENT, type: stated ?? "other" }, revisit };
+    // The digest of a 304 is that of its own empty body, and says nothing of the original.
+    const payload = warc.get("warc-profile")?.includes("not-modified") ? "" : known.payload;
+    return { ...known, payload, content: { ...NO_CONTENT, type: stated ?? "other" }, revisit };
   }
   try {
     const body = stated === "other" ? record.body : decodePayload(http, record.body);
@@ -57,6 +59,10 @@ function pathKey(url: string): string {
 }
 
 function problemOf(error: unknown): Reading {
+  // Parsers throw errors of their own at input that they did not expect.
+  if (error instanceof RangeError || error instanceof TypeError) {
+    return { problem: { reason: "damaged", cause: `the document cannot be parsed: ${error.message}` } };
+  }
   if (!(error instanceof BadInputError)) throw error;
   const reason =
     error instanceof MisplacedError ? "misplaced" : error instanceof LimitError ? "over-limit" : "damaged";

@@ -11,7 +11,7 @@ export interface Problem {
 export interface Reading extends Partial<Document> {
   problem?: Problem;
   status?: number;
-  /** The payload digest in hex, or empty. */
+  /** The payload digest in hex. Empty where the record says that it has none that counts. */
   payload?: string;
   credentials?: boolean;
   revisit?: { url: string; date?: string; container?: string; typeStated: boolean };

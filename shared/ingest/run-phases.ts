@@ -14,6 +14,7 @@ import { type Steps, Work } from "./work.ts";
 
 /** A killed job loses no more work than this. */
 const CHECKPOINT_MS = 60_000;
+const SLOW_START_MS = 250;
 
 /** Each phase, with its words and the part of the progress bar that it fills. */
 const STEPS: Record<Exclude<Phase, "commit">, [(work: Work) => Steps, string, number, number]> = {
@@ -56,12 +57,17 @@ async function advance(work: Work, turn: Turn): Promise<boolean> {
   let checkpoint = Date.now() + CHECKPOINT_MS;
   while (cursor.phase !== "commit") {
     const [steps, phase, from, to] = STEPS[cursor.phase];
+    const began = Date.now();
+    let notBefore: number | undefined;
     for await (const done of steps(work)) {
+      // A compressed member is unpacked again up to the cursor. A turn must gain at least as much as that costs.
+      notBefore ??= Date.now() - began > SLOW_START_MS ? 2 * Date.now() - began : 0;
       await report({ phase, fraction: from + (to - from) * done });
-      if (Date.now() < Math.min(turn.deadline, checkpoint)) continue;
+      const deadline = Math.max(turn.deadline, notBefore);
+      if (Date.now() < Math.min(deadline, checkpoint)) continue;
       await work.flush();
       await saveWork(carrel, crawl, "ingest/cursor", cursor);
-      if (Date.now() >= turn.deadline) return false;
+      if (Date.now() >= deadline) return false;
       checkpoint = Date.now() + CHECKPOINT_MS;
     }
     await work.flush();

@@ -8,18 +8,30 @@ import { wantedBy } from "./plan.ts";
 import type { Problem, Reading } from "./reading.ts";
 
 export const THREADS = Math.min(4, availableParallelism());
-const HEAP_MIB = 768;
+const MEMORY_MIB = 768;
+const WATCH_MS = 50;
 
 let pool: Piscina | undefined;
 /** A task's clock starts only when a thread is free for it. */
 const whenFree = pLimit(THREADS);
+const oneByOne = pLimit(1);
 
-/** Runs one of extract-thread's functions. If it overruns its time or memory, its thread is killed. */
-function run<Result>(
-  name: string,
-  input: unknown,
-  seconds: number,
-): Promise<{ result: Result } | { problem: Problem }> {
+type Ran<Result> = { result: Result } | { problem: Problem };
+
+/**
+ * Runs one of extract-thread's functions. If it overruns its time or memory, its thread is killed. Memory outside
+ * the heap can be seen only for the whole process, so those suspected of taking it are tried again one by one.
+ */
+async function run<Result>(name: string, input: unknown, seconds: number): Promise<Ran<Result>> {
+  const attempt = () => whenFree(() => runWatched<Result>(name, input, seconds));
+  let ran = await attempt();
+  if (ran === "memory") ran = await oneByOne(attempt);
+  if (typeof ran !== "string") return ran;
+  const limit = ran === "memory" ? `${MEMORY_MIB} MiB of memory` : `${seconds} seconds`;
+  return { problem: { reason: "over-limit", cause: `the document takes more than ${limit} to read` } };
+}
+
+async function runWatched<Result>(name: string, input: unknown, seconds: number) {
   pool ??= new Piscina({
     filename: builtFile("extract-thread.js"),
     minThreads: 0,
@@ -27,20 +39,26 @@ function run<Result>(
     idleTimeout: 30_000,
     // Threads that block on Atomics never finish the timers and loading that the PDF library starts.
     atomics: "disabled",
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MIB },
+    resourceLimits: { maxOldGenerationSizeMb: MEMORY_MIB },
   });
-  const threads = pool;
-  return whenFree(async () => {
-    const signal = AbortSignal.timeout(seconds * 1000);
-    try {
-      return { result: await threads.run(input, { name, signal }) };
-    } catch (error) {
-      const outOfMemory = (error as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
-      if (!signal.aborted && !outOfMemory) throw error;
-      const limit = outOfMemory ? `${HEAP_MIB} MiB of memory` : `${seconds} seconds`;
-      return { problem: { reason: "over-limit", cause: `the document takes more than ${limit} to read` } };
-    }
-  });
+  const stop = new AbortController();
+  const end = performance.now() + seconds * 1000;
+  let least = process.memoryUsage.rss();
+  const watch = setInterval(() => {
+    const now = process.memoryUsage.rss();
+    least = Math.min(least, now);
+    if (now - least > MEMORY_MIB << 20) stop.abort("memory");
+    else if (performance.now() > end) stop.abort("time");
+  }, WATCH_MS);
+  try {
+    return { result: (await pool.run(input, { name, signal: stop.signal })) as Result };
+  } catch (error) {
+    if (stop.signal.aborted) return stop.signal.reason as "memory" | "time";
+    if ((error as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY") return "memory";
+    throw error;
+  } finally {
+    clearInterval(watch);
+  }
 }
 
 export async function readInThread(

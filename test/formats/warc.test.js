@@ -57,6 +57,13 @@ describe("the record framer", () => {
       if (whole(items).length < bodies.length) expect(items.some((item) => "damage" in item)).toBe(true);
     }));
 
+  it("does not take the start of the next record for part of a header that never ends", async () => {
+    const items = await framed(
+      Buffer.concat([Buffer.from("WARC/1.0\n".repeat(3)), warcOf(["a"], false).bytes]),
+    );
+    expect(whole(items)).toMatchObject([{ offset: 27 }]);
+  });
+
   it("offers no frame for records that share a gzip member", async () => {
     const items = await framed(zlib.gzipSync(warcOf(["a", "b"], false).bytes));
     expect(items.map(({ value, length }) => [value.toString(), length])).toEqual([

@@ -1,4 +1,4 @@
-import { gzipSync } from "node:zlib";
+import { constants, deflateRawSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { ENCRYPTED_PDF, ENDLESS_PDF, JAPANESE_PDF, pdf } from "../support/pdf.js";
 import { readerOfFiles } from "../support/reading.js";
@@ -172,6 +172,19 @@ describe("a page list", () => {
   });
 });
 
+describe("a range of a PDF", () => {
+  it("is no page of its own", async () => {
+    const body = pdf({ text: "common" });
+    const piece = (start) => ({ ...asPdf("p", body.subarray(start, start + 99)), status: 206 });
+    const crawl = await read(wacz({ records: [asPdf("p", body), piece(0), piece(99)] }));
+    expect(crawl).toMatchObject({
+      pages: 1,
+      warnings: [],
+      receipt: { unlisted: { leftOut: { partial: 2 } } },
+    });
+  });
+});
+
 describe("an item past a limit", () => {
   const hurried = readerOfFiles({ settings: { documentSeconds: 15 } });
 
@@ -181,6 +194,15 @@ describe("an item past a limit", () => {
     expect(crawl.warnings).toMatchObject([
       { code: "over-limit", offset: 0, message: expect.stringContaining("15 seconds") },
     ]);
+  });
+
+  it("is given up if it takes too much memory outside the heap", async () => {
+    const spaces = deflateRawSync(Buffer.alloc(1 << 24, " "), { finishFlush: constants.Z_FULL_FLUSH });
+    const content = `\x78\x9c${spaces.toString("latin1").repeat(120)}\x03\x00`;
+    const bomb = pdf({ content, filter: "/Filter/FlateDecode" });
+    const crawl = await read(wacz({ records: [asPdf("bomb", bomb), html("fine", "common")] }));
+    expect(await crawl.urls("common")).toEqual([at("fine")]);
+    expect(crawl.warnings).toMatchObject([{ message: expect.stringContaining("768 MiB of memory") }]);
   });
 
   it("is refused if its body unpacks without end", async () => {

@@ -49,6 +49,13 @@ for (const engine of ENGINES) {
       });
     });
 
+    it("that says only that nothing has changed has the text of the capture before it", async () => {
+      const warc = { "WARC-Profile": "http://netpreserve.org/warc/1.0/revisit/server-not-modified" };
+      const unchanged = { url: original.url, type: "revisit", status: 304, ts: LATER, warc };
+      await home.add("c/one.wacz", wacz({ records: [original, unchanged] }));
+      expect((await home.search("lighthouse")).results).toMatchObject([{ captures: 2 }]);
+    });
+
     it("is a page even if its original was an error page", async () => {
       await home.add("c/one.wacz", wacz({ records: [{ ...original, status: 404 }, revisit] }));
       expect(await home.urls("lighthouse")).toEqual([revisit.url]);

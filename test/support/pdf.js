@@ -4,12 +4,12 @@ const HELVETICA = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>";
 
 /** A one-page PDF. Its `extra` objects are numbered from 7. */
 export function pdf({ text, title = "", content = `BT /F1 12 Tf 20 700 Td (${text}) Tj ET`, ...parts }) {
-  const { font = HELVETICA, resources = "", extra = [], trailer = "" } = parts;
+  const { font = HELVETICA, resources = "", extra = [], trailer = "", filter } = parts;
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
     "<</Type/Pages/Kids[3 0 R]/Count 1>>",
     `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>${resources}>>>>`,
-    stream(content),
+    stream(content, filter),
     font,
     `<</Title(${title})>>`,
     ...extra,

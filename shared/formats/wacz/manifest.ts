@@ -30,10 +30,12 @@ export interface Manifest {
 
 /** Reads a JSON or YAML member that holds one object. */
 export async function readObject(zip: RangeSource, member: Member): Promise<JsonObject> {
-  const bytes = await collect(contentOf(zip, member), LIMITS.manifestBytes);
-  if (!bytes) throw new LimitError(`the member is larger than ${inMiB(LIMITS.manifestBytes)}`);
   const yaml = member.name.endsWith(".yaml") ? await import("yaml") : undefined;
-  const parse: (text: string) => unknown = yaml?.parse ?? JSON.parse;
+  const limit = yaml ? LIMITS.yamlBytes : LIMITS.manifestBytes;
+  const bytes = await collect(contentOf(zip, member), limit);
+  if (!bytes) throw new LimitError(`the member is larger than ${inMiB(limit)}`);
+  // The check for repeated keys takes time that grows with their square.
+  const parse = (text: string) => (yaml ? yaml.parse(text, { uniqueKeys: false }) : JSON.parse(text));
   try {
     const object = asObject(parse(legacyHookDecode(bytes)));
     if (!object) throw new Error("it holds no object");

@@ -128,8 +128,10 @@ async function peekWarcHeader(reader: ByteReader): Promise<Header | undefined> {
   if (!(await reader.startsWith(WARC_MAGIC))) return undefined;
   for (let wanted = 1; wanted <= LIMITS.headerBytes; ) {
     const bytes = await reader.peek(wanted);
-    const header = parseHeader(bytes);
-    if (header || bytes.length < wanted) return header;
+    // A header ends before the next one starts, so no stretch of bytes is searched twice.
+    const next = bytes.subarray(0, LIMITS.headerBytes).indexOf(NEXT_RECORD);
+    const header = parseHeader(next < 0 ? bytes : bytes.subarray(0, next + 1));
+    if (header || next >= 0 || bytes.length < wanted) return header;
     wanted = bytes.length + 1;
   }
   return undefined;

@@ -29,16 +29,14 @@ export function parseHeader(bytes: Buffer): Header | undefined {
 /** `name: value` lines, as in headers and warcinfo blocks. */
 export function parseFields(text: string): Map<string, string> {
   const fields = new Map<string, string>();
-  let name = "";
-  for (const line of text.split("\n")) {
+  for (const line of text.replace(/?
+[ 	]+/g, " ").split("
+")) {
     const colon = line.indexOf(":");
-    if (name && /^[ \t]/.test(line)) {
-      fields.set(name, `${fields.get(name)} ${line.trim()}`.trim());
-    } else if (colon > 0) {
-      name = line.slice(0, colon).trim().toLowerCase();
-      const value = line.slice(colon + 1).trim();
-      fields.set(name, fields.has(name) ? `${fields.get(name)}, ${value}` : value);
-    }
+    if (colon <= 0) continue;
+    const name = line.slice(0, colon).trim().toLowerCase();
+    const value = line.slice(colon + 1).trim();
+    fields.set(name, fields.has(name) ? `${fields.get(name)}, ${value}` : value);
   }
   return fields;
 }
