@@ -29,9 +29,7 @@ export function parseHeader(bytes: Buffer): Header | undefined {
 /** `name: value` lines, as in headers and warcinfo blocks. */
 export function parseFields(text: string): Map<string, string> {
   const fields = new Map<string, string>();
-  for (const line of text.replace(/?
-[ 	]+/g, " ").split("
-")) {
+  for (const line of text.replace(/\r?\n[ \t]+/g, " ").split("\n")) {
     const colon = line.indexOf(":");
     if (colon <= 0) continue;
     const name = line.slice(0, colon).trim().toLowerCase();
