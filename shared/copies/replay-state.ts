@@ -1,4 +1,5 @@
 import type { Holdings } from "../carrel.ts";
+import { isBareKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { copyKeys, needsCopy } from "./copy.ts";
@@ -16,7 +17,11 @@ export async function replayState(holdings: Holdings, crawl: Crawl): Promise<Rep
   if (crawl.status !== "indexed") return { state: "impossible", reason: "The file is not indexed." };
   const { possible = true, reason } = crawl.receipt?.replay ?? {};
   if (possible) return { state: "original" };
-  if (!needsCopy(crawl)) return { state: "impossible", reason };
+  if (!needsCopy(crawl))
+    return {
+      state: "impossible",
+      reason: isBareKey(crawl.source.key) ? "The file holds no capture." : reason,
+    };
   const keys = copyKeys(crawl);
   const copy = await holdings.derived.head(keys.file);
   if (copy) return { state: "copy", reason, copy };

@@ -97,6 +97,7 @@ function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Fou
       location && within.path.length < 2 && !within.workFile
         ? { ...location, warc: work.warcAt(location.warc).name }
         : undefined,
+    recordLost: record ? undefined : true,
     attachedTo: isAttachment(url, within) ? within.mainPage : undefined,
   };
   return {

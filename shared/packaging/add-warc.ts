@@ -1,5 +1,6 @@
 import { BadInputError } from "../errors.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
+import { GZIP_MAGIC } from "../formats/gzip.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
@@ -78,10 +79,11 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
     return { number, summary, packed: { offset, length: zip.position - offset } };
   };
 
-  const chunks = await input.open(start);
+  const bytes = new ByteReader(await input.open(start));
+  const isPlain = !rewrite && !(await bytes.startsWith(GZIP_MAGIC));
   const items = rewrite
-    ? guarded(readRecords(chunks, open, start))
-    : readRecords(copying(chunks, start, zip), open, start);
+    ? guarded(readRecords(bytes.stream(), open, start))
+    : readRecords(copying(bytes.stream(), start, zip), open, start);
   let first = 1;
   let unframed: number | undefined;
   for await (const item of items) {
@@ -99,9 +101,10 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
       [offset, length] = [zip.position, packed.length];
       await zip.write(packed);
     }
+    // In a plain WARC, indexes leave out the line ends that close a record.
+    if (isPlain) length = item.header.length + Number(item.header.fields.get("content-length"));
     if (length) {
-      const framed = rewrite ? length : lengthInIndex(item.header, length, adding);
-      yield { ...summary, place: { length: framed, offset, filename } };
+      yield { ...summary, place: { length, offset, filename } };
     } else if (unframed === offset) {
       throw notSeekable(input.name, offset);
     } else {
@@ -112,10 +115,6 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
       );
     }
   }
-}
-
-function lengthInIndex(_header: Header, length: number, _adding: Adding): number {
-  return length;
 }
 
 async function openingOf(block: ByteReader): Promise<Buffer> {

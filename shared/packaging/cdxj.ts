@@ -3,6 +3,8 @@ import { LIMITS } from "../formats/limits.ts";
 import type { WarcRecord } from "../formats/warc/record.ts";
 
 const KEYED_BODY_LENGTH = 4096;
+/** A crawler's notes on a capture have its URL and time, and would replay in its place. */
+const NOTE_TYPES = ["application/warc-fields", "text/anvl"];
 
 /** What the index needs of one record. Plain JSON, as it may wait for the other half of its exchange. */
 export interface Summary {
@@ -22,7 +24,7 @@ export interface Placed extends Summary {
 }
 
 export function isIndexable({ type, url, warc }: WarcRecord): boolean {
-  const isNote = /^(metadata|resource)$/.test(type) && warc.get("content-type") === "application/warc-fields";
+  const isNote = /^(metadata|resource)$/.test(type) && NOTE_TYPES.includes(warc.get("content-type") ?? "");
   return type !== "request" && type !== "warcinfo" && !isNote && url !== "" && url.length <= LIMITS.urlLength;
 }
 

@@ -28,7 +28,7 @@ const VERSION = 45;
 /** Sizes follow the data, and names are UTF-8. */
 const FLAGS = 0x0808;
 
-/** Writes stored members of unknown size, as ZIP64 where needed. Unlike yazl, it can stop within one and go on. */
+/** Writes stored members of unknown size, as ZIP64. Unlike yazl, it can stop within one and go on. */
 export class ZipWriter {
   #hash!: IHasher | ReturnType<typeof createHash>;
 
@@ -90,15 +90,15 @@ export class ZipWriter {
   async finish(): Promise<void> {
     const { members, size: start } = this.state;
     for (const { name, offset, size, crc } of members) {
-      const large = size >= FULL || offset >= FULL;
-      const extra = large ? zip64Field([size, size, offset]) : Buffer.alloc(0);
+      // ReplayWeb.page takes an entry with no extra field to have none in its local header either.
+      const extra = zip64Field([size, size, offset]);
       const fixed = pack(
         [4, 0x02014b50],
         [2, 0x0300 | VERSION],
-        ...this.#common(crc, large ? FULL : size, name, extra),
+        ...this.#common(crc, FULL, name, extra),
         [6, 0],
         [4, 0o100644 * 0x10000],
-        [4, large ? FULL : offset],
+        [4, FULL],
       );
       await this.#emit(fixed, Buffer.from(name), extra);
     }

@@ -1,0 +1,171 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import { describe, expect, it } from "vitest";
+import { readDirectory } from "../../shared/formats/zip/directory.ts";
+import { ZipWriter } from "../../shared/packaging/zip-writer.ts";
+import { corpusFile, expectedOf } from "../support/corpus.js";
+import { describeWith } from "../support/needs.js";
+import { page, sha256, warc } from "../support/wacz.js";
+import { built, indexIn, inputOf, linesIn, unzipped, warcioIndex } from "./build.js";
+
+const A = "https://a.example/";
+const post = (mime, body) => ({ type: "request", method: "POST", url: `${A}api`, mime, body });
+const records = [
+  { type: "warcinfo", mime: "application/warc-fields", body: "software: test\r\n" },
+  { url: `${A}z`, html: page("Zoë &amp; co", "first") },
+  { type: "request", url: `${A}z` },
+  post("application/json", '{"a":[1,2]}'),
+  { url: `${A}api`, html: page("Posted", "") },
+  { url: `${A}api`, mime: "text/plain", body: "x" },
+  post("application/x-www-form-urlencoded", "q=a+b&r=c%26d"),
+  { url: `${A}gz`, headers: { "Content-Encoding": "gzip" }, body: gzipSync(page("Packed", "secret")) },
+  { url: `${A}gone`, status: 404, html: page("Gone", "") },
+  { url: `${A}piece`, html: "<li>piece</li>" },
+  { type: "revisit", url: `${A}z`, ts: "2024-04-01T00:00:00.123Z" },
+];
+const many = (count) =>
+  Array.from({ length: count }, (_, i) => ({ url: `${A}${(i * 7919) % count}`, html: page(i, "") }));
+
+describe("the WACZ writer", () => {
+  it.each([true, false])(
+    "stores a WARC verbatim, with the index that warcio.js makes (gzip: %s)",
+    async (gzip) => {
+      const { bytes } = warc(records, { gzip });
+      const members = await unzipped(await built([inputOf("a.warc", bytes)]));
+      expect(members["archive/a.warc"].equals(bytes)).toBe(true);
+      expect(indexIn(members)).toEqual(await warcioIndex("a.warc", bytes));
+      expect(indexIn(members).join()).toContain("/api?__wb_method=post&a.2_=2&a=1 ");
+    },
+  );
+
+  it("lists whole pages that were fetched by GET, in the crawl's order", async () => {
+    const members = await unzipped(await built([inputOf("a.warc.gz", warc(records).bytes)]));
+    expect(linesIn(members["pages/pages.jsonl"]).map((line) => JSON.parse(line))).toMatchObject([
+      { format: "json-pages-1.0", hasText: false },
+      { url: `${A}z`, ts: "2024-03-01T10:00:00Z", title: "Zoë & co" },
+      { url: `${A}gz`, title: "Packed" },
+    ]);
+  });
+
+  it("gives every member's hash in a manifest that takes further fields, and the manifest's own", async () => {
+    const metadata = { title: "T", mainPageUrl: `${A}gz`, extra: { archiveit: { id: 7 }, resources: [] } };
+    const { bytes } = warc(records);
+    const inputs = ["a.warc.gz", "A.warc.gz", "../x"].map((name) => inputOf(name, bytes));
+    const members = await unzipped(await built(inputs, { metadata }));
+    const manifest = JSON.parse(members["datapackage.json"]);
+    expect(manifest).toMatchObject({
+      title: "T",
+      archiveit: { id: 7 },
+      mainPageDate: "2024-03-01T10:00:00Z",
+    });
+    expect(manifest.resources.map(({ path }) => path)).toEqual([
+      ...["archive/a.warc.gz", "archive/A-2.warc.gz", "archive/_._x.warc"],
+      ...["pages/pages.jsonl", "indexes/index.cdxj"],
+    ]);
+    for (const { path, hash, bytes } of manifest.resources)
+      expect([hash, bytes]).toEqual([`sha256:${sha256(members[path])}`, members[path].length]);
+    expect(JSON.parse(members["datapackage-digest.json"]).hash).toBe(
+      `sha256:${sha256(members["datapackage.json"])}`,
+    );
+  });
+
+  it("compresses a large index in blocks that the .idx finds, sorted across turns", async () => {
+    const { bytes } = warc(many(5200));
+    const members = await unzipped(await built([inputOf("a.warc.gz", bytes)], { stepsATurn: 1302 }));
+    expect(indexIn(members)).toEqual(await warcioIndex("a.warc.gz", bytes));
+    const blocks = linesIn(members["indexes/index.idx"]).slice(1);
+    expect(blocks).toHaveLength(6);
+    for (const block of blocks) {
+      const [start, json] = block.split(/ (?={)/);
+      const { offset, length } = JSON.parse(json);
+      const text = gunzipSync(members["indexes/index.cdx.gz"].subarray(offset, offset + length)).toString();
+      expect(text.startsWith(`${start} {`)).toBe(true);
+    }
+  });
+
+  it("writes the same bytes when it is stopped at every step", async () => {
+    const large = { url: `${A}film`, mime: "video/mp4", body: Buffer.alloc(5 << 20, "film") };
+    const plain = warc([...records, large, ...many(3)], { gzip: false }).bytes;
+    const inputs = [
+      inputOf("a.warc.gz", warc([...records, ...many(80)]).bytes),
+      inputOf("b.warc", plain, { rewrite: true }),
+      inputOf("c.warc.gz", gzipSync(plain), { rewrite: true }),
+    ];
+    const whole = await built(inputs);
+    expect(sha256(await built(inputs, { stepsATurn: 1 }))).toBe(sha256(whole));
+    const members = await unzipped(whole);
+    expect(gunzipSync(members["archive/c.warc.gz"]).equals(plain)).toBe(true);
+    expect(indexIn(members).filter((line) => line.includes('"c.warc.gz"'))).toEqual(
+      await warcioIndex("c.warc.gz", members["archive/c.warc.gz"]),
+    );
+  });
+
+  it("leaves no trace of the records that a filter refuses", async () => {
+    const keep = ({ url }) => url !== `${A}z`;
+    const members = await unzipped(await built([inputOf("a.warc.gz", warc(records).bytes)], { keep }));
+    const text = [gunzipSync(members["archive/a.warc.gz"]), ...Object.values(members)].join();
+    expect(text).toContain(`${A}gone`);
+    expect(text).not.toMatch(/example\)?\/z|Zoë/);
+  });
+
+  it("reports damage with its place, and indexes the rest", async () => {
+    const { bytes, offsets } = warc(many(3));
+    const warnings = [];
+    const wacz = await built([inputOf("a.warc.gz", bytes.subarray(0, -20))], {
+      warn: (text) => warnings.push(text),
+    });
+    expect(indexIn(await unzipped(wacz))).toHaveLength(2);
+    expect(warnings).toEqual([`compressed data ends early (a.warc.gz, byte ${offsets[2]})`]);
+  });
+
+  it("writes a ZIP64 directory once offsets pass 4 GiB", async () => {
+    const start = 5 * 2 ** 30;
+    const parts = [];
+    const earlier = { name: "big", offset: 0, size: start - 100, crc: 0 };
+    const zip = new ZipWriter(
+      async (bytes) => parts.push(bytes),
+      { size: start, members: [earlier] },
+      new Date(),
+    );
+    await zip.add("small", "text");
+    await zip.finish();
+    const tail = Buffer.concat([Buffer.alloc(1 << 17), ...parts]);
+    const at = start - (1 << 17);
+    const read = async (offset, length) => tail.subarray(offset - at, offset - at + length);
+    expect(await readDirectory({ name: "z", size: zip.state.size, read })).toMatchObject([
+      { name: "big", size: start - 100 },
+      { name: "small", offset: start, size: 4 },
+    ]);
+  });
+});
+
+describeWith(["corpus"], "the index of a real WARC", () => {
+  const sound = expectedOf(["warc"]).filter(
+    ([, file]) => file.well_formed && file.compression !== "gzip-whole-file",
+  );
+  const names = sound.map(([name]) => name);
+  const indexOf = async (name) => indexIn(await unzipped(await built([inputOf(name, corpusFile(name))])));
+
+  it.each(names.filter((name) => !/^heritrix|odd-request/.test(name)))(
+    "%s agrees line for line with warcio.js",
+    async (name) => {
+      expect(await indexOf(name)).toEqual(await warcioIndex(name, corpusFile(name)));
+    },
+  );
+
+  it.each(names.filter((name) => name.startsWith("heritrix")))(
+    "%s agrees but for DNS answers and ANVL notes",
+    async (name) => {
+      // warcio.js reads a DNS answer as HTTP, and runs on into the next record.
+      const keep = ({ url }) => !url.startsWith("dns:");
+      const members = await unzipped(await built([inputOf(name, corpusFile(name))], { keep }));
+      const theirs = await warcioIndex(name, members[`archive/${name}`]);
+      expect(indexIn(members)).toEqual(theirs.filter((line) => !line.includes('"text/anvl"')));
+    },
+  );
+
+  it("takes a request that has lost its first line for a GET", async () => {
+    expect(await indexOf("wabac-2020-odd-request.warc")).toEqual([
+      expect.stringMatching(/^com,example\)\/ 2020/),
+    ]);
+  });
+});
