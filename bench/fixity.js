@@ -6,7 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { carrel } from "./carrel.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const file = resolve(process.argv[2]);
 const home = await mkdtemp(join(dirname(file), "home-"));

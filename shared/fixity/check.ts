@@ -13,6 +13,8 @@ import type { Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { type Clock, hashSpans, type Span, type Sums, sumOf } from "./sums.ts";
 
+/** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
+const DISK_CHUNK = 2 << 20;
 const TAIL_STEP = 1 << 20;
 
 /** All that the check of one object has done so far. Each turn goes through the same steps, and skips what is here. */
@@ -62,7 +64,7 @@ export async function runCheck(
     findRestore({ archive, key: crawl.source.key, baseline, events, unversioned, versions }, clock);
   if (!object) return { type: "audit", result: "MISSING", expected, damage: [], restore: await restore() };
 
-  const file = guarded(archive.open(object));
+  const file = { ...guarded(archive.open(object)), chunkBytes: archive.signedUrl ? undefined : DISK_CHUNK };
   const hashing = { file, sums, clock };
   const whole = { start: 0, size: file.size };
   const identity = { revision: revisionOf(object), versionId: object.versionId };

@@ -39,6 +39,11 @@ export interface Clock extends Turn {
   onProgress?(fraction: number): unknown;
 }
 
+export interface HashedFile extends RangeSource {
+  /** How much to read at a time. A multiple of 64 KiB. */
+  chunkBytes?: number;
+}
+
 /** Unwinds a check whose turn is over. Its cursor holds all that it has done. */
 export class OutOfTime extends Error {}
 
@@ -64,7 +69,7 @@ export function sumOf(sums: Sums, span: Span): string | undefined {
 }
 
 /** Adds to `sums` the spans that it lacks, however they overlap, in one pass. */
-export async function hashSpans(file: RangeSource, spans: Span[], sums: Sums, clock: Clock): Promise<void> {
+export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clock: Clock): Promise<void> {
   const lacking = spans.filter((span) => !sumOf(sums, span) && span.start + span.size <= file.size);
   const waiting = [...new Map(lacking.map((span) => [nameOfSpan(span), span])).values()];
   waiting.sort((a, b) => b.start - a.start);
@@ -99,7 +104,7 @@ export async function hashSpans(file: RangeSource, spans: Span[], sums: Sums, cl
 
   // Opens the spans that an earlier turn began, and settles empty ones.
   await take(Buffer.alloc(0));
-  for await (const chunk of chunksOf(sliceSource(file, 0, end), offset, CHUNK_BYTES)) {
+  for await (const chunk of chunksOf(sliceSource(file, 0, end), offset, file.chunkBytes ?? CHUNK_BYTES)) {
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;

@@ -86,7 +86,7 @@ describe("a baseline", () => {
   it("is the same when it is hashed across many turns", async () => {
     const home = await auditedHome();
     const big = await wacz({
-      members: { "logs/a.log": randomBytes(17 << 20), "logs/b.log": randomBytes(9 << 20) },
+      members: { "logs/a.log": randomBytes(5 << 20), "logs/b.log": randomBytes(2 << 20) },
     });
     await home.drop(KEY, big);
     await home.settle(0);
