@@ -170,8 +170,8 @@ function failure(key: string | null, error: string): Entry {
       added: null,
       span: null,
       provenance: null,
-      receipt: null,
       thumbnail: null,
+      receipt: null,
     },
   };
 }
