@@ -4,6 +4,8 @@ const MiB = 1 << 20;
 export const LIMITS = {
   /** One record whose text is wanted, packed or unpacked, and its body once decoded. */
   recordBytes: 128 * MiB,
+  /** A record of no stated type that is fetched to see whether it is a document. */
+  untypedBytes: 16 * MiB,
   /** A WARC or HTTP header. */
   headerBytes: MiB,
   /** A line of a CDX or a page list, in characters. */

@@ -1,3 +1,4 @@
+import { LIMITS } from "../formats/limits.ts";
 import { UNKNOWN_TIME } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { hashOf } from "../ids.ts";
@@ -35,9 +36,15 @@ export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[
           ? "partial"
           : undefined;
     if (leftOut && type) countOutcome(work.cursor.tally, false, { leftOut });
-    else if (!leftOut && (type || other.wanted)) tasks.set(other, taskOf(work, other));
+    else if (!leftOut && (type || isWorthALook(other))) tasks.set(other, taskOf(work, other));
   }
   return [...tasks.values()];
+}
+
+/** For a capture of no stated type. A large one is far more often a video or a ZIP than a document. */
+function isWorthALook({ capture, wanted }: Found): boolean {
+  const small = (wanted?.location?.length ?? 0) <= LIMITS.untypedBytes;
+  return Boolean(wanted) && (small || /\.pdf([?#]|$)/i.test(capture.url));
 }
 
 function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]): void {

@@ -1,5 +1,6 @@
-import { isUtf8 } from "node:buffer";
-import { decodeBuffer } from "encoding-sniffer";
+import { isAscii, isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { getEncoding } from "encoding-sniffer";
 import { mediaType } from "../formats/warc/header.ts";
 import type { Content, PageType } from "../search/documents.ts";
 import { readHtml } from "./html.ts";
@@ -21,14 +22,23 @@ export async function readDocument(type: PageType, body: Buffer, contentType: st
     const { fault, ...content } = await readPdf(body, MAX_TEXT_LENGTH);
     return { content: { ...NO_CONTENT, ...content, type }, fault };
   }
-  const source = decodeBuffer(body, {
-    transportLayerEncodingLabel: /charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1],
-    defaultEncoding: isUtf8(body) ? "utf-8" : "windows-1252",
-    // Browsers heed a late <meta charset> too. Plain text has only its byte-order mark.
-    maxBytes: type === "html" ? 16_384 : 3,
-  });
+  const source = legacyHookDecode(
+    body,
+    getEncoding(body, {
+      transportLayerEncodingLabel: /charset\s*=\s*["']?([^\s"';,]+)/i.exec(contentType)?.[1],
+      defaultEncoding: isUtf8(wholeCharacters(body)) ? "utf-8" : "windows-1252",
+      // Browsers heed a late <meta charset> too. Plain text has only its byte-order mark.
+      maxBytes: type === "html" ? 16_384 : 3,
+    }),
+  );
   if (type === "text")
     return { content: { ...NO_CONTENT, type, text: foldLines(source.slice(0, MAX_TEXT_LENGTH)) } };
   const { fragment, text, ...content } = readHtml(source, { xhtml: mediaType(contentType).endsWith("+xml") });
   return { content: { ...content, type, text: text.slice(0, MAX_TEXT_LENGTH) }, fragment };
+}
+
+/** Crawlers cut long bodies at any byte, even inside a character. */
+function wholeCharacters(body: Buffer): Buffer {
+  const cut = /[\xc2-\xf4][\x80-\xbf]{0,2}$/.exec(body.toString("latin1", Math.max(0, body.length - 3)));
+  return cut && !isAscii(body.subarray(0, -cut[0].length)) ? body.subarray(0, -cut[0].length) : body;
 }

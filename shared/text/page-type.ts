@@ -25,8 +25,14 @@ export const NO_CONTENT: Content = {
 /** `undefined` where the media type does not say, and only the bytes can. */
 export function pageTypeOf(mime: string, url: string): PageType | undefined {
   const unstated = /^(|-|unk|no-type|\*\/\*|(.*\/)?unknown|warc\/revisit)$/.test(mime);
-  const download = /octet-stream|download/.test(mime) && /\.pdf([?#]|$)/i.test(url);
+  const download = /octet-stream|download/.test(mime) && mayNamePdf(url);
   return unstated || download ? undefined : (TYPES.get(mime) ?? "other");
+}
+
+/** Whether a URL's path ends in `.pdf`, in the name of a script, or in no extension. */
+function mayNamePdf(url: string): boolean {
+  const extension = /\.(\w{2,5})$/.exec(URL.parse(url)?.pathname ?? "")?.[1];
+  return !extension || /^(pdf|php|aspx?|ashx|jsp|cfm|cgi|do)$/i.test(extension);
 }
 
 export function sniffPageType(body: Buffer): PageType {

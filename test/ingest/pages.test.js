@@ -45,6 +45,7 @@ describe("a page's text", () => {
       { url: at("t"), mime: "text/plain", body: "common <script>" },
       asPdf("p", pdf({ text: "common", title: "Annual report" })),
       { url: at("d.pdf"), mime: "application/octet-stream", body: pdf({ text: "common" }) },
+      { url: at("get?id=1"), mime: "application/octet-stream", body: pdf({ text: "common" }) },
       html("n", "common", { mime: "" }),
       { url: at("i"), mime: "", body: "GIF89a common" },
     ];
@@ -56,6 +57,7 @@ describe("a page's text", () => {
       t: "text",
       p: "pdf",
       "d.pdf": "pdf",
+      "get?id=1": "pdf",
       n: "html",
     });
     expect(await crawl.find("title:annual")).toMatchObject([{ title: "Annual report" }]);

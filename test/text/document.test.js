@@ -75,6 +75,18 @@ describe("a character set", () => {
     expect((await readDocument("html", declared, "text/html")).content.text).toBe(text);
   });
 
+  it("is UTF-8 even if the body is cut inside a character", async () => {
+    expect((await readDocument("html", Buffer.from("<p>мир мир").subarray(0, -1), "")).content.text).toBe(
+      "мир ми\ufffd",
+    );
+  });
+
+  it("that browsers refuse to decode gives one replacement character, as in them", async () => {
+    expect(
+      (await readDocument("html", Buffer.from("<p>x"), "text/html; charset=iso-2022-kr")).content.text,
+    ).toBe("\ufffd");
+  });
+
   it.each(["html", "text"])("gives way to a byte-order mark in %s", async (type) => {
     expect(
       (await readDocument(type, Buffer.from("\ufeffмир", "utf16le"), "text/x; charset=latin1")).content.text,
