@@ -26,6 +26,7 @@ describe("the CDK app", () => {
       "ReplayUrl",
       "ArchiveBucket",
       "StateBucket",
+      "AlertTopic",
       "NextStep",
     ]);
     const { files, dockerImages } = await readJson(out, "Carrel.assets.json");
