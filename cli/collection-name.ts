@@ -62,8 +62,10 @@ export async function collectionNamed(holdings: Holdings, name: string): Promise
     const id = n === 1 ? slug : `${slug}-${n}`;
     if (!ids.has(id)) {
       // Where a disk ignores case, `news` would open the folder `News`.
-      if (holdings.archive instanceof FolderStore && existsSync(join(holdings.archive.location, id)))
-        continue;
+      const opens =
+        holdings.archive instanceof FolderStore && existsSync(join(holdings.archive.location, id));
+      // Another command may have made this very folder since the listing.
+      if (opens && ![...(await topFolders(holdings))].includes(id)) continue;
       return named(id);
     }
     const had = titles.filter((past) => past.id === id).map(({ title }) => title);
