@@ -7,9 +7,10 @@ export async function snapshotOf({ catalog, index }) {
   const keyOf = (id) => crawls.find((crawl) => crawl.id === id)?.source.key ?? id;
   const sorted = (values) => values.map((value) => JSON.stringify(value, inKeyOrder)).sort();
   const document = ({ id, crawl, revision, ...rest }) => ({ ...rest, crawl: keyOf(crawl) });
-  const record = ({ id, revision, added, updated, source, dependsOn, warnings, ...rest }) => ({
+  const record = ({ id, revision, added, updated, source, dependsOn, warnings, fixity, ...rest }) => ({
     ...rest,
     key: source.key,
+    fixity: fixity && { ...fixity, checked: undefined, baseline: fixity.baseline?.sha256 },
     dependsOn: dependsOn.map(keyOf).sort(),
     warnings: sorted(warnings),
   });
