@@ -132,6 +132,8 @@ export interface Crawl {
   packages: string[];
   /** Ids of the crawls that hold originals of its revisits, and `AWAITED` while one is lacking. */
   dependsOn: string[];
+  /** How to know the originals that it lacks: by digest or URL key. Absent if any crawl might hold one. */
+  awaited?: { payloads: string[]; keys: string[] };
   /** The part of the counts that its revisits make, which changes as other crawls come and go. */
   revisitTally?: Tally;
   provenance?: Provenance;

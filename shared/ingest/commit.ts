@@ -5,6 +5,7 @@ import { needsCopy } from "../copies/copy.ts";
 import type { Job } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
 import type { Cursor, RevisitFindings } from "./cursor.ts";
+import { dependentsOf } from "./dependents.ts";
 import { findRequired, REVISIT_WARNINGS } from "./revisits.ts";
 import { addTally, emptyTally } from "./tally.ts";
 import { warningsIn } from "./warnings.ts";
@@ -16,6 +17,7 @@ export const UNREAD = {
   span: undefined,
   packages: [],
   dependsOn: [],
+  awaited: undefined,
   revisitTally: undefined,
   receipt: undefined,
   thumbnail: undefined,
@@ -75,15 +77,7 @@ async function finish(carrel: Carrel, crawl: Crawl): Promise<void> {
     crawl.status === "missing" || crawl.sha256 ? [] : [{ kind: "hash", key: crawl.source.key }];
   if (crawl.status === "indexed") jobs.unshift({ kind: "thumbnail", key: crawl.source.key });
   if (needsCopy(crawl)) jobs.unshift({ kind: "copy", key: crawl.source.key });
-  const waiting = crawl.status === "indexed" ? [{ collection: crawl.collection, dependsOn: AWAITED }] : [];
-  for (const query of [{ dependsOn: crawl.id }, ...waiting]) {
-    for (let offset = 0, total = 1; offset < total; offset += 500) {
-      const found = await index.crawls(EVERYTHING, { ...query, offset, limit: 500 });
-      total = found.total;
-      for (const other of found.crawls)
-        if (other.id !== crawl.id) jobs.push({ kind: "revisits", key: other.source.key });
-    }
-  }
+  for (const { source } of await dependentsOf(index, crawl)) jobs.push({ kind: "revisits", key: source.key });
   if (jobs.length > 0) await queue.send(jobs);
   await save(carrel, crawl);
   await derived.deleteAll(workFolder(crawl));
@@ -106,6 +100,7 @@ export async function withRevisits(carrel: Carrel, crawl: Crawl, found: RevisitF
     receipt: { ...after, attachments, replay },
     revisitTally: counted ? found.tally : undefined,
     dependsOn: found.dependsOn.sort(),
+    awaited: found.dependsOn.includes(AWAITED) ? found.awaited : undefined,
     warnings: [
       ...crawl.warnings.filter(({ code }) => !REVISIT_WARNINGS.includes(code)),
       ...warningsIn(found.log),

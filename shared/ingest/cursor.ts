@@ -1,4 +1,4 @@
-import type { Attachment, Provenance, Tally } from "../catalog/crawl.ts";
+import type { Attachment, Crawl, Provenance, Tally } from "../catalog/crawl.ts";
 import type { Member } from "../formats/zip/member.ts";
 import type { Salvage } from "../formats/zip/salvage.ts";
 import type { SpillState } from "./spill.ts";
@@ -48,8 +48,8 @@ export interface Cursor {
   phase: Phase;
   /** How far the phase has come: the member or bucket, and the place within it. */
   at: { item: number; within: number; records: number; after?: string };
-  /** Paths of the packages whose index an earlier pass found wrong, with what it found. */
-  misindexed: { path: string[]; cause: string; member: string; offset: number }[];
+  /** The packages whose index an earlier pass doubted, with the fault if it found one. */
+  misindexed: { path: string[]; fault?: { cause: string; member: string; offset: number } }[];
   pending: (Span & { salvage?: Salvage })[];
   packages: Package[];
   warcs: Warc[];
@@ -66,14 +66,22 @@ export interface Cursor {
   revisits: RevisitFindings;
 }
 
+/** The index of a package cannot be trusted, so the ingest must start again without it. */
+export class MisindexedError extends Error {
+  constructor(readonly finding: Cursor["misindexed"][number]) {
+    super("The index cannot be trusted");
+  }
+}
+
 export interface RevisitFindings {
   tally: Tally;
   log: WarningLog;
   dependsOn: string[];
+  awaited?: Crawl["awaited"];
 }
 
 export function noFindings(): RevisitFindings {
-  return { tally: emptyTally(), log: emptyLog(), dependsOn: [] };
+  return { tally: emptyTally(), log: emptyLog(), dependsOn: [], awaited: { payloads: [], keys: [] } };
 }
 
 export function phaseStart(): Cursor["at"] {

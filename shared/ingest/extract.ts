@@ -1,6 +1,6 @@
 import { pMapIterable } from "p-map";
 import { pageTypeOf } from "../text/page-type.ts";
-import type { Cursor } from "./cursor.ts";
+import { type Cursor, MisindexedError } from "./cursor.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { fetchRecords, inFileOrder, MERGE_GAP } from "./fetch-records.ts";
 import { type Location, type PageTask, wantedBy } from "./plan.ts";
@@ -19,13 +19,6 @@ interface Step {
   task: PageTask;
   item: number;
   within: number;
-}
-
-/** The index of a package cannot be trusted, so the ingest must start again without it. */
-export class MisindexedError extends Error {
-  constructor(readonly finding: Cursor["misindexed"][number]) {
-    super(finding.cause);
-  }
 }
 
 /** Fetches the pages' records in file order, has threads make the pages, and indexes them. */
@@ -133,7 +126,10 @@ async function record(
     if (problem?.reason === "misplaced") {
       const warc = work.warcAt(location.warc);
       const { path } = work.packageAt(warc.package);
-      throw new MisindexedError({ path, cause: problem.cause, member: warc.name, offset: location.offset });
+      throw new MisindexedError({
+        path,
+        fault: { cause: problem.cause, member: warc.name, offset: location.offset },
+      });
     }
     if (problem) warn(problem.reason, `${problem.cause}, at ${url}`, location);
     tally.records.read++;

@@ -143,7 +143,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
         work.cannotReplay("The index does not say where its records start and end.");
       }
     }
-    const about = aboutOf(line.url, within);
+    const about = aboutOf(line, within);
     await work.entries.add(bucketOf(about), { about, sighting: { ...line, package: number, warc } });
     return true;
   };

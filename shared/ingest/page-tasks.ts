@@ -5,8 +5,10 @@ import { hashOf } from "../ids.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { withNewLines } from "../text/spaces.ts";
 import type { Found } from "./captures.ts";
+import { MisindexedError } from "./cursor.ts";
 import { type Clue, Nearest } from "./nearest.ts";
 import { isPageUrl, isRedirect, type PageTask, type PlanEntry, textRecordOf } from "./plan.ts";
+import { isScanned } from "./scan.ts";
 import { count, countOutcome } from "./tally.ts";
 import type { Work } from "./work.ts";
 
@@ -107,9 +109,15 @@ function taskOf(work: Work, { capture, wanted, lack, package: number }: Found): 
 }
 
 /** A listed page of which the archive holds no capture. Its text may be all that is left of it. */
-function uncaptured(work: Work, { listed: { url, timestamp }, package: number }: Listed): PageTask {
+function uncaptured(work: Work, { listed, package: number }: Listed): PageTask {
+  const { url, timestamp } = listed;
   const { id: crawl, revision, collection } = work.crawl;
   const within = work.packageAt(number);
+  // A page that loaded was recorded, so it may be the index that leaves it out.
+  const loaded = (listed.title || listed.text) && isPageUrl(url);
+  if (loaded && work.cursor.warcs.some((warc) => warc.package === number && !isScanned(work, warc))) {
+    throw new MisindexedError({ path: within.path });
+  }
   work.warn("not-captured", `the page list names ${url}, but the archive holds no capture of it`, within);
   const captured = {
     id: hashOf([crawl, revision, url, timestamp]),

@@ -1,8 +1,10 @@
 import { crc32 } from "node:zlib";
 import type { CdxLine } from "../formats/cdx.ts";
+import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import type { ListedPage } from "../formats/wacz/page-list.ts";
 import type { Captured } from "../search/documents.ts";
+import { pageTypeOf } from "../text/page-type.ts";
 import type { Reading } from "./reading.ts";
 import { BUCKETS } from "./spill.ts";
 
@@ -72,7 +74,13 @@ export function isAttachment(url: string, { byScoop }: { byScoop: boolean }): bo
 }
 
 /** The key of the page that a record belongs to. */
-export function aboutOf(url: string, within: { byScoop: boolean; mainPage?: string }): string {
+export function aboutOf(
+  { url, method, mime, time }: CdxLine,
+  within: { byScoop: boolean; mainPage?: string },
+): string {
+  // One address may take a million beacons, which belong to no page and must not fill one bucket.
+  if (method && pageTypeOf(mime, url) !== "html")
+    return `${urlKey(url)} ${parseTime(time).timestamp.slice(0, 19)}`;
   return urlKey(textRecordOf(url)?.page ?? (isAttachment(url, within) ? within.mainPage : undefined) ?? url);
 }
 

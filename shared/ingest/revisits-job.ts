@@ -28,7 +28,8 @@ export async function lookForOriginals(carrel: Carrel, job: JobOf<"revisits">, t
   const saved: Saved = (job.hop && (await loadWork<Saved>(carrel, crawl, "revisits/cursor"))) || {
     found: noFindings(),
   };
-  if (!saved.after) await index.putCrawl({ ...crawl, dependsOn: [...crawl.dependsOn, AWAITED] });
+  if (!saved.after)
+    await index.putCrawl({ ...crawl, dependsOn: [...crawl.dependsOn, AWAITED], awaited: undefined });
   for await (const _ of resolveRevisits(carrel, crawl, saved.found, saved)) {
     if (Date.now() < turn.deadline) continue;
     await saveWork(carrel, crawl, "revisits/cursor", saved);

@@ -1,7 +1,7 @@
 import { EVERYTHING, type Scope } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../catalog/crawl.ts";
-import { keyRanges } from "../formats/url-key.ts";
+import { keyRanges, urlKey } from "../formats/url-key.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import type { Capture, Page } from "../search/documents.ts";
 import { preparePage } from "../search/prepare-page.ts";
@@ -13,6 +13,7 @@ import { countOutcome } from "./tally.ts";
 import { warn } from "./warnings.ts";
 
 const PAGES_AT_ONCE = 100;
+const AWAITED_KEPT = 20;
 /** The warnings that depend on which other crawls there are. */
 export const REVISIT_WARNINGS = ["missing-original", "missing-dependency"];
 
@@ -95,6 +96,10 @@ function settle(
     const where = `${revisit.date ? ` of ${revisit.date}` : ""}${revisit.container ? ` in ${revisit.container}` : ""}`;
     const cause = `${page.url} is a revisit of the capture of ${revisit.url}${where}, which is not in the collection`;
     warn(found.log, "missing-original", cause);
+    // What has no stated type may be an image, which has no page to be known by.
+    if (page.type === "other" || found.awaited?.keys.length === AWAITED_KEPT) found.awaited = undefined;
+    if (page.payload) found.awaited?.payloads.push(page.payload);
+    found.awaited?.keys.push(urlKey(revisit.url));
   }
 
   const ownText = page.textFrom === "page-list" || page.textFrom === "text-record";

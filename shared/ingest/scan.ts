@@ -81,7 +81,7 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
       };
       // Scoop captures one page, and writes it first.
       if (within.byScoop && /^https?:/.test(sighting.url)) within.mainPage ??= sighting.url;
-      const about = aboutOf(sighting.url, within);
+      const about = aboutOf(sighting, within);
       await work.entries.add(bucketOf(about), { about, sighting });
     }
     yield (number + Math.min(1, (exchange[0]?.offset ?? 0) / warc.size)) / warcs.length;

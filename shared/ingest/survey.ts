@@ -16,6 +16,8 @@ import { isScoop, readProvenance, readWarcinfo } from "./provenance.ts";
 import type { Steps, Work } from "./work.ts";
 
 const READS_AT_ONCE = 8;
+/** After this many doubtful indexes in one multi-WACZ, none is trusted, so that it does not start again for each. */
+const RESTARTS = 3;
 
 /** Finds each package's members and provenance, and those of the packages inside it. */
 export async function* survey(work: Work): Steps {
@@ -128,11 +130,17 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
   };
 
   const misindexed = cursor.misindexed.find(({ path }) => hashOf(path) === hashOf(span.path));
-  if (misindexed) {
-    const cause = `the index is wrong, so the WARCs were read through: ${misindexed.cause}`;
-    work.warn("wrong-index", cause, span, misindexed.member, misindexed.offset);
+  if (misindexed || cursor.misindexed.length >= RESTARTS) found.distrusted = true;
+  if (misindexed?.fault) {
+    const { cause, member, offset } = misindexed.fault;
+    work.warn(
+      "wrong-index",
+      `the index is wrong, so the WARCs were read through: ${cause}`,
+      span,
+      member,
+      offset,
+    );
     work.cannotReplay("The index points to the wrong places.");
-    found.distrusted = true;
   }
   if (warcs.length === 0 && layout.packages.length === 0)
     work.warn("no-warc", "the package holds no WARC", span);

@@ -4,7 +4,7 @@ import { EVERYTHING } from "../../shared/access/scope.ts";
 import { keyRanges } from "../../shared/formats/url-key.ts";
 import { readerOfFiles } from "../support/reading.js";
 import { codesOf } from "../support/receipt.js";
-import { page, wacz, warc } from "../support/wacz.js";
+import { page, pageList, wacz, warc } from "../support/wacz.js";
 
 const URLS = ["https://a.example/1", "https://a.example/2", "https://a.example/3"];
 const pages = URLS.map((url) => ({ url, html: page("Title", "common") }));
@@ -109,6 +109,13 @@ describe("an index", () => {
     expect(await capturesOf(crawl)).toHaveLength(3);
     expect(codesOf(crawl)).toEqual(codes);
     expect(crawl.receipt.replay.possible).toBe(false);
+  });
+
+  it("that leaves out a listed page does not hide it", async () => {
+    const list = pageList(URLS.map((url) => ({ url, title: "Title" })));
+    const crawl = await withIndex({ "indexes/index.cdxj": lines[0], "pages/pages.jsonl": list });
+    expect((await crawl.urls("common")).sort()).toEqual(URLS);
+    expect(crawl.receipt).toMatchObject({ cdx: { lines: 1, scanned: 2 }, replay: { possible: false } });
   });
 
   it("with one bad line names its byte, and the page is found in the WARC", async () => {

@@ -99,6 +99,15 @@ for (const engine of ENGINES) {
       });
     });
 
+    it("is not looked for again when a crawl arrives that cannot hold its original", async () => {
+      const waiting = await home.add("c/later.wacz", later());
+      await home.add(
+        "c/other.wacz",
+        wacz({ pages: [{ url: "https://b.example/", html: page("B", "other") }] }),
+      );
+      expect((await crawlAt("c/later.wacz")).updated).toBe(waiting.updated);
+    });
+
     it("names the files that its manifest requires until they arrive", async () => {
       const manifest = { relation: { requires: [{ filename: "first.wacz" }] } };
       const waiting = await home.add(
