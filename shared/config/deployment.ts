@@ -1,0 +1,92 @@
+import { z } from "zod";
+
+const bucket = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/, "Give a bucket's name alone, without s3:// or a path");
+const hostName = z
+  .string()
+  .toLowerCase()
+  .regex(z.regexes.domain, "Give a host name alone, such as archive.example.org");
+const arn = (service: string, region: string, resource: string, error: string) =>
+  z.string().regex(new RegExp(`^arn:aws[a-z-]*:${service}:${region}:\\d{12}:${resource}/[\\w-]+$`), error);
+const ANY_REGION = "[a-z0-9-]+";
+
+const newDomain = z.strictObject({
+  /** The default is the smallest node that AWS advises for production. */
+  instanceType: z
+    .string()
+    .regex(/^[a-z0-9-]+\.[a-z0-9]+\.search$/, "Give a node type such as m7g.large.search")
+    .default("t3.medium.search"),
+  nodes: z
+    .int()
+    .min(1)
+    .max(80)
+    .refine((nodes) => nodes !== 2, "Two nodes cannot outvote a failed one: give 1, or 3 or more")
+    .default(1),
+  /** For each node. */
+  volumeGiB: z.int().min(10).default(50),
+});
+
+const existingDomain = z.strictObject({
+  endpoint: z
+    .url({ protocol: /^https$/, error: "Give the domain's https:// address" })
+    .regex(/^https:\/\/[^/@]+\/?$/, "Give the address alone, with no password or path")
+    .refine((url) => !url.startsWith("https://vpc-"), "The functions cannot reach a domain inside a VPC"),
+  arn: arn("es", ANY_REGION, "domain", "Give the domain's ARN, which ends in domain/NAME"),
+  /** Two stacks on one domain need different ones. A hyphen would let one's rights match the other's indexes. */
+  indexPrefix: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9_]*$/, "Use lower-case letters, digits and underscores")
+    .default("carrel"),
+});
+
+const hostNames = z
+  .strictObject({
+    portal: hostName,
+    replay: hostName,
+    certificateArn: arn(
+      "acm",
+      "us-east-1",
+      "certificate",
+      "Give the ARN of a certificate in us-east-1, the only region that CloudFront takes them from",
+    ),
+  })
+  .refine(({ portal, replay }) => !`.${replay}`.endsWith(`.${portal}`), {
+    path: ["replay"],
+    error: "Archived scripts run here, so it must be neither the portal's name nor a name below it",
+  });
+
+/** The part of carrel.json that only a stack reads. */
+export const deploymentSchema = z
+  .strictObject({
+    /** Buckets that exist already, in the stack's region. */
+    archiveBucket: bucket.optional(),
+    stateBucket: bucket.optional(),
+    /** The key that an existing archive bucket is encrypted with. */
+    archiveKeyArn: arn("kms", ANY_REGION, "key", "Give the key's ARN, not its alias").optional(),
+    search: newDomain.optional(),
+    existingSearch: existingDomain.optional(),
+    hostNames: hostNames.optional(),
+    alertEmail: z.email().optional(),
+    /** Jobs at once. The default is as many bulk writers as the default domain should see. */
+    workers: z.int().min(3).max(500).default(4),
+    /** Requests at once, for each site. */
+    siteConcurrency: z.int().min(5).max(5000).default(50),
+    egressAlarmGiB: z.number().positive().default(100),
+  })
+  .refine(({ search, existingSearch }) => !(search && existingSearch), {
+    path: ["search"],
+    error: "This sizes a new domain, so it cannot go with existingSearch",
+  })
+  .refine(({ archiveBucket, stateBucket }) => !archiveBucket || archiveBucket !== stateBucket, {
+    path: ["stateBucket"],
+    error: "It must not be the archive bucket, as the functions write to it",
+  })
+  .refine(({ archiveBucket, archiveKeyArn }) => archiveBucket || !archiveKeyArn, {
+    path: ["archiveKeyArn"],
+    error: "This is for an existing archiveBucket",
+  });
+
+export type Deployment = z.output<typeof deploymentSchema>;
+
+export const DEFAULT_DOMAIN = newDomain.parse({});
