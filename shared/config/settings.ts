@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, SetupError } from "../errors.ts";
+import { deploymentSchema } from "./deployment.ts";
 
 const root = z
   .string()
@@ -55,6 +56,7 @@ export const settingsSchema = z.strictObject({
       builtIn: z.boolean().default(true),
     })
     .prefault({}),
+  deployment: deploymentSchema.optional(),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
