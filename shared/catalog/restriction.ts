@@ -1,0 +1,47 @@
+import type { UrlMatch } from "../formats/url-key.ts";
+
+/** What a curator asks for. It has either `url` or `crawl`. Times are ISO 8601 in UTC. */
+export interface Rule {
+  url?: string;
+  match?: UrlMatch;
+  /** The span of capture times, both ends included. */
+  from?: string;
+  to?: string;
+  crawl?: string;
+  reason: string;
+  /** When it lifts by itself. */
+  until?: string;
+}
+
+export interface Restriction extends Rule {
+  id: string;
+  at: string;
+  by: string;
+  /** `crawl`, and every other that has held the same bytes. */
+  crawls: string[];
+  lifted?: { at: string; by: string };
+}
+
+export type RestrictionAction =
+  | { kind: "add-restriction"; restriction: string; rule: Rule }
+  /** The crawl has the bytes of one that is withdrawn. */
+  | { kind: "extend-restriction"; restriction: string; crawl: string }
+  | { kind: "lift-restriction"; restriction: string };
+
+export function applyRestriction(
+  restrictions: Map<string, Restriction>,
+  action: RestrictionAction & { at?: string; by?: string },
+): void {
+  const { restriction: id, at = "", by = "" } = action;
+  const known = restrictions.get(id);
+  if (action.kind === "add-restriction") {
+    const { rule } = action;
+    restrictions.set(id, { id, ...rule, at, by, crawls: rule.crawl ? [rule.crawl] : [] });
+  } else if (action.kind === "extend-restriction") known?.crawls.push(action.crawl);
+  else if (known) known.lifted ??= { at, by };
+}
+
+export function stateOf({ lifted, until }: Restriction): "in force" | "lifted" | "expired" {
+  if (lifted) return "lifted";
+  return until && Date.parse(until) <= Date.now() ? "expired" : "in force";
+}
