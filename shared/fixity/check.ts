@@ -4,6 +4,8 @@ import { messageOf, ObjectChangedError } from "../errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { revisionOf } from "../ingest/identity.ts";
+import { isLinkKey } from "../links/link-key.ts";
+import { FolderStore } from "../storage/folder-store.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { assess, type Hashing, spansOf } from "./assess.ts";
 import { type Package, packagesOf, partsOf } from "./contents.ts";
@@ -64,7 +66,8 @@ export async function runCheck(
     findRestore({ archive, key: crawl.source.key, baseline, events, unversioned, versions }, clock);
   if (!object) return { type: "audit", result: "MISSING", expected, damage: [], restore: await restore() };
 
-  const file = { ...guarded(archive.open(object)), chunkBytes: archive.signedUrl ? undefined : DISK_CHUNK };
+  const onDisk = archive instanceof FolderStore && !isLinkKey(object.key);
+  const file = { ...guarded(archive.open(object)), chunkBytes: onDisk ? DISK_CHUNK : undefined };
   const hashing = { file, sums, clock };
   const whole = { start: 0, size: file.size };
   const identity = { revision: revisionOf(object), versionId: object.versionId };

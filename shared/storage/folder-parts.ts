@@ -1,6 +1,6 @@
-import { type FileHandle, open, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import { randomId } from "../ids.ts";
+import { type FileHandle, open, readdir, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { hashOf, randomId } from "../ids.ts";
 import { publishNew, removeAbandoned, temporaryBeside } from "./atomic-file.ts";
 import { type Parts, type Upload, UploadLostError } from "./object-store.ts";
 
@@ -22,8 +22,14 @@ export function folderParts(prepare: (key: string) => Promise<string>): Parts {
   const abort = async (upload: Upload) => rm(await temporaryOf(upload), { force: true });
   return {
     abort,
+    async abortAll(key) {
+      const pattern = await temporaryOf({ key, id: hashOf([key], 12) });
+      for (const name of await readdir(dirname(pattern)))
+        if (name.startsWith(basename(pattern, ".tmp")))
+          await rm(join(dirname(pattern), name), { force: true });
+    },
     async begin(key) {
-      const upload = { key, id: randomId() };
+      const upload = { key, id: hashOf([key], 12) + randomId() };
       const temporary = await temporaryOf(upload);
       await removeAbandoned(dirname(temporary));
       await writeFile(temporary, "", { flag: "wx" });

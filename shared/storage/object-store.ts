@@ -36,6 +36,8 @@ export interface Parts {
   /** Adds the object. False, with the upload dropped, if the key is taken. */
   complete(upload: Upload, tags: string[], size: number): Promise<boolean>;
   abort(upload: Upload): Promise<void>;
+  /** Drops every upload to a key, as is needed when a process was killed before it had kept the id. */
+  abortAll(key: string): Promise<void>;
 }
 
 /** What Carrel may do to originals: read them and add to them. Keys use `/` and are relative to the store. */
@@ -51,8 +53,10 @@ export interface ArchiveStore {
   /** Adds an object, whole or not at all. False, with nothing changed, if the key is taken. */
   create(key: string, body: Readable): Promise<boolean>;
   readonly parts: Parts;
-  /** A URL from which a browser can range-read that version. Absent where Carrel must serve the bytes itself. */
-  signedUrl?(object: StoredObject, seconds: number): Promise<string>;
+  /** A URL from which a browser can range-read that version. None where Carrel must serve the bytes itself. */
+  signedUrl?(object: StoredObject, seconds: number): Promise<string | undefined>;
+  /** The other hosts to which `signedUrl` may lead. */
+  origins?(): Promise<string[]>;
 }
 
 /** A store for Carrel's own objects: the catalog and derived data. */

@@ -2,6 +2,7 @@ import {
   AbortMultipartUploadCommand,
   CompleteMultipartUploadCommand,
   CreateMultipartUploadCommand,
+  ListMultipartUploadsCommand,
   type S3Client,
   UploadPartCommand,
 } from "@aws-sdk/client-s3";
@@ -29,6 +30,12 @@ export function s3Parts({ client, at, has, explain }: Bucket): Parts {
   };
   return {
     abort,
+    async abortAll(key) {
+      const { Bucket, Key } = at(key);
+      const command = new ListMultipartUploadsCommand({ Bucket, Prefix: Key });
+      const { Uploads = [] } = await client.send(command).catch(failed(key));
+      for (const upload of Uploads) if (upload.Key === Key) await abort({ key, id: upload.UploadId ?? "" });
+    },
     async begin(key) {
       const { UploadId = "" } = await client
         .send(new CreateMultipartUploadCommand(at(key)))

@@ -1,0 +1,48 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { hashOf } from "../ids.ts";
+
+/** What the service that a file came from said of it. These fields are the allowlist. */
+export interface Origin {
+  service: "Browsertrix" | "Archive-It";
+  host: string;
+  org?: string;
+  collection?: string;
+  collectionName?: string;
+  collectionDescription?: string;
+  crawl?: string;
+  crawlName?: string;
+  tags?: string[];
+  /** From 1, bad, to 5, excellent. */
+  review?: number;
+}
+
+const placeOf = (key: string) => `imports/origins/${hashOf([key])}.json`;
+
+export function saveOrigin(catalog: Catalog, key: string, size: number, origin: Origin): Promise<void> {
+  return catalog.write(placeOf(key), { key, size, origin });
+}
+
+/** It follows a file that is moved, and does not pass to another that takes its name. */
+export async function originOf(catalog: Catalog, { source, formerKeys }: Crawl): Promise<Origin | undefined> {
+  for (const key of [...formerKeys, source.key]) {
+    const saved = await catalog.read<{ size: number; origin: Origin }>(placeOf(key));
+    if (saved?.size === source.size) return saved.origin;
+  }
+  return undefined;
+}
+
+/** Labels and values, for a reader. */
+export function originRows(origin?: Origin): [string, string][] {
+  if (!origin) return [];
+  const named = (name?: string, id?: string) => (name && id ? `${name} (${id})` : (name ?? id));
+  const rows: [string, string | undefined][] = [
+    ["Imported from", `${origin.service} at ${origin.host}`],
+    ["Source collection", named(origin.collectionName, origin.collection)],
+    ["Source description", origin.collectionDescription],
+    ["Source crawl", named(origin.crawlName, origin.crawl)],
+    ["Tags", origin.tags?.join(", ")],
+    ["Review score", origin.review ? `${origin.review} of 5` : undefined],
+  ];
+  return rows.filter((row): row is [string, string] => Boolean(row[1]));
+}

@@ -1,0 +1,9 @@
+/** How this process reaches other institutions' hosts. */
+export interface Upstream {
+  /** Refuses loopback, private and link-local addresses, as a deployed function must. */
+  publicOnly: boolean;
+  /** Logins, under the names of their environment variables. Asked anew for each run. */
+  secrets(): Promise<Record<string, string | undefined>>;
+}
+
+export const LOCAL_UPSTREAM: Upstream = { publicOnly: false, secrets: async () => process.env };
