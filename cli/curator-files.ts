@@ -1,10 +1,9 @@
 import { open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { checkedMarkdown } from "../shared/catalog/curating.ts";
 import { messageOf } from "../shared/errors.ts";
 import { MOST_BYTES, thumbnailOf } from "../shared/thumbnails/picture.ts";
 import { UsageError } from "./usage.ts";
-
-const MOST_CHARACTERS = 100_000;
 
 async function readSmall(path: string): Promise<Buffer> {
   const file = await open(path);
@@ -27,11 +26,7 @@ async function using<Value>(path: string, read: (bytes: Buffer) => Value): Promi
 /** Markdown that was typed, or saved in a file. */
 export async function markdownFrom(typed?: string, path?: string): Promise<string | undefined> {
   const text = path === undefined ? typed : await using(path, decode);
-  if (text && text.length > MOST_CHARACTERS)
-    throw new UsageError(
-      `${path ?? "The text"} has more than ${MOST_CHARACTERS.toLocaleString("en")} characters`,
-    );
-  return text?.replace(/\r\n?/g, "\n");
+  return text && checkedMarkdown(text, path);
 }
 
 function decode(bytes: Buffer): string {

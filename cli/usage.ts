@@ -1,9 +1,6 @@
 import { InvalidArgumentError } from "commander";
 
-/** The command line is wrong: exit status 2. */
-export class UsageError extends Error {
-  override name = "UsageError";
-}
+export { UsageError } from "../shared/errors.ts";
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

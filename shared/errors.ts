@@ -39,6 +39,11 @@ export class SetupError extends Error {
   override name = "SetupError";
 }
 
+/** A curator has asked for what cannot be done. On the command line, that is exit status 2. */
+export class UsageError extends Error {
+  override name = "UsageError";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import type { Holdings } from "../../shared/carrel.ts";
 import type { CollectionFields } from "../../shared/catalog/actions.ts";
-import { hasThumbnail, keepPicture } from "../../shared/thumbnails/stored.ts";
+import { pinCrawl } from "../../shared/catalog/curating.ts";
+import { keepPicture } from "../../shared/thumbnails/stored.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { log, table } from "../output.ts";
@@ -34,6 +35,9 @@ export function addCollectionCommand(program: Command): void {
     .description("set a collection's access and its finding aid")
     .argument("<name>", "its folder or its title", nonEmpty)
     .addOption(new Option("--access <access>", "who may read it").choices(["public", "private"]))
+    .option("--readers <group>", 'the sign-in group that may read it while it is private; "" for none')
+    .option("--hold-new", "hold crawls that arrive until they are released")
+    .option("--no-hold-new", "show crawls as soon as they are indexed")
     .option("--title <text>", "its name in the portal", nonEmpty)
     .option("--description <text>", "what it holds")
     .option("--creator <text>", "who made or gathered it")
@@ -73,39 +77,43 @@ async function fieldsOf(holdings: Holdings, id: string, options: Options): Promi
   };
 }
 
-async function pinOf({ catalog }: Holdings, id: string, given: string | false) {
+async function pinOf(holdings: Holdings, id: string, given: string | false) {
+  const { catalog } = holdings;
   if (!given) return null;
   const crawl = (await catalog.crawl(given)) ?? (await catalog.crawlAt(given));
-  if (!crawl) return keepPicture(catalog, await thumbnailFrom(given));
-  if (crawl.collection !== id) throw new UsageError(`The crawl ${given} is not in the collection ${id}`);
-  if (!hasThumbnail(await catalog.curation(), crawl))
-    throw new UsageError(`The crawl ${given} has no thumbnail`);
-  return { crawl: crawl.id };
+  return crawl ? pinCrawl(holdings, id, crawl) : keepPicture(catalog, await thumbnailFrom(given));
 }
 
 /** From the catalog alone, so that access can be seen and changed while the index is being rebuilt. */
 async function collections({ catalog }: Holdings) {
   const [{ collections: described }, crawls] = await Promise.all([catalog.curation(), catalog.crawls()]);
   const ids = new Set([...described.keys(), ...crawls.map(({ collection }) => collection)]);
-  return [...ids].sort().map((id) => {
-    const { title = id, description, access = "unpublished", ...aid } = described.get(id) ?? {};
-    const own = crawls.filter(({ collection }) => collection === id);
-    const sum = (field: "pages" | "captures") => own.reduce((total, crawl) => total + crawl[field], 0);
-    return {
-      id,
-      title,
-      description: description || null,
-      creator: aid.creator || null,
-      dates: aid.dates || null,
-      rights: aid.rights || null,
-      subjects: aid.subjects ?? [],
-      narrative: aid.narrative || null,
-      access,
-      crawls: own.length,
-      pages: sum("pages"),
-      captures: sum("captures"),
-    };
-  });
+  const isGone = (id: string) =>
+    described.get(id)?.removed && !crawls.some((crawl) => crawl.collection === id);
+  return [...ids]
+    .filter((id) => !isGone(id))
+    .sort()
+    .map((id) => {
+      const { title = id, description, access = "unpublished", ...aid } = described.get(id) ?? {};
+      const own = crawls.filter(({ collection }) => collection === id);
+      const sum = (field: "pages" | "captures") => own.reduce((total, crawl) => total + crawl[field], 0);
+      return {
+        id,
+        title,
+        description: description || null,
+        creator: aid.creator || null,
+        dates: aid.dates || null,
+        rights: aid.rights || null,
+        subjects: aid.subjects ?? [],
+        narrative: aid.narrative || null,
+        access,
+        readers: aid.readers || null,
+        holdNew: aid.holdNew ?? false,
+        crawls: own.length,
+        pages: sum("pages"),
+        captures: sum("captures"),
+      };
+    });
 }
 
 function tableOf(all: Awaited<ReturnType<typeof collections>>): string[] {

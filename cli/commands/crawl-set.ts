@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import type { Curation } from "../../shared/catalog/actions.ts";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
-import { parseWebUrl } from "../../shared/formats/url-key.ts";
+import { pinCapture } from "../../shared/catalog/curating.ts";
 import type { Job } from "../../shared/jobs/job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { keepPicture } from "../../shared/thumbnails/stored.ts";
@@ -106,12 +106,7 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
 async function pinOf(carrel: OpenCarrel, crawl: Crawl, given: string | false) {
   if (!given) return null;
   if (!/^https?:\/\//i.test(given)) return keepPicture(carrel.catalog, await thumbnailFrom(given));
-  const url = parseWebUrl(given)?.href ?? given;
-  const { firstUsable } = await import("../../shared/thumbnails/thumbnail-job.ts");
-  if ((await firstUsable(carrel, crawl, url))?.thumbnail.from === "pinned") return { url };
-  throw new UsageError(
-    `The crawl has no PNG, JPEG or WebP image of ${given}: no capture, screenshot or preview`,
-  );
+  return pinCapture(carrel, crawl, given);
 }
 
 async function refile(carrel: OpenCarrel, { id, source }: Crawl, collection: string): Promise<void> {

@@ -21,12 +21,12 @@ export class Rules {
     private readonly index: SearchIndex,
   ) {}
 
-  async decide(audience: Audience): Promise<Decision> {
+  async decide(audience: Audience, groups?: readonly string[]): Promise<Decision> {
     if (!this.#latest || Date.now() - this.#latest.since >= RULES_MAX_AGE_MS) {
       this.#latest = { since: Date.now(), curation: this.#read() };
     }
     const curation = await this.#latest.curation;
-    return { scope: compileScope(curation, audience), curation };
+    return { scope: compileScope(curation, audience, groups), curation };
   }
 
   async #read(): Promise<Curation> {

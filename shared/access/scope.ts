@@ -17,9 +17,17 @@ export interface Scope {
 /** For jobs and staff. */
 export const EVERYTHING: Scope = { hiddenCollections: [], hiddenCrawls: [] };
 
-export function compileScope({ collections, holds }: Curation, audience: Audience): Scope {
+export function compileScope(
+  { collections, holds }: Curation,
+  audience: Audience,
+  groups: readonly string[] = [],
+): Scope {
   if (audience === "staff") return EVERYTHING;
-  const accessOf = (id: string) => collections.get(id)?.access;
+  const accessOf = (id: string) => {
+    const { access, readers } = collections.get(id) ?? {};
+    // To its readers, a private collection is as a public one is to everyone.
+    return access === "private" && readers && groups.includes(readers) ? "public" : access;
+  };
   const having = (access: string) => [...collections.keys()].filter((id) => accessOf(id) === access);
   return {
     collections: audience === "public" ? having("public") : undefined,

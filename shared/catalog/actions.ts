@@ -13,6 +13,12 @@ export interface CollectionFields {
   thumbnail?: { picture: string } | { crawl: string } | null;
   /** Absent until a curator decides: the collection is not yet published. */
   access?: Access;
+  /** While it is private, those who sign in with this group may read it. */
+  readers?: string;
+  /** Crawls that arrive are held until a curator releases them. */
+  holdNew?: boolean;
+  /** A curator has removed it, and said nothing of it since. */
+  removed?: boolean;
 }
 
 /** What a curator says of a crawl. */
@@ -23,7 +29,13 @@ export interface CrawlFields {
   thumbnail?: { picture: string } | { url: string } | null;
 }
 
+/** Stands among a crawl's holders for `holdNew`. No collection has this id. */
+export const AWAITING_REVIEW = "staff/review";
+
 export type Action =
+  | { kind: "remove-collection"; collection: string }
+  /** For the record: what a curator set going, which a job or the bucket then does. */
+  | { kind: "request"; what: "upload" | "audit" | "accept" | "remove" | "sync" | "retry"; subject?: string }
   | { kind: "set-crawl"; crawl: string; fields: CrawlFields }
   /** For the record. A job makes the change. */
   | { kind: "refile-crawl"; crawl: string; from: string; to: string }
@@ -50,7 +62,11 @@ export function applyActions(actions: readonly Action[]): Curation {
   };
   for (const action of actions) {
     if (action.kind === "set-collection") {
-      collections.set(action.collection, { ...collections.get(action.collection), ...action.fields });
+      const { removed, ...before } = collections.get(action.collection) ?? {};
+      collections.set(action.collection, { ...before, ...action.fields });
+    } else if (action.kind === "remove-collection") {
+      // Private, so that its crawls are out of sight at once, and stay so if their files are moved.
+      collections.set(action.collection, { access: "private", removed: true });
     } else if (action.kind === "set-crawl") {
       crawls.set(action.crawl, { ...crawls.get(action.crawl), ...action.fields });
     } else if (action.kind === "hold-crawl") {

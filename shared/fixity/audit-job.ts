@@ -28,7 +28,7 @@ export async function auditAsked(carrel: Carrel, job: JobOf<"verify">, turn: Tur
   const run = await loadRun(carrel, job.run);
   if (!run) return "done";
   await advance(carrel, run, turn);
-  await saveRun(carrel, job.run, run);
+  await (run.unwatched && isOver(run) ? dropRun(carrel, job.run) : saveRun(carrel, job.run, run));
   return isOver(run) ? "done" : "more";
 }
 

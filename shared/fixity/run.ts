@@ -23,13 +23,15 @@ export interface Run {
   deep?: boolean;
   /** Whatever is read becomes the baseline. */
   accept?: boolean;
+  /** No one waits for the outcomes, so the job drops the run when it is over. */
+  unwatched?: boolean;
   /** How many of `crawls` are done. */
   next: number;
   check?: Check;
   outcomes: Outcome[];
 }
 
-export function newRun(crawls: Crawl[], options: Pick<Run, "by" | "deep" | "accept">): Run {
+export function newRun(crawls: Crawl[], options: Pick<Run, "by" | "deep" | "accept" | "unwatched">): Run {
   return { crawls: crawls.map(({ id }) => id), ...options, next: 0, outcomes: [] };
 }
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { RULES_MAX_AGE_MS } from "../access/rules.ts";
 import type { Carrel } from "../carrel.ts";
+import { AWAITING_REVIEW } from "../catalog/actions.ts";
 import { collectionOf } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { randomId } from "../ids.ts";
@@ -57,6 +58,7 @@ export async function admit(
     carrel,
     crawl,
     twins.filter(({ id }) => id !== crawl.id),
+    before?.fingerprint !== fingerprint || Boolean(before.removed),
   );
   await derived.deleteAll(workFolder(crawl));
   await catalog.pointTo(crawl);
@@ -80,7 +82,7 @@ export async function handOver(
       status: crawl.removed ? "missing" : "queued",
       formerKeys: [...crawl.formerKeys, key],
     };
-    await inheritRestrictions(carrel, moved, [crawl]);
+    await inheritRestrictions(carrel, moved, [crawl], moved.collection !== crawl.collection);
     await derived.deleteAll(workFolder(crawl));
     await index.dropDocuments(id);
     await catalog.pointTo(moved);
@@ -90,8 +92,13 @@ export async function handOver(
 }
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
-async function inheritRestrictions({ catalog }: Carrel, crawl: Crawl, twins: Crawl[]): Promise<void> {
-  if (twins.length === 0) return;
+async function inheritRestrictions(
+  { catalog }: Carrel,
+  crawl: Crawl,
+  twins: Crawl[],
+  arrives: boolean,
+): Promise<void> {
+  if (twins.length === 0 && !arrives) return;
   const { collections, holds } = await catalog.curation();
   const holders = new Set(
     twins.flatMap(({ id, collection }) => [
@@ -99,6 +106,7 @@ async function inheritRestrictions({ catalog }: Carrel, crawl: Crawl, twins: Cra
       ...(holds.get(id) ?? []),
     ]),
   );
+  if (arrives && collections.get(crawl.collection)?.holdNew) holders.add(AWAITING_REVIEW);
   for (const settled of [crawl.collection, ...(holds.get(crawl.id) ?? [])]) holders.delete(settled);
   for (const heldBy of holders)
     await catalog.record({ kind: "hold-crawl", crawl: crawl.id, heldBy }, "ingest");

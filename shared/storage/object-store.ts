@@ -36,6 +36,8 @@ export interface Parts {
   /** Adds the object. False, with the upload dropped, if the key is taken. */
   complete(upload: Upload, tags: string[], size: number): Promise<boolean>;
   abort(upload: Upload): Promise<void>;
+  /** Where a browser can PUT a part. Absent where Carrel must take the bytes itself. */
+  signedUrl?(upload: Upload, number: number, seconds: number): Promise<string>;
   /** Drops every upload to a key, as is needed when a process was killed before it had kept the id. */
   abortAll(key: string): Promise<void>;
 }

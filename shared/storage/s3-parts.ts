@@ -6,6 +6,7 @@ import {
   type S3Client,
   UploadPartCommand,
 } from "@aws-sdk/client-s3";
+import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import { type Parts, type Upload, UploadLostError } from "./object-store.ts";
 
 interface Bucket {
@@ -30,6 +31,8 @@ export function s3Parts({ client, at, has, explain }: Bucket): Parts {
   };
   return {
     abort,
+    signedUrl: (upload, PartNumber, expiresIn) =>
+      getSignedUrl(client, new UploadPartCommand({ ...of(upload), PartNumber }), { expiresIn }),
     async abortAll(key) {
       const { Bucket, Key } = at(key);
       const command = new ListMultipartUploadsCommand({ Bucket, Prefix: Key });

@@ -26,7 +26,7 @@ export function launchBrowser({ partitioned = true } = {}) {
       // This replaces Playwright's own list, which turns off the partitioned storage that real browsers have.
       `--disable-features=${[...QUIET, ...(partitioned ? [] : ["ThirdPartyStoragePartitioning"])]}`,
       // An archived page that names a live host must not reach it from a test.
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE staff.localhost, EXCLUDE 127.0.0.1",
     ],
   });
 }

@@ -9,8 +9,8 @@ let shownUrl = opened.url;
 let heard = false;
 let latest;
 
-addEventListener("message", async ({ source, origin, data }) => {
-  if (source !== frame.contentWindow || origin !== new URL(frame.src).origin) return;
+addEventListener("message", async ({ source, data }) => {
+  if (source !== frame.contentWindow) return;
   const { url, ts, found, blocked } = data ?? {};
   // Only the first message is heeded, which comes before any archived script can have run.
   if (blocked && !heard) return location.replace(frame.src);
