@@ -25,7 +25,7 @@ export function aboutKey({ url, attachedTo }: { url: string; attachedTo?: string
   return askedKey(attachedTo ?? url.replace(NOTE, ""));
 }
 
-export function withdrawnBy({ url, match = "exact", from, to }: Rule): Withdrawn {
+export function withdrawnBy({ url, match = "exact", from, to }: Omit<Rule, "reason">): Withdrawn {
   return { ranges: url === undefined ? [] : keyRanges(url, match), from, to };
 }
 

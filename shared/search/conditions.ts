@@ -1,4 +1,5 @@
 import type { Scope } from "../access/scope.ts";
+import type { Withdrawn } from "../access/withdrawn.ts";
 import type { KeyRange } from "../formats/url-key.ts";
 
 /** Fields that are searched by word, with what a match in each is worth. */
@@ -8,10 +9,11 @@ export const WORD_FIELDS = Object.keys(WORD_WEIGHTS) as WordField[];
 
 /** Fields that are compared whole, as text, in code point order. */
 export const COLUMNS = {
-  captures: ["id", "crawl", "revision", "collection", "key", "timestamp"],
+  captures: ["id", "crawl", "revision", "collection", "key", "about", "timestamp"],
   pages: [
-    ...["id", "crawl", "revision", "collection", "key", "timestamp"],
+    ...["id", "crawl", "revision", "collection", "key", "about", "timestamp"],
     ...["site", "host", "month", "type", "language", "status", "standing", "textFrom", "payload", "revisit"],
+    ...["lenderKey", "lenderTime", "lenderCrawl"],
   ],
   crawls: ["crawl", "collection", "latest"],
 } as const;
@@ -52,11 +54,47 @@ export function is(column: Column | "dependsOn", value?: string | readonly strin
   return value === undefined ? all() : { kind: "is", column, values: [value].flat().map(columnValue) };
 }
 
-export function inKeyRanges(ranges: readonly KeyRange[]): Condition {
-  return any(...ranges.map((range): Condition => ({ kind: "range", column: "key", ...range })));
+export function inKeyRanges(ranges: readonly KeyRange[], column: Column = "key"): Condition {
+  return any(...ranges.map((range): Condition => ({ kind: "range", column, ...range })));
 }
 
-export function inScope({ collections, hiddenCollections, hiddenCrawls }: Scope): Condition {
+export function inScope(scope: Scope, table: Table): Condition {
+  const { hiddenCrawls, withdrawn } = scope;
+  return all(
+    ofShownCrawls(scope),
+    table === "pages" && hiddenCrawls.length > 0 ? not(is("lenderCrawl", hiddenCrawls)) : undefined,
+    table !== "crawls" && withdrawn ? not(isWithdrawn(withdrawn, table)) : undefined,
+  );
+}
+
+export function isWithdrawn(rules: readonly Withdrawn[], table: "captures" | "pages"): Condition {
+  // However many single URLs are withdrawn, they make one clause.
+  const singles = rules
+    .filter((rule) => clausesOf(rule) === 0)
+    .flatMap(({ ranges }) => ranges[0]?.from ?? []);
+  const others = rules.filter((rule) => clausesOf(rule) > 0);
+  const by = (key: Column, time: Column) =>
+    any(
+      singles.length > 0 ? is(key, singles) : undefined,
+      ...others.map(({ ranges, from, to }) =>
+        all(inKeyRanges(ranges, key), from || to ? between(time, from, to) : undefined),
+      ),
+    );
+  return any(by("about", "timestamp"), table === "pages" ? by("lenderKey", "lenderTime") : undefined);
+}
+
+/** How many ranges a rule adds to every query, of which engines take only so many. */
+export function clausesOf({ ranges, from, to }: Withdrawn): number {
+  if (from || to) return ranges.length + 1;
+  return ranges.length === 1 && ranges[0]?.to === `${ranges[0]?.from} ` ? 0 : ranges.length;
+}
+
+/** Both ends are included: a space sorts before any character of a key or a time. */
+export function between(column: Column, from?: string, to?: string): Condition {
+  return { kind: "range", column, from, to: to && `${to} ` };
+}
+
+function ofShownCrawls({ collections, hiddenCollections, hiddenCrawls }: Scope): Condition {
   return all(
     is("collection", collections),
     hiddenCollections.length > 0 ? not(is("collection", hiddenCollections)) : undefined,

@@ -66,6 +66,10 @@ export interface Page extends Captured, Content {
   payload: string;
   /** Set on a revisit: what it says of its original, and the title that it has without one. */
   revisit?: { url: string; date?: string; container?: string; title: string };
+  /** The capture whose content it shows: a revisit's original, or a redirect's target. It is withdrawn with that. */
+  lenderKey?: string;
+  lenderTime?: string;
+  lenderCrawl?: string;
 }
 
 export type PageSummary = Omit<Page, "text">;

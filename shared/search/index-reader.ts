@@ -1,10 +1,24 @@
+import pMap from "p-map";
 import type { Scope } from "../access/scope.ts";
+import type { Withdrawn } from "../access/withdrawn.ts";
 import type { Crawl } from "../catalog/crawl.ts";
-import { all, type Column, type Condition, inScope, is, not, type Table } from "./conditions.ts";
-import type { Capture, Page, PageSummary } from "./documents.ts";
+import {
+  all,
+  between,
+  type Column,
+  type Condition,
+  inScope,
+  is,
+  isWithdrawn,
+  not,
+  type Table,
+} from "./conditions.ts";
+import type { Capture, Captured, Page, PageSummary } from "./documents.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
-import type { CaptureQuery, CollectionTotals, CrawlQuery, PageQuery } from "./search-index.ts";
+import type { CaptureQuery, CollectionTotals, CrawlQuery, PageQuery, Reach } from "./search-index.ts";
+import { unchecked } from "./withheld-record.ts";
+import { Withholding } from "./withholding.ts";
 
 const BATCH = 1000;
 /** Rows with text, and crawl records, can be large. */
@@ -41,6 +55,12 @@ export abstract class IndexReader {
   protected abstract rank(request: MatchRequest): Promise<Matches>;
   protected abstract totalCrawls(condition: Condition): Promise<CollectionTotals[]>;
 
+  readonly #withholding = new Withholding({
+    count: (table, condition) => this.count(table, condition),
+    select: (selection) => this.select(selection),
+    rows: (selection) => this.#rows(selection),
+  });
+
   match(scope: Scope, request: MatchRequest): Promise<Matches> {
     return this.rank({ ...request, condition: all(request.condition, searchable(scope)) });
   }
@@ -58,13 +78,11 @@ export abstract class IndexReader {
 
   async *captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture> {
     const { collection, crawl, from, to, reverse } = query;
-    // A space sorts before any character of a key or a time, so it turns an included end into an excluded one.
-    const times: Condition = { kind: "range", column: "timestamp", from, to: to && `${to} ` };
     const filters = all(
-      inScope(scope),
+      inScope(scope, "captures"),
       is("collection", collection),
       is("crawl", crawl),
-      from || to ? times : all(),
+      from || to ? between("timestamp", from, to) : all(),
     );
     const order = orderBy(["key", "timestamp", "id"], reverse);
     let left = query.limit ?? Number.POSITIVE_INFINITY;
@@ -96,7 +114,7 @@ export abstract class IndexReader {
     const rows = this.#rows({
       table: "pages",
       condition: all(
-        within(scope, query),
+        within(scope, "pages", query),
         is("id", ids),
         is("key", keys),
         is("revisit", revisit?.toString()),
@@ -121,7 +139,7 @@ export abstract class IndexReader {
       const rows = await this.select({
         table: "pages",
         condition: all(
-          within(scope, where),
+          within(scope, "pages", where),
           is("payload", wanted.slice(at, at + SMALL_BATCH)),
           is("revisit", "false"),
         ),
@@ -137,7 +155,7 @@ export abstract class IndexReader {
   }
 
   async crawl(scope: Scope, id: string): Promise<Crawl | undefined> {
-    const condition = within(scope, { crawl: id });
+    const condition = within(scope, "crawls", { crawl: id });
     const [row] = await this.select({
       table: "crawls",
       condition,
@@ -145,12 +163,12 @@ export abstract class IndexReader {
       limit: 1,
       load: "record",
     });
-    return row && JSON.parse(row.record);
+    return row && this.#withholding.crawl(scope, JSON.parse(row.record));
   }
 
   async crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }> {
     const { collection, dependsOn, offset = 0, limit } = query;
-    const condition = all(within(scope, { collection }), is("dependsOn", dependsOn));
+    const condition = all(within(scope, "crawls", { collection }), is("dependsOn", dependsOn));
     const total = await this.count("crawls", condition);
     const crawls: Crawl[] = [];
     if (offset >= total) return { total, crawls };
@@ -166,17 +184,60 @@ export abstract class IndexReader {
     for await (const row of this.#rows({ ...listing, limit: offset, load: "position" })) after = row.position;
     for await (const row of this.#rows({ ...listing, after, limit, load: "record" }))
       crawls.push(JSON.parse(row.record));
-    return { total, crawls };
+    return {
+      total,
+      crawls: await pMap(crawls, (one) => this.#withholding.crawl(scope, one), { concurrency: 8 }),
+    };
   }
 
   async *eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl> {
-    const condition = within(scope, { collection });
+    const condition = within(scope, "crawls", { collection });
     const rows = this.#rows({ table: "crawls", condition, order: orderBy(["crawl"]), load: "record" });
+    // Checking each of thousands would take too long, so all are given as if they held something withdrawn.
+    for await (const { record } of rows)
+      yield scope.withdrawn ? unchecked(JSON.parse(record)) : JSON.parse(record);
+  }
+
+  async collections(scope: Scope): Promise<CollectionTotals[]> {
+    return this.#withholding.totals(scope, await this.totalCrawls(inScope(scope, "crawls")));
+  }
+
+  async *documentsOf(
+    scope: Scope,
+    crawl: Crawl,
+    table: "captures" | "pages",
+    withdrawn = false,
+  ): AsyncIterable<Captured> {
+    const shown = inScope(scope, table);
+    const condition = all(
+      is("crawl", crawl.id),
+      is("revision", crawl.revision),
+      withdrawn ? not(shown) : shown,
+    );
+    const rows = this.#rows({ table, condition, order: orderBy(["id"]), lookUpBy: "crawl", load: "record" });
     for await (const { record } of rows) yield JSON.parse(record);
   }
 
-  collections(scope: Scope): Promise<CollectionTotals[]> {
-    return this.totalCrawls(inScope(scope));
+  async reach(scope: Scope, rule: Withdrawn | { crawls: string[] }): Promise<Reach> {
+    const matching = (table: "captures" | "pages") =>
+      "crawls" in rule ? is("crawl", rule.crawls) : isWithdrawn([rule], table);
+    const from = {
+      table: "captures",
+      condition: all(inScope(scope, "captures"), matching("captures")),
+    } as const;
+    const [captures, pages, crawls, sample] = await Promise.all([
+      this.count("captures", from.condition),
+      this.count("pages", all(searchable(scope), matching("pages"))),
+      this.select({
+        ...from,
+        order: orderBy(["crawl", "id"]),
+        distinct: "crawl",
+        limit: BATCH,
+        load: "position",
+      }),
+      this.select({ ...from, order: orderBy(["key", "timestamp", "id"]), limit: 20, load: "record" }),
+    ]);
+    return { captures, pages, crawls: crawls.length, sample: sample.map(({ record }) => JSON.parse(record)) };
   }
 
   /** Reads in batches, each from where the last ended, so that no engine's window limits the depth. */
@@ -198,12 +259,17 @@ export abstract class IndexReader {
 
 type Where = Pick<PageQuery, "collection" | "crawl" | "revision">;
 
-function within(scope: Scope, { collection, crawl, revision }: Where): Condition {
-  return all(inScope(scope), is("collection", collection), is("crawl", crawl), is("revision", revision));
+function within(scope: Scope, table: Table, { collection, crawl, revision }: Where): Condition {
+  return all(
+    inScope(scope, table),
+    is("collection", collection),
+    is("crawl", crawl),
+    is("revision", revision),
+  );
 }
 
 function searchable(scope: Scope): Condition {
-  return all(inScope(scope), not(is("standing", "hidden")));
+  return all(inScope(scope, "pages"), not(is("standing", "hidden")));
 }
 
 function orderBy(columns: Column[], reverse = false): Order {

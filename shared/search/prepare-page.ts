@@ -1,7 +1,8 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { parseWebUrl } from "../formats/url-key.ts";
+import { aboutKey } from "../access/withdrawn.ts";
+import { parseWebUrl, urlKey } from "../formats/url-key.ts";
 import { type Column, columnValue, type WordField } from "./conditions.ts";
-import type { Captured, Page } from "./documents.ts";
+import type { Capture, Captured, Page } from "./documents.ts";
 import { hostOf, registrableDomain } from "./site.ts";
 import { tokenLine } from "./words/tokens.ts";
 import { urlWords } from "./words/url-words.ts";
@@ -76,9 +77,22 @@ export function recordOf(document: Captured): string {
   );
 }
 
-export function capturedColumns(captured: Captured): Record<Column<"captures">, string> {
+export function capturedColumns(
+  captured: Captured & Pick<Capture, "attachedTo" | "method">,
+): Record<Column<"captures">, string> {
   const { id, crawl, revision, collection, key, timestamp } = captured;
-  return { id, crawl, revision, collection: columnValue(collection), key: columnValue(key), timestamp };
+  // Nearly every capture is about itself, which spares parsing its URL again.
+  const isPlain = captured.url.startsWith("http") && !captured.method && !key.includes("__wb_method=");
+  const about = columnValue(isPlain ? key : aboutKey(captured));
+  return {
+    id,
+    crawl,
+    revision,
+    collection: columnValue(collection),
+    key: columnValue(key),
+    about,
+    timestamp,
+  };
 }
 
 function columnsOf(page: Page, host: string): PreparedPage["columns"] {
@@ -94,6 +108,9 @@ function columnsOf(page: Page, host: string): PreparedPage["columns"] {
     textFrom: page.textFrom,
     payload: columnValue(page.payload),
     revisit: String(page.revisit !== undefined),
+    lenderKey: columnValue(page.lenderKey ?? (page.revisit ? urlKey(page.revisit.url) : "")),
+    lenderTime: page.lenderTime ?? page.revisit?.date ?? page.timestamp,
+    lenderCrawl: page.lenderCrawl ?? "",
   };
 }
 

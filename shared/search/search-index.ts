@@ -1,7 +1,8 @@
 import type { Scope } from "../access/scope.ts";
+import type { Withdrawn } from "../access/withdrawn.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import type { KeyRange } from "../formats/url-key.ts";
-import type { Capture, Page, PageSummary } from "./documents.ts";
+import type { Capture, Captured, Page, PageSummary } from "./documents.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import type { PreparedPage } from "./prepare-page.ts";
 
@@ -58,6 +59,15 @@ export interface CollectionTotals {
   span?: { from: string; to: string };
 }
 
+export interface Reach {
+  captures: number;
+  pages: number;
+  /** Counted up to 1,000. */
+  crawls: number;
+  /** The first 20 captures. */
+  sample: Capture[];
+}
+
 /** Pages, captures and a copy of each crawl's record. Before `setUp` has ever run, it reads as empty. */
 export interface SearchIndex {
   /** For messages. Holds no credentials. */
@@ -92,6 +102,7 @@ export interface SearchIndex {
     payloads: readonly string[],
     within: Pick<PageQuery, "collection" | "crawl" | "revision">,
   ): Promise<Page[]>;
+  /** This and the next three leave out of records and totals what is withdrawn from the reader. */
   crawl(scope: Scope, id: string): Promise<Crawl | undefined>;
   /** Latest capture first (`span.to`, else `added`), then by id, to any depth. */
   crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }>;
@@ -99,6 +110,15 @@ export interface SearchIndex {
   eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl>;
   /** By id. */
   collections(scope: Scope): Promise<CollectionTotals[]>;
+  /** By id: one revision's captures or pages that this reader may see, or with `withdrawn`, may not. */
+  documentsOf(
+    scope: Scope,
+    crawl: Crawl,
+    table: "captures" | "pages",
+    withdrawn?: boolean,
+  ): AsyncIterable<Captured>;
+  /** What a rule would withdraw. */
+  reach(scope: Scope, rule: Withdrawn | { crawls: string[] }): Promise<Reach>;
 
   close(): Promise<void>;
 }

@@ -1,0 +1,113 @@
+import type { Holdings } from "../carrel.ts";
+import type { Curation } from "../catalog/actions.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { type Restriction, type Rule, stateOf } from "../catalog/restriction.ts";
+import { BadInputError } from "../errors.ts";
+import { randomId } from "../ids.ts";
+import { clausesOf } from "../search/conditions.ts";
+import type { Capture, Page } from "../search/documents.ts";
+import type { Reach } from "../search/search-index.ts";
+import { readRule, readTarget } from "./read-rule.ts";
+import { EVERYTHING } from "./scope.ts";
+import { aboutKey, covers, inForce, withdrawnBy } from "./withdrawn.ts";
+
+/** Each is twice in a query for pages, of which OpenSearch takes 1,024 clauses, the reader's words included. */
+const MOST_CLAUSES = 300;
+
+export type ListedRestriction = Restriction & { state: ReturnType<typeof stateOf> };
+
+export async function addRestriction(
+  { catalog }: Holdings,
+  asked: Rule,
+  by: string,
+): Promise<ListedRestriction> {
+  const rule = readRule(asked);
+  if (rule.crawl) await crawlsWithBytesOf(catalog, rule.crawl);
+  const clauses = [...inForce(await catalog.curation()), rule].map((one) => clausesOf(withdrawnBy(one)));
+  if (clauses.at(-1) && clauses.reduce((sum, count) => sum + count) > MOST_CLAUSES) {
+    throw new BadInputError(
+      "Too many rules for a prefix, host, domain or span of dates are in force. Lift some in favour of a " +
+        "wider one, or withdraw single URLs or crawls, of which there may be any number.",
+    );
+  }
+  const id = randomId(8);
+  await catalog.record({ kind: "add-restriction", restriction: id, rule }, by);
+  // A file that arrives from here on finds the rule by itself.
+  for (const crawl of rule.crawl ? await crawlsWithBytesOf(catalog, rule.crawl) : []) {
+    if (crawl !== rule.crawl)
+      await catalog.record({ kind: "extend-restriction", restriction: id, crawl }, by);
+  }
+  return find(catalog, id);
+}
+
+export async function liftRestriction(
+  { catalog }: Holdings,
+  id: string,
+  by: string,
+): Promise<ListedRestriction> {
+  if (!(await find(catalog, id)).lifted)
+    await catalog.record({ kind: "lift-restriction", restriction: id }, by);
+  return find(catalog, id);
+}
+
+/** Oldest first, with those that were lifted or have expired. */
+export function listRestrictions({ restrictions }: Curation): ListedRestriction[] {
+  return [...restrictions.values()].map((restriction) => ({ ...restriction, state: stateOf(restriction) }));
+}
+
+/** What a rule matches at present, in all collections. It needs no reason. */
+export async function previewRestriction(holdings: Holdings, asked: Omit<Rule, "reason">): Promise<Reach> {
+  const rule = readTarget(asked);
+  const crawls = rule.crawl && (await crawlsWithBytesOf(holdings.catalog, rule.crawl));
+  return holdings.index.reach(EVERYTHING, crawls ? { crawls } : withdrawnBy(rule));
+}
+
+type Marked = Pick<Capture, "crawl" | "url" | "timestamp" | "attachedTo"> &
+  Pick<Page, "lenderKey" | "lenderTime" | "lenderCrawl">;
+
+/** The rules in force that withdraw a capture or page, or the whole of a crawl. */
+export function restrictionsOn(curation: Curation, subject: Marked | Pick<Crawl, "id">): Restriction[] {
+  return inForce(curation).filter((rule) => {
+    if (!("url" in subject)) return rule.crawls.includes(subject.id);
+    const { crawl, timestamp, lenderKey, lenderTime = timestamp, lenderCrawl } = subject;
+    if (rule.crawl) return rule.crawls.some((id) => id === crawl || id === lenderCrawl);
+    const at = (key: string, time: string) => covers([withdrawnBy(rule)], key, { from: time, to: time });
+    return at(aboutKey(subject), timestamp) || (lenderKey !== undefined && at(lenderKey, lenderTime));
+  });
+}
+
+/** "everything under https://example.org/a/, captured from 2024-01-01" */
+export function describeRestriction({ url, match = "exact", from, to, crawl }: Omit<Rule, "reason">): string {
+  if (crawl) return `crawl ${crawl}`;
+  const what = { exact: "", prefix: "everything under ", host: "the host of ", domain: "the domain of " }[
+    match
+  ];
+  const when = (time: string) => time.replace(/T(00:00:00\.000|23:59:59\.999)Z$/, "");
+  const span = [from && `from ${when(from)}`, to && `up to ${when(to)}`].filter(Boolean).join(" ");
+  return `${what}${url}${span && `, captured ${span}`}`;
+}
+
+/** Puts a crawl under the rules that withdraw its bytes elsewhere. Gives whether any does. */
+export async function extendRestrictions(catalog: Catalog, { id, fingerprint }: Crawl): Promise<boolean> {
+  const twins = await catalog.names(`fingerprints/${fingerprint}/`);
+  if (twins.every((twin) => twin === id)) return false;
+  const rules = inForce(await catalog.curation()).filter(({ crawls }) =>
+    crawls.some((one) => twins.includes(one)),
+  );
+  for (const rule of rules.filter(({ crawls }) => !crawls.includes(id)))
+    await catalog.record({ kind: "extend-restriction", restriction: rule.id, crawl: id }, "ingest");
+  return rules.length > 0;
+}
+
+async function crawlsWithBytesOf(catalog: Catalog, id: string): Promise<string[]> {
+  const crawl = await catalog.crawl(id);
+  if (!crawl) throw new BadInputError(`There is no crawl ${id}.`);
+  return [...new Set([id, ...(await catalog.names(`fingerprints/${crawl.fingerprint}/`))])];
+}
+
+async function find(catalog: Catalog, id: string): Promise<ListedRestriction> {
+  const found = listRestrictions(await catalog.curation()).find((one) => one.id === id);
+  if (!found) throw new BadInputError(`There is no restriction ${id}.`);
+  return found;
+}

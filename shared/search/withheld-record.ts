@@ -1,0 +1,75 @@
+import { askedKey, covers, keysIn, type Withdrawn } from "../access/withdrawn.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+
+/** What one reader may not see of a crawl. */
+export interface Withheld {
+  /** Stands for the captures and pages that are left out, whichever rules withdraw them. */
+  copy: string;
+  /** Hidden pages are among these, but not among `pages`. */
+  documents: number;
+  captures: number;
+  pages: number;
+  /** Those of `shownKeys` that are among them. */
+  keys: Set<string>;
+}
+
+/** The keys of the pages and images that a crawl's record shows. */
+export function shownKeys({ provenance, thumbnail }: Crawl): Set<string> {
+  const seeds = (provenance?.seeds ?? []).map(({ url }) => url);
+  const urls = [...seeds, provenance?.mainPageUrl, thumbnail?.page, thumbnail?.url];
+  return new Set(urls.flatMap((url) => (url ? askedKey(url) : [])));
+}
+
+/** A seed, a warning or the manifest can name a withdrawn page of which the crawl has no capture. */
+export function namesWithdrawn(rules: readonly Withdrawn[], crawl: Crawl): boolean {
+  const keys = keysIn(JSON.stringify([crawl.provenance, crawl.warnings]));
+  return keys.some((key) => covers(rules, key, crawl.span));
+}
+
+/** A crawl's record without any field in which an archive could name, quote, picture or count a page. */
+export function unchecked(crawl: Crawl): Crawl {
+  const { provenance } = crawl;
+  return {
+    ...crawl,
+    withheld: {},
+    provenance: provenance && {
+      ...provenance,
+      title: undefined,
+      description: undefined,
+      subjects: undefined,
+      mainPageUrl: undefined,
+      from: { ...provenance.from, title: undefined, description: undefined, mainPageUrl: undefined },
+      warcinfo: [],
+      seeds: [],
+    },
+    receipt: undefined,
+    revisitTally: undefined,
+    thumbnail: undefined,
+    warnings: [],
+  };
+}
+
+/** The same, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
+export function without(rules: readonly Withdrawn[], crawl: Crawl, withheld: Withheld): Crawl {
+  const isLeft = (url: string) =>
+    !withheld.keys.has(askedKey(url)) && !covers(rules, askedKey(url), crawl.span);
+  const namesNone = (text = "") => keysIn(text).every((key) => !covers(rules, key));
+  const { provenance, ...bare } = unchecked(crawl);
+  const { thumbnail } = crawl;
+  const captures = crawl.captures - withheld.captures;
+  // A screenshot of any page may show a withdrawn image or frame.
+  const isPreview = thumbnail?.from !== "screenshot" && /^https?:/.test(thumbnail?.url ?? "");
+  const seeds = (crawl.provenance?.seeds ?? []).filter(
+    ({ url, title }) => /^https?:/.test(url) && isLeft(url) && namesNone(title),
+  );
+  return {
+    ...bare,
+    withheld: { copy: withheld.copy },
+    captures,
+    pages: Math.max(0, crawl.pages - withheld.pages),
+    span: captures > 0 ? crawl.span : undefined,
+    provenance: provenance && { ...provenance, seeds },
+    thumbnail:
+      thumbnail && isPreview && isLeft(thumbnail.page) && isLeft(thumbnail.url) ? thumbnail : undefined,
+  };
+}

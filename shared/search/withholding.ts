@@ -1,0 +1,101 @@
+import { createHash } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Scope } from "../access/scope.ts";
+import type { Withdrawn } from "../access/withdrawn.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { hashOf } from "../ids.ts";
+import { all, type Condition, inScope, is, isWithdrawn, not, type Table } from "./conditions.ts";
+import type { Row, Selection } from "./index-reader.ts";
+import type { CollectionTotals } from "./search-index.ts";
+import { namesWithdrawn, shownKeys, unchecked, type Withheld, without } from "./withheld-record.ts";
+
+interface Reads {
+  count(table: Table, condition: Condition): Promise<number>;
+  select(selection: Selection): Promise<Row[]>;
+  rows(selection: Omit<Selection, "limit">): AsyncIterable<Row>;
+}
+
+const TABLES = ["captures", "pages"] as const;
+const COUNTED = { captures: undefined, pages: not(is("standing", "hidden")) };
+/** What is remembered is keyed by all that it depends on, but for an index that is being rebuilt. */
+const REMEMBERED_MS = 30_000;
+
+/** Takes what is withdrawn out of crawls' records and collections' totals, which conditions cannot filter. */
+export class Withholding {
+  readonly #crawls = new LRUCache<string, Withheld>({ max: 10_000, ttl: REMEMBERED_MS });
+  readonly #totals = new LRUCache<string, CollectionTotals[]>({ max: 200, ttl: REMEMBERED_MS });
+
+  constructor(private readonly reads: Reads) {}
+
+  async crawl({ withdrawn: rules }: Scope, crawl: Crawl): Promise<Crawl> {
+    if (!rules) return crawl;
+    const key = hashOf([JSON.stringify(rules), crawl.id, crawl.revision, crawl.status, crawl.updated]);
+    const withheld = this.#crawls.get(key) ?? (await this.#check(rules, crawl));
+    if (!withheld) return unchecked(crawl);
+    this.#crawls.set(key, withheld, { noUpdateTTL: true });
+    const isTouched = withheld.documents > 0 || namesWithdrawn(rules, crawl);
+    return isTouched ? without(rules, crawl, withheld) : crawl;
+  }
+
+  async totals(scope: Scope, totals: CollectionTotals[]): Promise<CollectionTotals[]> {
+    const { withdrawn: rules } = scope;
+    if (!rules) return totals;
+    const key = hashOf([JSON.stringify([scope, totals])]);
+    const known = this.#totals.get(key);
+    if (known) return known;
+    const left = structuredClone(totals);
+    for (const table of TABLES) {
+      const condition = all(inScope(scope, "crawls"), COUNTED[table], isWithdrawn(rules, table));
+      const order = [
+        ["collection", "asc"],
+        ["id", "asc"],
+      ] as const;
+      const touched = { table, condition, order, distinct: "collection", load: "position" } as const;
+      for (const { position } of await this.reads.select({ ...touched, limit: totals.length })) {
+        const one = left.find(({ id }) => id === position[0]);
+        if (!one) continue;
+        const gone = await this.reads.count(table, all(condition, is("collection", one.id)));
+        one[table] = Math.max(0, one[table] - gone);
+      }
+    }
+    this.#totals.set(key, left);
+    return left;
+  }
+
+  /** Gives nothing unless the index holds every capture of this very revision. */
+  async #check(rules: readonly Withdrawn[], crawl: Crawl): Promise<Withheld | undefined> {
+    if (crawl.status !== "indexed") return undefined;
+    const own = all(is("crawl", crawl.id), is("revision", crawl.revision));
+    const isWhole = async () => {
+      const counts = await Promise.all(TABLES.map((table) => this.reads.count(table, own)));
+      return TABLES.every((table, i) => (counts[i] as number) >= crawl[table]);
+    };
+    if (!(await isWhole())) return undefined;
+
+    const shown = shownKeys(crawl);
+    const withheld = { documents: 0, captures: 0, pages: 0, keys: new Set<string>() };
+    const ids = createHash("sha256");
+    for (const table of TABLES) {
+      const rows = this.reads.rows({
+        table,
+        condition: all(own, isWithdrawn(rules, table)),
+        order: [
+          ["id", "asc"],
+          ["about", "asc"],
+          ...(table === "pages" ? ([["standing", "asc"]] as const) : []),
+        ],
+        lookUpBy: "crawl",
+        load: "position",
+      });
+      for await (const { position } of rows) {
+        const [id, about = "", standing] = position;
+        ids.update(`${table} ${id}`);
+        withheld.documents++;
+        if (standing !== "hidden") withheld[table]++;
+        if (shown.has(about)) withheld.keys.add(about);
+      }
+    }
+    // Had its documents been dropped meanwhile, none would have been found.
+    return (await isWhole()) ? { ...withheld, copy: ids.digest("hex").slice(0, 24) } : undefined;
+  }
+}
