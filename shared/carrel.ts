@@ -14,6 +14,8 @@ export interface Holdings {
   derived: ObjectStore;
   index: SearchIndex;
   rules: Rules;
+  /** For access copies that are made when a crawl is first replayed. */
+  queue?: Pick<JobQueue, "send">;
 }
 
 /** One installation, whichever implementation each seam has. */

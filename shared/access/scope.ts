@@ -1,4 +1,5 @@
 import type { Curation } from "../catalog/actions.ts";
+import { restricted, type Withdrawn } from "./withdrawn.ts";
 
 /**
  * Who is asking. `staff` hold the installation's own keys, as the command line does. `loopback` is a portal
@@ -12,28 +13,27 @@ export interface Scope {
   readonly collections?: readonly string[];
   readonly hiddenCollections: readonly string[];
   readonly hiddenCrawls: readonly string[];
+  /** Absent while no rule withdraws a URL. */
+  readonly withdrawn?: readonly Withdrawn[];
 }
 
 /** For jobs and staff. */
 export const EVERYTHING: Scope = { hiddenCollections: [], hiddenCrawls: [] };
 
-export function compileScope(
-  { collections, holds }: Curation,
-  audience: Audience,
-  groups: readonly string[] = [],
-): Scope {
+export function compileScope(curation: Curation, audience: Audience, groups: readonly string[] = []): Scope {
   if (audience === "staff") return EVERYTHING;
+  const { collections, holds } = curation;
   const accessOf = (id: string) => {
     const { access, readers } = collections.get(id) ?? {};
     // To its readers, a private collection is as a public one is to everyone.
     return access === "private" && readers && groups.includes(readers) ? "public" : access;
   };
   const having = (access: string) => [...collections.keys()].filter((id) => accessOf(id) === access);
-  return {
+  return restricted(curation, {
     collections: audience === "public" ? having("public") : undefined,
     hiddenCollections: having("private"),
     hiddenCrawls: [...holds].filter(([, by]) => by.some((id) => accessOf(id) !== "public")).map(([id]) => id),
-  };
+  });
 }
 
 export function showsCollection(scope: Scope, id: string): boolean {

@@ -1,3 +1,5 @@
+import { applyRestriction, type Restriction, type RestrictionAction } from "./restriction.ts";
+
 export type Access = "public" | "private";
 
 /** What a curator says of a collection. */
@@ -33,6 +35,7 @@ export interface CrawlFields {
 export const AWAITING_REVIEW = "staff/review";
 
 export type Action =
+  | RestrictionAction
   | { kind: "remove-collection"; collection: string }
   /** For the record: what a curator set going, which a job or the bucket then does. */
   | { kind: "request"; what: "upload" | "audit" | "accept" | "remove" | "sync" | "retry"; subject?: string }
@@ -52,13 +55,16 @@ export interface Curation {
   crawls: Map<string, CrawlFields>;
   /** For each held crawl, the collections that hold it. */
   holds: Map<string, string[]>;
+  /** By id, oldest first, lifted or not. */
+  restrictions: Map<string, Restriction>;
 }
 
 export function applyActions(actions: readonly Action[]): Curation {
-  const { collections, crawls, holds }: Curation = {
+  const { collections, crawls, holds, restrictions }: Curation = {
     collections: new Map(),
     crawls: new Map(),
     holds: new Map(),
+    restrictions: new Map(),
   };
   for (const action of actions) {
     if (action.kind === "set-collection") {
@@ -73,7 +79,9 @@ export function applyActions(actions: readonly Action[]): Curation {
       holds.set(action.crawl, [...(holds.get(action.crawl) ?? []), action.heldBy]);
     } else if (action.kind === "release-crawl") {
       holds.delete(action.crawl);
+    } else if ("restriction" in action) {
+      applyRestriction(restrictions, action);
     }
   }
-  return { collections, crawls, holds };
+  return { collections, crawls, holds, restrictions };
 }

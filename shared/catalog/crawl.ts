@@ -145,6 +145,11 @@ export interface Crawl {
   fixity?: Fixity;
   /** A curator has taken it out of the holdings. `fileKept`: its file was still in the archive then. */
   removed?: { at: string; fileKept: boolean };
+  /**
+   * Never stored: the index sets it for a reader from whom some of the crawl is withdrawn. `copy` names the
+   * access copy without that part, and is absent until the crawl's whole capture list has been checked.
+   */
+  withheld?: { copy?: string };
   /** Why it failed. The sweep tries again after a `passing` fault. */
   error?: { message: string; passing: boolean };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { extendRestrictions } from "../access/restrictions.ts";
 import { RULES_MAX_AGE_MS } from "../access/rules.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITING_REVIEW } from "../catalog/actions.ts";

@@ -1,4 +1,5 @@
 import type { LeftOutReason, TextSource } from "../catalog/crawl.ts";
+import { urlKey } from "../formats/url-key.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import type { Content, Page, Standing } from "../search/documents.ts";
 import { languageOf } from "../text/language.ts";
@@ -20,7 +21,10 @@ export async function makePage(task: PageTask): Promise<Verdict> {
   const { captured, listed } = task;
   const own: Reading = task.own?.reading ?? {};
   const status = captured.status ?? own.status;
-  const body = own.content ?? { ...NO_CONTENT, type: pageTypeOf(task.mime, captured.url) ?? "other" };
+  const body = (isRedirect(status) ? undefined : own.content) ?? {
+    ...NO_CONTENT,
+    type: pageTypeOf(task.mime, captured.url) ?? "other",
+  };
   const { text, textFrom } = textOf(task, body);
   const title = titleOf(listed?.title ?? "", body.title, captured.url);
   const fault =
@@ -50,6 +54,8 @@ export async function makePage(task: PageTask): Promise<Verdict> {
     textFrom,
     payload: own.payload ?? digestInHex(task.digest),
   };
+  // A crawler files the text of the page at which it arrived under the URL that it asked for.
+  if (own.location) page.lenderKey = urlKey(own.location);
   if (own.revisit) {
     const { url, date, container } = own.revisit;
     page.revisit = { url, date, container, title };

@@ -104,7 +104,7 @@ function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: Found[
 function taskOf(work: Work, { capture, wanted, lack, package: number }: Found): PageTask {
   const { mime, digest, method, record, attachedTo, ...captured } = capture;
   // A listed page may be a video, which is not worth fetching.
-  const own = pageTypeOf(mime, capture.url) === "other" || isRedirect(capture.status) ? undefined : wanted;
+  const own = pageTypeOf(mime, capture.url) === "other" && !isRedirect(capture.status) ? undefined : wanted;
   return { captured, mime, digest, own, lack, othersListed: Boolean(work.packageAt(number).listsPages) };
 }
 

@@ -7,7 +7,7 @@ import { decodePayload } from "../formats/warc/payload.ts";
 import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from "../formats/warc/record.ts";
 import { readDocument } from "../text/document.ts";
 import { NO_CONTENT, pageTypeOf, sniffPageType } from "../text/page-type.ts";
-import { textRecordOf } from "./plan.ts";
+import { isRedirect, textRecordOf } from "./plan.ts";
 import type { Reading } from "./reading.ts";
 
 /** Reads the bytes at which a CDX line says `url` lies. */
@@ -30,6 +30,8 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
     payload: digestInHex(warc.get("warc-payload-digest")) || undefined,
     credentials: carriesCredentials(record),
   };
+  const location = http.get("location");
+  if (location && isRedirect(status)) return { ...known, location: URL.parse(location, url)?.href };
   const stated = textRecordOf(url) ? "text" : pageTypeOf(mediaType(contentType), url);
   if (record.type === "revisit") {
     const date = parseTime(warc.get("warc-refers-to-date") ?? "");

@@ -111,6 +111,7 @@ function settle(
     ...page,
     ...{ headings, description, keywords, author },
     ...(ownText ? {} : { language, text, textFrom: text ? "original" : "none" }),
+    ...{ lenderKey: original?.key, lenderTime: original?.timestamp, lenderCrawl: original?.crawl },
     type: donor?.type ?? page.type,
     title: titleOf(revisit.title, donor?.title ?? "", page.url),
     standing: leftOut ? "hidden" : minor ? "minor" : "page",

@@ -17,8 +17,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
   /** Looks again for the originals of a crawl's revisits. */
   z.object({ kind: z.literal("revisits"), key, hop }),
   z.object({ kind: z.literal("thumbnail"), key, hop }),
-  /** Makes the access copy of a crawl whose original cannot replay. */
-  z.object({ kind: z.literal("copy"), key, hop }),
+  /** Makes the access copy of a crawl whose original cannot replay or, if `filtered`, holds what is withdrawn. */
+  z.object({ kind: z.literal("copy"), key, hop, filtered: z.boolean().optional() }),
   z.object({ kind: z.literal("hash"), key, hop }),
   z.object({
     kind: z.literal("remove"),
