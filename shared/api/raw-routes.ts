@@ -1,7 +1,9 @@
 import { type Context, Hono } from "hono";
+import { EVERYTHING } from "../access/scope.ts";
+import { askedKey, covers } from "../access/withdrawn.ts";
+import { isFromTheWeb, keysLedTo } from "../copies/filter.ts";
 import { openRecord } from "../copies/open-record.ts";
 import { BadInputError, ObjectChangedError } from "../errors.ts";
-import { urlKey } from "../formats/url-key.ts";
 import type { Capture } from "../search/documents.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { asksForRaw, findRawCapture } from "./capture-address.ts";
@@ -14,6 +16,9 @@ import { noCaptures, onRefusal, Refusal } from "./refusal.ts";
 
 /** What a browser says when it means to run the reply, which no policy of the reply's own can stop. */
 const RUNS = /script|worker|worklet|xslt/;
+
+const notNow = () =>
+  new Refusal(409, "This capture is in the index, but its bytes cannot be had at present.");
 
 /** The archived bytes of one capture. It goes on the replay host, after `decideAccess`. */
 export const rawRoutes = new Hono<SiteEnv>().onError(onRefusal).get("/web/*", openToOtherSites, async (c) => {
@@ -60,13 +65,18 @@ async function recordOf(c: Context<SiteEnv>, capture: Capture): Promise<Streamed
   const { holdings, scope } = c.var;
   const crawl = await holdings.index.crawl(scope, capture.crawl);
   if (!crawl) throw noCaptures();
-  const source = await openRecord(holdings, crawl, capture);
-  if (!source)
-    throw new Refusal(409, "This capture is in the index, but its bytes cannot be had at present.");
+  if (crawl.withheld && !crawl.withheld.copy) throw notNow();
+  // One record is read from the whole file, whatever else that holds.
+  const whole = crawl.withheld ? await holdings.index.crawl(EVERYTHING, crawl.id) : crawl;
+  const source = whole && (await openRecord(holdings, whole, capture));
+  if (!source) throw notNow();
   const record = await streamRecord(source);
   // An index may point at another URL's record. Indexers add a request's body to the query.
-  const [stored, named] = [record, capture].map(({ url }) => urlKey(url.replace(/[?&]__wb_method=.*/s, "")));
+  const [stored, named] = [record, capture].map(({ url }) => askedKey(url));
   if (record.type === "request" || stored !== named)
     throw new BadInputError("another record lies in its place");
+  const when = { from: capture.timestamp, to: capture.timestamp };
+  const leadsToWithdrawn = keysLedTo(record).some((key) => covers(scope.withdrawn ?? [], key, when));
+  if (leadsToWithdrawn || (crawl.withheld && !isFromTheWeb(record))) throw noCaptures();
   return record;
 }

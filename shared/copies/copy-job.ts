@@ -1,3 +1,5 @@
+import { EVERYTHING, type Scope } from "../access/scope.ts";
+import { restricted } from "../access/withdrawn.ts";
 import type { Carrel } from "../carrel.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { BadInputError, ObjectChangedError } from "../errors.ts";
@@ -14,6 +16,7 @@ import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wac
 import { UploadLostError } from "../storage/object-store.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
 import { copyKeys, needsCopy, type Variant, WHOLE } from "./copy.ts";
+import { filterOf } from "./filter.ts";
 
 /** A killed job loses no more work than this. */
 const CHECKPOINT_MS = 60_000;
@@ -28,13 +31,33 @@ interface CopyCursor {
 /** Makes the access copy of the crawl at a key, if it needs one and has none. */
 export async function copyCrawl(carrel: Carrel, job: JobOf<"copy">, turn: Turn): Promise<Verdict> {
   const crawl = await carrel.catalog.crawlAt(job.key);
-  if (!crawl || !needsCopy(crawl)) return "done";
+  if (!crawl) return "done";
   try {
-    return await makeCopy(carrel, crawl, WHOLE, turn);
+    if (job.filtered) return await makeFilteredCopy(carrel, crawl, turn);
+    if (!needsCopy(crawl)) return "done";
+    const verdict = await makeCopy(carrel, crawl, WHOLE, turn);
+    // Some pictures can be read only out of the copy.
+    if (verdict === "done" && !crawl.thumbnail && (await carrel.derived.head(copyKeys(crawl).file)))
+      await carrel.queue.send([{ kind: "thumbnail", key: job.key }]);
+    return verdict;
   } catch (error) {
     if (!(error instanceof ObjectChangedError)) throw error;
     return { kind: "ingest", key: job.key };
   }
+}
+
+/** Makes the copy that the rules now call for, whatever they were when the job was queued. */
+async function makeFilteredCopy(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<Verdict> {
+  const { catalog, derived, index } = carrel;
+  const { withdrawn } = restricted(await catalog.curation(), EVERYTHING);
+  const scope: Scope = { ...EVERYTHING, withdrawn };
+  const shown = await index.crawl(scope, crawl.id);
+  const key = shown?.withheld?.copy;
+  if (!key || shown.revision !== crawl.revision) return "done";
+  const { file, used } = copyKeys(crawl, { key });
+  await derived.put(used, new Date().toISOString());
+  if (await derived.head(file)) return "done";
+  return makeCopy(carrel, crawl, { key, keep: await filterOf(index, scope, crawl) }, turn);
 }
 
 /** Takes one turn at a copy. It ends with the file, or with the reason why there can be none. */
@@ -104,7 +127,8 @@ function labelOf(crawl: Crawl, { keep }: Variant): Metadata {
   return {
     title: `Access copy of ${file}`,
     description:
-      "Made for replay. It is not the preserved original, and no signature of the original covers it.",
+      `Made for replay${keep ? ", without material that has been withdrawn" : ""}. ` +
+      "It is not the preserved original, and no signature of the original covers it.",
     extra: { accessCopy: { file, crawl: crawl.id, revision: crawl.revision, filtered: keep !== undefined } },
   };
 }

@@ -17,8 +17,8 @@ export function needsCopy({ status, receipt, captures }: Crawl): boolean {
   return status === "indexed" && receipt?.replay.possible === false && captures > 0;
 }
 
-/** Where a copy lies in `derived/`, where the reason lies if it cannot be made, and where its job works. */
-export function copyKeys({ id, revision }: Crawl, variant = WHOLE) {
+/** Where a copy lies in `derived/`, where the reason lies if it cannot be made, where its job works, and when it was last wanted. */
+export function copyKeys({ id, revision }: Pick<Crawl, "id" | "revision">, variant = WHOLE) {
   const stem = `${COPIES}${id}/${revision}/${variant.key}`;
-  return { file: `${stem}.wacz`, refusal: `${stem}.refused`, work: `${stem}.work/` };
+  return { file: `${stem}.wacz`, refusal: `${stem}.refused`, work: `${stem}.work/`, used: `${stem}.used` };
 }

@@ -1,16 +1,22 @@
 import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import type { Job } from "../jobs/job.ts";
-import { COPIES, copyKeys, needsCopy } from "./copy.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { COPIES, copyKeys, needsCopy, WHOLE } from "./copy.ts";
 
-/** Cues the copies that are lacking, and deletes those of files that were replaced or are gone. */
+/** A copy without withdrawn captures that nobody has replayed for this long is deleted. */
+const UNUSED_MS = 30 * 24 * 3600_000;
+
+/** Cues the copies that are lacking, and deletes those that are unused, or of files that were replaced or are gone. */
 export async function sweepCopies({ catalog, derived, index, queue }: Carrel): Promise<void> {
   const present = new Set<string>();
   const unclaimed = new Set<string>();
+  const filtered = new Set<string>();
   for await (const { key } of derived.list(COPIES)) {
     present.add(key);
-    const owner = /^[0-9a-f]+\/[0-9a-f]+(?=\/)/.exec(key.slice(COPIES.length))?.[0];
+    const [, owner, variant] = /^([0-9a-f]+\/[0-9a-f]+)\/(\w+)\./.exec(key.slice(COPIES.length)) ?? [];
     if (owner) unclaimed.add(owner);
+    if (owner && variant !== WHOLE.key) filtered.add(`${owner}/${variant}`);
   }
   const cues: Job[] = [];
   for await (const crawl of index.eachCrawl(EVERYTHING)) {
@@ -27,4 +33,13 @@ export async function sweepCopies({ catalog, derived, index, queue }: Carrel): P
     if (!crawl || crawl.revision !== revision || crawl.status === "missing")
       await derived.deleteAll(`${COPIES}${owner}/`);
   }
+  for (const name of filtered) await deleteIfUnused(derived, name);
+}
+
+async function deleteIfUnused(derived: ObjectStore, name: string): Promise<void> {
+  const [id = "", revision = "", key = ""] = name.split("/");
+  const { file, refusal, work, used } = copyKeys({ id, revision }, { key });
+  if (Date.now() - Date.parse((await derived.get(used))?.toString() ?? "") < UNUSED_MS) return;
+  await derived.parts.abortAll(file);
+  for (const prefix of [file, refusal, work, used]) await derived.deleteAll(prefix);
 }

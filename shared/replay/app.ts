@@ -18,6 +18,7 @@ const workerPolicy: MiddlewareHandler<SiteEnv> = async (c, next) => {
     const sample = await store.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 1);
     if (sample) sources.add(new URL(sample).origin);
   }
+  for (const origin of (await c.var.holdings.archive.origins?.()) ?? []) sources.add(origin);
   c.header("Content-Security-Policy", `default-src 'self'; connect-src ${[...sources].join(" ")}`);
   await next();
 };

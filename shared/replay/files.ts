@@ -17,21 +17,25 @@ import { type Holder, isHandedOut, pathOf } from "./manifest.ts";
 const SIGNED_SECONDS = 60;
 const CHUNK_BYTES = 1 << 20;
 const GONE = "This version of the file is no longer kept.";
+const WITHHELD = "This file is not given out, as it may hold material that has been withdrawn.";
 
 /** Hands out a crawl's file, or its access copy. It runs for every resource of every replayed page. */
 export function archiveFiles(): Handler<SiteEnv, "/files/:crawl/:file"> {
-  // Only the record is kept; access is decided afresh each time.
-  const recent = new LRUCache<string, Holder>({ max: 200, ttl: RULES_MAX_AGE_MS });
+  // A record is good only under the rules by which it was read. Access is decided afresh each time.
+  const recent = new LRUCache<string, Holder & { rules: string }>({ max: 200, ttl: RULES_MAX_AGE_MS });
   return async (c) => {
     const { holdings, scope } = c.var;
-    const known = recent.get(c.req.path);
+    const rules = JSON.stringify(scope.withdrawn ?? []);
+    const cached = recent.get(c.req.path);
+    const known = cached?.rules === rules ? cached : undefined;
     const crawl = known?.crawl ?? (await holdings.index.crawl(scope, c.req.param("crawl")));
     if (!crawl || !showsCrawl(scope, crawl)) return c.notFound();
     const isOriginal = c.req.path === filePath(crawl);
+    if (isOriginal && crawl.withheld && isHandedOut(crawl)) return c.text(WITHHELD, 410);
     const { copy } = isOriginal ? { copy: undefined } : (known ?? (await replayState(holdings, crawl)));
     if (c.req.path !== pathOf({ crawl, copy }) || crawl.status === "missing") return c.text(GONE, 410);
     if (!isHandedOut(crawl)) return c.text("This file has not been indexed.", 409);
-    if (!known) recent.set(c.req.path, { crawl, copy });
+    if (!known) recent.set(c.req.path, { crawl, copy, rules });
 
     const store = copy ? holdings.derived : holdings.archive;
     const signed = await store.signedUrl?.(copy ?? crawl.source, SIGNED_SECONDS);

@@ -2,7 +2,7 @@ import pMap from "p-map";
 import type { Scope } from "../access/scope.ts";
 import type { Holdings } from "../carrel.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
-import { replayState } from "../copies/replay-state.ts";
+import { stateForReplay } from "../copies/ask-for-copy.ts";
 import { hashOf } from "../ids.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { filePath } from "../web/addresses.ts";
@@ -32,6 +32,8 @@ export interface Manifest extends Holder {
   preload: string[];
   /** Whether members are opened only as they are needed, by way of the pages query. */
   lazy: boolean;
+  /** Whether a crawl that it needs is left out until its access copy is ready. */
+  waiting: boolean;
 }
 
 export function isHandedOut(crawl: Crawl): boolean {
@@ -40,7 +42,7 @@ export function isHandedOut(crawl: Crawl): boolean {
 
 /** A copy holds the records of all inner packages, and may differ each time it is made. */
 export function memberHash({ crawl, copy }: Holder, inner?: string): string {
-  return hashOf([crawl.id, crawl.revision, copy ? copy.tag : inner], 16);
+  return hashOf([crawl.id, crawl.revision, copy ? `${copy.key} ${copy.tag}` : inner], 16);
 }
 
 /** On the replay host. */
@@ -55,10 +57,12 @@ export async function readManifest(
   id: string,
   replayUrl: string,
 ): Promise<Manifest | undefined> {
+  let waiting = false;
   const holderOf = async (wanted: string): Promise<Holder | undefined> => {
     const crawl = await holdings.index.crawl(scope, wanted);
     if (!crawl) return undefined;
-    const { state, copy } = await replayState(holdings, crawl);
+    const { state, copy } = await stateForReplay(holdings, crawl);
+    waiting ||= state === "preparing";
     return state === "original" || copy ? { crawl, copy } : undefined;
   };
   const own = await holderOf(id);
@@ -93,7 +97,7 @@ export async function readManifest(
   const preload = originals
     .map(({ name }) => name)
     .filter((name) => own.copy || !own.crawl.provenance?.requires.includes(name));
-  return { ...own, version: hashOf([JSON.stringify(resources)], 12), resources, preload, lazy };
+  return { ...own, version: hashOf([JSON.stringify(resources)], 12), resources, preload, lazy, waiting };
 }
 
 /** With a member's hash, that member is opened and no other. Without, the preloads are read first. */

@@ -35,9 +35,10 @@ export const viewer: Handler<SiteEnv> = async (c) => {
   const { crawl = "", url = "", ts = "", package: inner } = c.req.query();
   if (!isLinkable(url) || !/^\d{14,17}$/.test(ts)) return c.text("Give a URL and a time of 14 digits.", 400);
   const manifest = await readManifest(holdings, scope, crawl, replayUrl);
-  if (!manifest) {
+  if (!manifest || manifest.waiting) {
     const known = await holdings.index.crawl(scope, crawl);
-    if (!known || (await replayState(holdings, known)).state !== "preparing") return c.notFound();
+    if (!manifest && (!known || (await replayState(holdings, known)).state !== "preparing"))
+      return c.notFound();
     return c.text(PREPARING, 503, { ...viewerPolicy(portalUrl), "Retry-After": "15", Refresh: "15" });
   }
   // `coll` names the browser's cache.

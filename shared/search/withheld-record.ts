@@ -1,5 +1,5 @@
 import { askedKey, covers, keysIn, type Withdrawn } from "../access/withdrawn.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import type { Crawl, Provenance } from "../catalog/crawl.ts";
 
 /** What one reader may not see of a crawl. */
 export interface Withheld {
@@ -32,16 +32,7 @@ export function unchecked(crawl: Crawl): Crawl {
   return {
     ...crawl,
     withheld: {},
-    provenance: provenance && {
-      ...provenance,
-      title: undefined,
-      description: undefined,
-      subjects: undefined,
-      mainPageUrl: undefined,
-      from: { ...provenance.from, title: undefined, description: undefined, mainPageUrl: undefined },
-      warcinfo: [],
-      seeds: [],
-    },
+    provenance: provenance && plainFacts(provenance),
     receipt: undefined,
     revisitTally: undefined,
     thumbnail: undefined,
@@ -49,7 +40,15 @@ export function unchecked(crawl: Crawl): Crawl {
   };
 }
 
-/** The same, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
+function plainFacts(provenance: Provenance): Provenance {
+  const { software, created, creator, rights, waczVersion, operator, userAgent, requires, signature } =
+    provenance;
+  const facts = { software, created, creator, rights, waczVersion, operator, userAgent };
+  const from = Object.fromEntries(Object.entries(provenance.from).filter(([name]) => name in facts));
+  return { ...facts, from, requires, signature, warcinfo: [], seeds: [] };
+}
+
+/** What `unchecked` gives, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
 export function without(rules: readonly Withdrawn[], crawl: Crawl, withheld: Withheld): Crawl {
   const isLeft = (url: string) =>
     !withheld.keys.has(askedKey(url)) && !covers(rules, askedKey(url), crawl.span);

@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import { stateForReplay } from "../../copies/ask-for-copy.ts";
 import { replayState } from "../../copies/replay-state.ts";
 import { BadInputError } from "../../errors.ts";
 import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../web/addresses.ts";
@@ -58,7 +59,7 @@ async function showCapture(c: Context<SiteEnv>, form: CaptureForm, ref: CaptureR
   }
   if (form !== "web" && form !== "text") return showCitation(c, form, shown);
   const neighbours = await neighboursOf(holdings.index, scope, capture);
-  const replay = await replayState(holdings, crawl);
+  const replay = await (form === "web" ? stateForReplay : replayState)(holdings, crawl);
   const replays = !lack && (replay.state === "original" || replay.state === "copy");
   const reading = { ...shown, replay, replays, links: bannerLinks(capture, neighbours, form) };
   return c.render(form === "web" && replays ? <Replay {...reading} /> : <PageText {...reading} />);

@@ -18,7 +18,8 @@ export const fixityRoutes = new Hono<SiteEnv>().on("GET", ["/fixity.csv", "/fixi
   const crawls: Crawl[] = [];
   for await (const crawl of holdings.index.eachCrawl(scope, collection)) crawls.push(crawl);
   if (crawls.length === 0) return c.notFound();
-  const histories = () => historiesOf(holdings.catalog, crawls, audience);
+  // A list of damage may name a withdrawn URL.
+  const histories = () => historiesOf(holdings.catalog, crawls, scope.withdrawn ? "public" : audience);
   const isCsv = c.req.path.endsWith(".csv");
   const text = Readable.from(isCsv ? csvReport(histories()) : premisReport(histories), { objectMode: false });
   return c.body(Readable.toWeb(text) as ReadableStream, 200, {

@@ -1,5 +1,6 @@
 import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
+import { originRows } from "../../importers/origin.ts";
 import { pinnedPicture } from "../../thumbnails/stored.ts";
 import { crawlPath } from "../../web/addresses.ts";
 import { counted, crawlTitle, moment } from "../wording.ts";
@@ -43,6 +44,9 @@ export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
             {provenance.requires.join(", ")}
           </Fact>
         )}
+        {originRows(provenance?.origin).map(([name, value]) => (
+          <Fact name={name}>{value}</Fact>
+        ))}
       </dl>
       {provenance?.warcinfo.map((fields, i, all) => (
         <details>

@@ -32,7 +32,7 @@ const VERDICTS = {
 /** The crawl page's sections on fixity and on the signature. */
 export async function CrawlFixity({ crawl }: { crawl: Crawl }) {
   const { holdings, audience } = useSite();
-  const { events } = await historyOf(holdings.catalog, crawl, audience);
+  const { events } = await historyOf(holdings.catalog, crawl, crawl.withheld ? "public" : audience);
   const fixity = fixityOf(events);
   const result = resultOf({ ...crawl, fixity });
   const baseline = baselineOf(events);

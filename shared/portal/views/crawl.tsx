@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
+import { isLinkKey, NOT_PRESERVED } from "../../links/link-key.ts";
 import { isHandedOut } from "../../replay/manifest.ts";
 import { hasThumbnail } from "../../thumbnails/stored.ts";
 import { filePath } from "../../web/addresses.ts";
@@ -10,7 +11,7 @@ import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
 import { CrawlFixity } from "./crawl-fixity.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Layout, useSite } from "./layout.tsx";
-import { Band, CaptureLink, CollectionLink, Figures, Markdown, Part, Url } from "./parts.tsx";
+import { Band, CaptureLink, CollectionLink, Figures, Markdown, Notice, Part, Url } from "./parts.tsx";
 import { ReceiptTables } from "./receipt.tsx";
 import { CrawlThumbnail } from "./thumbnail.tsx";
 
@@ -35,7 +36,15 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
             {provenance.description}
           </p>
         )}
-        <CrawlState crawl={crawl} replay={replay} />
+        {crawl.withheld?.copy && replay.state !== "impossible" ? (
+          <Notice title="Part of this crawl has been withdrawn.">
+            The rest replays from an access copy. The original file, its receipt and its own description are
+            not shown.
+          </Notice>
+        ) : (
+          <CrawlState crawl={crawl} replay={replay} />
+        )}
+        {isLinkKey(crawl.source.key) && <p>{NOT_PRESERVED}</p>}
         {readable && (
           <>
             <Figures
@@ -49,11 +58,13 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
               <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
                 Browse its pages
               </a>
-              <a class="button quiet" href={replayUrl + filePath(crawl)} download={fileNameOf(crawl)}>
-                Download the{" "}
-                {/\.(wacz|warc|arc)(\.gz)?$/i.exec(crawl.source.key)?.[1]?.toUpperCase() ?? "file"} (
-                {fileSize(crawl.source.size)})
-              </a>
+              {!crawl.withheld && (
+                <a class="button quiet" href={replayUrl + filePath(crawl)} download={fileNameOf(crawl)}>
+                  Download the{" "}
+                  {/\.(wacz|warc|arc)(\.gz)?$/i.exec(crawl.source.key)?.[1]?.toUpperCase() ?? "file"} (
+                  {fileSize(crawl.source.size)})
+                </a>
+              )}
             </p>
           </>
         )}

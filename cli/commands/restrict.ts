@@ -1,0 +1,98 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, Option } from "commander";
+import { MATCHES } from "../../shared/access/read-rule.ts";
+import {
+  addRestriction,
+  describeRestriction,
+  type ListedRestriction,
+  liftRestriction,
+  listRestrictions,
+  previewRestriction,
+} from "../../shared/access/restrictions.ts";
+import { RULES_MAX_AGE_MS } from "../../shared/access/rules.ts";
+import type { Rule } from "../../shared/catalog/restriction.ts";
+import { BadInputError } from "../../shared/errors.ts";
+import type { Reach } from "../../shared/search/search-index.ts";
+import { findCrawl } from "../find-crawl.ts";
+import { count, table } from "../output.ts";
+import { curator, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
+
+export function addRestrictCommand(program: Command): void {
+  const restrict = program.command("restrict").description("withdraw pages or crawls from readers");
+
+  restrict
+    .command("add")
+    .description("withdraw a URL or a crawl from search, replay and downloads")
+    .option("--url <url>", "the page, in any spelling", nonEmpty)
+    .addOption(new Option("--match <how>", "what else the URL stands for (default: exact)").choices(MATCHES))
+    .option("--from <date>", "only captures made on or after this date, in UTC", nonEmpty)
+    .option("--to <date>", "only captures made on or before it", nonEmpty)
+    .addOption(
+      new Option("--crawl <id>", "a whole crawl, by its id or its key in the archive")
+        .argParser(nonEmpty)
+        .conflicts(["url", "match", "from", "to"]),
+    )
+    .option("--reason <text>", "why, for the record; readers never see it", nonEmpty)
+    .option("--until <date>", "lift it when this date begins, in UTC", nonEmpty)
+    .option("--dry-run", "show what it matches, and withdraw nothing")
+    .action(({ dryRun, ...asked }: Rule & { dryRun?: boolean }, command: Command) =>
+      withCarrel(command, { runsJobs: false }, async (carrel) => {
+        const rule = { ...asked, crawl: asked.crawl && (await findCrawl(carrel, asked.crawl)).id };
+        if (dryRun) {
+          const matches = await previewRestriction(carrel, rule).catch(asUsage);
+          const rows = matches.sample.map(({ timestamp, crawl, url }) => [timestamp, crawl, url]);
+          return printResult(command, matches, () => [matchLine(matches), ...table(rows)]);
+        }
+        const added = await addRestriction(carrel, rule, curator()).catch(asUsage);
+        // Once the command has ended, no reader acts on older rules.
+        const [matches] = await Promise.all([previewRestriction(carrel, rule), sleep(RULES_MAX_AGE_MS)]);
+        printResult(command, { ...added, matches }, () => [
+          `Withdrawn${added.until ? ` until ${added.until}` : ""}: ${describeRestriction(added)}`,
+          matchLine(matches),
+          `To undo it: carrel restrict lift ${added.id}`,
+        ]);
+      }),
+    );
+
+  restrict
+    .command("list")
+    .description("list restrictions, with those that were lifted or have expired")
+    .action((_, command: Command) =>
+      withCarrel(command, { runsJobs: false }, async ({ catalog }) => {
+        const all = listRestrictions(await catalog.curation());
+        const head = ["ID", "STATE", "WHAT", "ADDED", "REASON"];
+        printResult(command, all, () =>
+          all.length > 0 ? table([head, ...all.map(rowOf)]) : ["No restrictions."],
+        );
+      }),
+    );
+
+  restrict
+    .command("lift")
+    .description("end a restriction; its record is kept")
+    .argument("<id>", 'as "carrel restrict list" shows it')
+    .action((id: string, _, command: Command) =>
+      withCarrel(command, { runsJobs: false }, async (carrel) => {
+        const lifted = await liftRestriction(carrel, id, curator());
+        await sleep(RULES_MAX_AGE_MS);
+        printResult(command, lifted, () => [`Lifted: ${describeRestriction(lifted)}`]);
+      }),
+    );
+}
+
+function asUsage(error: unknown): never {
+  throw error instanceof BadInputError ? new UsageError(error.message) : error;
+}
+
+function matchLine({ captures, pages, crawls }: Reach): string {
+  if (captures + pages === 0) return "It matches nothing in the archive so far. Check the spelling.";
+  return `It matches ${count(captures, "capture")} and ${count(pages, "page")}, in ${count(crawls, "crawl")}.`;
+}
+
+function rowOf(restriction: ListedRestriction): string[] {
+  const { id, state, until, lifted, at, by, reason } = restriction;
+  const day = (time: string) => time.slice(0, 10);
+  const end = lifted ? ` ${day(lifted.at)} by ${lifted.by}` : until ? ` (until ${day(until)})` : "";
+  return [id, state + end, describeRestriction(restriction), `${day(at)} by ${by}`, reason];
+}
