@@ -36,6 +36,11 @@ export class ResumableUpload {
     return upload;
   }
 
+  /** How much has been written. */
+  get size(): number {
+    return this.state.sent + this.#heldBytes;
+  }
+
   async write(bytes: Buffer): Promise<void> {
     this.#held.push(bytes);
     this.#heldBytes += bytes.length;

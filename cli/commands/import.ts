@@ -1,0 +1,89 @@
+import type { Command } from "commander";
+import { runLines } from "../../shared/importers/runs.ts";
+import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/importers/sources.ts";
+import { collectionNamed } from "../collection-name.ts";
+import { crawlSummary } from "../crawl-text.ts";
+import { count, log } from "../output.ts";
+import { interruption, printResult, withCarrel } from "../session.ts";
+import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
+import { giveTitle, indexKeys } from "./index.ts";
+
+interface Options {
+  into?: string;
+  dryRun?: boolean;
+  force?: boolean;
+}
+
+export function addImportCommand(program: Command): void {
+  const parent = program.command("import").description("copy crawls from another service, and index them");
+  const importer = (name: string, description: string, host: string) =>
+    parent
+      .command(name)
+      .description(description)
+      .option("--host <url>", "the service's address", host)
+      .option("--crawl <id>", "only this crawl", nonEmpty)
+      .option("--into <name>", "the collection to put them in", nonEmpty)
+      .option("--limit <n>", "take at most this many new crawls", wholeNumber(1))
+      .option("--dry-run", "say what would be taken, and take nothing")
+      .option("--force", "take again what was removed or lost here; never overwrites")
+      .action(importFrom);
+
+  importer(
+    "browsertrix",
+    "take finished, reviewed crawls; needs BROWSERTRIX_USER and BROWSERTRIX_PASSWORD, or BROWSERTRIX_TOKEN",
+    BROWSERTRIX_HOST,
+  )
+    .option("--org <org>", "the organisation's id, slug or name", nonEmpty)
+    .option("--collection <collection>", "only this collection: its id, slug or name", nonEmpty)
+    .option("--public", "read public collections, with no login")
+    .option("--include-unreviewed", "also take crawls that have no review score")
+    .option(
+      "--min-review <score>",
+      "the lowest score to take, from 1 (bad) to 5 (excellent)",
+      wholeNumber(1, 5),
+    )
+    .option("--stream", "index the files where they are, and keep no copy");
+  importer(
+    "archive-it",
+    "take finished crawls; needs ARCHIVE_IT_USER and ARCHIVE_IT_PASSWORD",
+    ARCHIVE_IT_HOST,
+  )
+    .option("--collection <id>", "only this collection", wholeNumber(1))
+    .option("--after <date>", "only crawls that began at or after this date")
+    .option("--before <date>", "only crawls that began before this date")
+    .option("--download-hosts <urls...>", "the other hosts that are sent the login");
+}
+
+function importFrom({ into, dryRun, force, ...options }: Options, command: Command): Promise<void> {
+  const parsed = sourceSchema.safeParse({ kind: command.name(), ...options });
+  if (!parsed.success) {
+    const flag = (field: unknown) => String(field).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    throw new UsageError(
+      parsed.error.issues.map(({ path, message }) => `--${flag(path[0])}: ${message}`).join("\n"),
+    );
+  }
+  return withCarrel(command, { runsJobs: !dryRun }, async (carrel) => {
+    const { freshSync, sync } = await import("../../shared/importers/sync.ts");
+    const signal = interruption();
+    const collection = into ? await collectionNamed(carrel, into) : undefined;
+    const source = { ...parsed.data, into: collection?.id };
+    const syncing = freshSync(source);
+    const turn = {
+      get deadline() {
+        return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
+      },
+    };
+    await sync(carrel, source, syncing, turn, { dryRun, force, onCopy: (name) => log(`Taking ${name}`) });
+    const { run } = syncing;
+    const inputs = dryRun ? [] : run.added.map(({ key }) => ({ key, path: key }));
+    if (collection && inputs.length > 0) await giveTitle(carrel, collection);
+    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal);
+    if (signal.aborted) return log("Stopped. Run the same command again to go on.");
+    printResult(command, { ...run, crawls }, () => [
+      ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),
+      ...crawls.flatMap(crawlSummary),
+      ...runLines(run, dryRun ? "would be added" : "added"),
+    ]);
+    if (run.failures.length > 0 || crawls.some(({ error }) => error)) process.exitCode = 1;
+  });
+}

@@ -1,0 +1,91 @@
+import { createWriteStream } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { unescape as decode } from "node:querystring";
+import { pipeline } from "node:stream/promises";
+import type { Holdings } from "../../shared/carrel.ts";
+import { isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
+import { BadInputError } from "../../shared/errors.ts";
+import { hashOf } from "../../shared/ids.ts";
+import { safeName } from "../../shared/importers/offer.ts";
+import { download, extentOf, type Getter } from "../../shared/links/download.ts";
+import { request, shown } from "../../shared/links/http.ts";
+import { linkKey } from "../../shared/links/link-key.ts";
+import { saveLink } from "../../shared/links/linked-archive.ts";
+import { browserObstacle, probe, relayWarning, tagOf } from "../../shared/links/probe.ts";
+import { log } from "../output.ts";
+import type { Depositor } from "./deposit.ts";
+import { openInput } from "./inputs.ts";
+
+const SECRET_PARAMETER = /(^|[-_])(sig|signature|token|key|auth|password|credential)($|[-_])/i;
+
+interface Taking {
+  collection: string;
+  depositor: Depositor;
+  signal: AbortSignal;
+  /** Whether to keep a copy even where a link would do. */
+  copy?: boolean;
+}
+
+/** Links to the file at a URL, or copies it in. Gives its key. */
+export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Promise<string> {
+  const { catalog, upstream } = holdings;
+  const get: Getter = (headers) => request(upstream, url, { headers });
+  const name = safeName(decode(url.pathname.split("/").at(-1) ?? ""));
+  const probed = await probe(get);
+  const { size = 0 } = extentOf(probed);
+  const tag = tagOf(probed);
+
+  const reason = reasonToCopy(url, name, probed.status);
+  if (taking.copy || reason) {
+    if (!taking.copy) log(`${shown(url)} ${reason}, so it is copied in`);
+    const folder = await mkdtemp(join(tmpdir(), "carrel-download-"));
+    try {
+      const path = join(folder, name);
+      await pipeline(download(sameFile(get)), createWriteStream(path), { signal: taking.signal });
+      return await taking.depositor.deposit(await openInput(path));
+    } finally {
+      await rm(folder, { recursive: true });
+    }
+  }
+
+  const start: Buffer[] = [];
+  for await (const chunk of download(get, 0, Math.min(size, 4))) start.push(chunk);
+  if (Buffer.concat(start).toString("latin1") !== "PK\x03\x04")
+    throw new BadInputError("It is not a WACZ: it is not a ZIP file");
+  const obstacle = await browserObstacle(upstream, url, probed);
+  if (obstacle) log(`warning: ${relayWarning(name, obstacle)}`);
+  const key = linkKey(taking.collection, hashOf([url.href], 12), isArchiveKey(name) ? name : `${name}.wacz`);
+  await saveLink(catalog, {
+    key,
+    size,
+    tag,
+    to: { url: url.href },
+    origin: obstacle ? undefined : url.origin,
+  });
+  return key;
+}
+
+function reasonToCopy(url: URL, name: string, status: number): string | undefined {
+  if (status !== 206) return "cannot be read by ranges";
+  if (isBareKey(name)) return "is not a WACZ";
+  // A link is kept in the catalog and handed to browsers.
+  const secret =
+    url.username || url.password || [...url.searchParams.keys()].some((key) => SECRET_PARAMETER.test(key));
+  return secret ? "is reached with a password or signature" : undefined;
+}
+
+/** A download that goes on after a cut must not join two versions. */
+function sameFile(get: Getter): Getter {
+  let first: string | undefined;
+  return async (headers) => {
+    const reply = await get(headers);
+    const resumed = first !== undefined;
+    first ??= tagOf(reply);
+    if (!resumed || (tagOf(reply) === first && (reply.headers.etag || reply.headers["last-modified"])))
+      return reply;
+    reply.body.destroy();
+    throw new Error("The download broke off, and the file may have changed since");
+  };
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import { SetupError } from "../errors.ts";
+import type { Getter } from "../links/download.ts";
+import { addressOf, request, StatusError } from "../links/http.ts";
+import type { Upstream } from "../links/upstream.ts";
+import { fieldsOf, maybe, words } from "./api-reply.ts";
+import { ARCHIVE_IT_HOST, type ArchiveItSource } from "./sources.ts";
+
+const DOWNLOAD_HOST = "https://warcs.archive-it.org";
+
+// These three schemas are the allowlist. The tables also hold tokens and the names of staff.
+const values = maybe(z.array(z.object({ value: words })));
+const collectionSchema = z.object({
+  id: z.number(),
+  name: words,
+  state: words,
+  publicly_visible: maybe(z.boolean()),
+  topics: words,
+  created_date: words,
+  metadata: maybe(
+    z.object({
+      Title: values,
+      Description: values,
+      Subject: values,
+      Creator: values,
+      Rights: values,
+      Collector: values,
+    }),
+  ),
+});
+const jobSchema = z.object({
+  id: z.number(),
+  collection: maybe(z.number()),
+  status: words,
+  type: words,
+  test_crawl_state: words,
+  original_start_date: words,
+  end_date: words,
+});
+const fileSchema = z.object({
+  filename: z.string(),
+  size: z.number().int().nonnegative(),
+  collection: z.number(),
+  crawl: maybe(z.number()),
+  "crawl-time": words,
+  "store-time": words,
+  checksums: z.object({ md5: words, sha1: words }).prefault({}),
+  locations: z.array(z.string()),
+});
+
+export type Collection = z.output<typeof collectionSchema>;
+export type CrawlJob = z.output<typeof jobSchema>;
+export type WasapiFile = z.output<typeof fileSchema>;
+
+/** The origins that are sent the login. */
+export function trustedHosts({ host, downloadHosts }: ArchiveItSource): string[] {
+  return [host, ...(downloadHosts ?? (host === ARCHIVE_IT_HOST ? [DOWNLOAD_HOST] : []))];
+}
+
+/** WASAPI and the Partner API. */
+export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) {
+  const { ARCHIVE_IT_USER: user, ARCHIVE_IT_PASSWORD: password } = await upstream.secrets();
+  // Without a login, WASAPI would answer that there are no files.
+  if (!user || !password) throw new SetupError("Set ARCHIVE_IT_USER and ARCHIVE_IT_PASSWORD");
+  const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+  const authorization = ({ origin }: URL) => (trustedHosts(source).includes(origin) ? basic : undefined);
+
+  async function get<Value>(path: string, query: URLSearchParams, schema: z.ZodType<Value>): Promise<Value> {
+    const reply = await request(upstream, new URL(`${path}?${query}`, source.host), { authorization });
+    if (![401, 403].includes(reply.status)) return fieldsOf(reply, schema);
+    reply.body.destroy();
+    throw new SetupError(`${source.host} refused the user name or password (HTTP ${reply.status})`);
+  }
+  const queryOf = (fields: Record<string, string | number | undefined>) =>
+    new URLSearchParams(
+      Object.entries(fields).flatMap(([name, value]): [string, string][] =>
+        value ? [[name, `${value}`]] : [],
+      ),
+    );
+  // Without `limit`, only 100 rows come.
+  const table = <Row>(name: string, filter: Record<string, number>, row: z.ZodType<Row>) =>
+    get(`/api/${name}`, queryOf({ format: "json", limit: -1, ...filter }), z.array(row));
+
+  return {
+    collection: async (id: number) =>
+      (await table("collection", { id }, collectionSchema)).find((row) => row.id === id),
+    jobs: (collection: number) => table("crawl_job", { collection }, jobSchema),
+
+    /** All of them each time: a test crawl can be saved long after its files were stored. */
+    async files(): Promise<WasapiFile[]> {
+      const { collection, crawl, after, before } = source;
+      const pageSchema = z.object({ next: maybe(z.string()), files: z.array(fileSchema) });
+      const found = new Map<string, WasapiFile>();
+      let query = queryOf({
+        collection,
+        crawl,
+        "crawl-start-after": after,
+        "crawl-start-before": before,
+        page_size: 2000,
+      });
+      for (const asked = new Set<string>(); !asked.has(`${query}`); ) {
+        asked.add(`${query}`);
+        const { next, files } = await get("/wasapi/v1/webdata", query, pageSchema);
+        for (const file of files) found.set(file.filename, file);
+        // Only the query of `next` is taken, as it may name another scheme or host.
+        if (next) query = new URL(next, source.host).searchParams;
+      }
+      return [...found.values()];
+    },
+
+    /** Tries each location in turn. */
+    getter:
+      ({ filename, locations }: WasapiFile): Getter =>
+      async (headers) => {
+        const faults: unknown[] = [];
+        for (const location of locations) {
+          try {
+            const reply = await request(upstream, addressOf(location, new URL(source.host)), {
+              headers,
+              authorization,
+            });
+            if (reply.status < 300) return reply;
+            throw new StatusError(reply);
+          } catch (error) {
+            faults.push(error);
+          }
+        }
+        throw faults[0] ?? new Error(`Archive-It gives no location for ${filename}`);
+      },
+  };
+}

@@ -1,0 +1,135 @@
+import type { Holdings } from "../carrel.ts";
+import { isBareKey } from "../catalog/archive-key.ts";
+import { hashOf } from "../ids.ts";
+import type { Getter } from "../links/download.ts";
+import type { WarcInput } from "../packaging/add-warc.ts";
+import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
+import { archiveItApi, type Collection, type CrawlJob, type WasapiFile } from "./archive-it-api.ts";
+import { type CheckState, checkedBytes } from "./checked-bytes.ts";
+import { type Offer, type Parcel, passOver, safeName, type Writing } from "./offer.ts";
+import type { ArchiveItSource } from "./sources.ts";
+
+/** A crawl with more is split, so that one bad WARC holds back only so much. */
+const WACZ_BYTES = 10 * 2 ** 30;
+const WACZ_WARCS = 500;
+
+interface Records {
+  collection?: Collection;
+  crawl?: CrawlJob;
+}
+
+export async function archiveItOffer({ upstream }: Holdings, source: ArchiveItSource): Promise<Offer> {
+  const api = await archiveItApi(upstream, source);
+  const offer: Offer = { crawls: [], passedOver: {} };
+  const idOf = ({ filename, checksums, size }: WasapiFile) =>
+    hashOf([source.host, filename, checksums.sha1 ?? checksums.md5 ?? size]);
+  // The others are derivatives, such as WAT and CDX files.
+  const all = (await api.files()).filter(({ filename }) => isBareKey(filename));
+  all.sort((a, b) => (a.filename < b.filename ? -1 : 1));
+
+  for (const [id, inCollection] of grouped(all, (file) => file.collection)) {
+    const collection = await api.collection(id);
+    const jobs = new Map((await api.jobs(id)).map((job) => [job.id, job]));
+    for (const [number, files] of grouped(inCollection, (file) => file.crawl)) {
+      // Old files belong to no crawl job.
+      const crawl = number === undefined ? undefined : jobs.get(number);
+      const reason = number === undefined ? undefined : reasonAgainst(crawl);
+      if (reason) passOver(offer, reason);
+      if (reason) continue;
+      const parcelOf = (batch: WasapiFile[]): Parcel => ({
+        files: batch.map(idOf),
+        collection: source.into ?? `archive-it-${id}`,
+        name: `archive-it-${id}-${number ?? "no-crawl"}-${hashOf(batch.map(idOf), 8)}.wacz`,
+        size: sizeOf(batch),
+        origin: {
+          ...{ service: "Archive-It", host: source.host, collection: `${id}`, crawl: number?.toString() },
+          collectionName: collection?.name,
+          collectionDescription: stated(collection, "Description")?.join("\n"),
+        },
+        write: (writing) => writeWacz(batch, { collection, crawl }, api.getter, writing),
+      });
+      offer.crawls.push({
+        id: `${id}/${number ?? "no-crawl"}`,
+        async parcels(isTaken) {
+          const batches: WasapiFile[][] = [];
+          for (const file of files) {
+            if (await isTaken(idOf(file))) continue;
+            const last = batches.at(-1);
+            if (last && last.length < WACZ_WARCS && sizeOf(last) + file.size <= WACZ_BYTES) last.push(file);
+            else batches.push([file]);
+          }
+          return batches.map(parcelOf);
+        },
+      });
+    }
+  }
+  return offer;
+}
+
+/** A deleted test still reads FINISHED, and its WARCs can linger. */
+function reasonAgainst(job?: CrawlJob): string | undefined {
+  if (!job) return "not in the Partner API";
+  const { status = "", type = "", test_crawl_state: test } = job;
+  if (/DELETED|EXPIRED/.test(`${type} ${test}`)) return "a deleted test";
+  if (!status.startsWith("FINISHED")) return "not finished";
+  return (test || type.includes("TEST")) && test !== "SAVED" ? "a test that is not saved" : undefined;
+}
+
+async function* writeWacz(
+  files: WasapiFile[],
+  { collection, crawl }: Records,
+  getter: (file: WasapiFile) => Getter,
+  { sink, work, note, ...writing }: Writing,
+) {
+  const state = writing.state as { writer?: WriterState; check?: { file: number } & CheckState };
+  state.writer ??= freshWriterState();
+  let bytes: Awaited<ReturnType<typeof checkedBytes>> | undefined;
+  const inputs = files.map((file, i): WarcInput => {
+    const { size, checksums } = file;
+    const name = safeName(file.filename);
+    const open = async (start: number) => {
+      bytes?.verify();
+      if (!checksums.md5 && !checksums.sha1)
+        note(`Archive-It has no checksum for ${name}. Its size was checked`);
+      if (state.check?.file !== i) state.check = { file: i };
+      bytes = await checkedBytes({ name, size, checksums }, getter(file), state.check);
+      return bytes.from(start);
+    };
+    // A WACZ cannot hold an ARC.
+    return { name, size, open, seekable: true, rewrite: /\.arc(\.gz)?$/i.test(name) };
+  });
+  const metadata = {
+    title: `${collection?.name ?? "Archive-It"}${crawl ? `, crawl ${crawl.id}` : ""}`,
+    description: stated(collection, "Description")?.join("\n"),
+    creator: stated(collection, "Creator")?.join("; "),
+    keywords: stated(collection, "Subject"),
+    license: stated(collection, "Rights")?.join("; "),
+    extra: { archiveit: { collection, crawl, files: files.map(({ locations: _, ...record }) => record) } },
+  };
+  const writer = new WaczWriter({ inputs, metadata, sink, work, warn: note, resumable: true }, state.writer);
+  const save = async () => {
+    bytes?.save();
+    await writer.save();
+  };
+  for await (const _ of writer.steps()) yield save;
+  // The writer reads on past damage, and must not have taken a failed download for that.
+  bytes?.verify();
+}
+
+function stated(collection: Collection | undefined, field: keyof NonNullable<Collection["metadata"]>) {
+  return collection?.metadata?.[field]?.flatMap(({ value }) => value ?? []);
+}
+
+function sizeOf(files: WasapiFile[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+function grouped<Key>(files: WasapiFile[], keyOf: (file: WasapiFile) => Key): Map<Key, WasapiFile[]> {
+  const groups = new Map<Key, WasapiFile[]>();
+  for (const file of files) {
+    const group = groups.get(keyOf(file)) ?? [];
+    groups.set(keyOf(file), group);
+    group.push(file);
+  }
+  return groups;
+}

@@ -1,0 +1,66 @@
+import { download, type Getter } from "../links/download.ts";
+
+const HASHERS = { md5: "createMD5", sha1: "createSHA1", sha256: "createSHA256" } as const;
+
+type Algorithm = keyof typeof HASHERS;
+
+export interface Promised {
+  name: string;
+  size: number;
+  checksums: Partial<Record<Algorithm, string>>;
+}
+
+/** How far a file has been hashed. Plain JSON, true after `save`. */
+export interface CheckState {
+  hashed?: number;
+  hashers?: Partial<Record<Algorithm, string>>;
+}
+
+/** A download that ends in an error unless its size and checksums are those promised. */
+export async function checkedBytes({ name, size, checksums }: Promised, get: Getter, state: CheckState) {
+  // Only hash-wasm's state can be carried to the next turn.
+  const wasm = await import("hash-wasm");
+  const algorithms = (Object.keys(HASHERS) as Algorithm[]).filter((algorithm) => checksums[algorithm]);
+  const hashers = await Promise.all(
+    algorithms.map(async (algorithm) => {
+      const hasher = await wasm[HASHERS[algorithm]]();
+      const saved = state.hashers?.[algorithm];
+      return [algorithm, saved ? hasher.load(Buffer.from(saved, "base64")) : hasher.init()] as const;
+    }),
+  );
+  let hashed = state.hashed ?? 0;
+  const mismatch = (what: string) => new Error(`${name} was not kept, as ${what}`);
+  const save = () => {
+    const states = hashers.map(([algorithm, hasher]) => [
+      algorithm,
+      Buffer.from(hasher.save()).toString("base64"),
+    ]);
+    Object.assign(state, { hashed, hashers: Object.fromEntries(states) });
+  };
+  const verify = () => {
+    if (hashed !== size) throw mismatch(`it has ${hashed} bytes and should have ${size}`);
+    for (const [algorithm, hasher] of hashers) {
+      const before = hasher.save();
+      const [found, promised] = [hasher.digest("hex"), checksums[algorithm]?.toLowerCase()];
+      if (found !== promised) throw mismatch(`its ${algorithm} is ${found} and should be ${promised}`);
+      hasher.load(before);
+    }
+  };
+  return {
+    save,
+    verify,
+    /** `start` may lie before what has been hashed. */
+    async *from(start = hashed): AsyncGenerator<Buffer> {
+      let position = start;
+      for await (const chunk of start < size ? download(get, start) : []) {
+        if (position + chunk.length > size)
+          throw mismatch(`it has more than the ${size} bytes that it should`);
+        for (const [, hasher] of hashers) hasher.update(chunk.subarray(hashed - position));
+        position += chunk.length;
+        hashed = Math.max(hashed, position);
+        yield chunk;
+      }
+      verify();
+    },
+  };
+}

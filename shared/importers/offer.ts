@@ -1,0 +1,57 @@
+import type { Link } from "../links/linked-archive.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import type { Origin } from "./origin.ts";
+
+/** Whether an earlier run took an upstream file. */
+export type IsTaken = (file: string) => Promise<boolean>;
+
+/** What a service has for a source. */
+export interface Offer {
+  crawls: OfferedCrawl[];
+  /** How many were passed over, by reason. */
+  passedOver: Record<string, number>;
+}
+
+export interface OfferedCrawl {
+  id: string;
+  /** Asked just before copying, as URLs expire. It leaves out what is taken. */
+  parcels(isTaken: IsTaken, note: (message: string) => void): Promise<Parcel[]>;
+}
+
+/** What becomes one object in the archive. */
+export interface Parcel {
+  /** Lasting ids of the upstream files in it. */
+  files: string[];
+  collection: string;
+  /** Safe as the last part of a key. */
+  name: string;
+  /** Of the upstream files. */
+  size: number;
+  /** Known only of a file that is copied as it is. */
+  sha256?: string;
+  origin: Origin;
+  /** Writes the bytes, and throws unless all are as upstream says. Where it may stop, it yields what makes `state` true. */
+  write(writing: Writing): AsyncGenerator<() => Promise<void> | void>;
+  /** Given if it is to stay where it is. */
+  link?(note: (message: string) => void): Promise<Omit<Link, "key">>;
+}
+
+export interface Writing {
+  /** Plain JSON that is kept between turns. Empty at first. */
+  state: object;
+  sink(bytes: Buffer): Promise<void>;
+  work: { store: ObjectStore; prefix: string };
+  note(message: string): void;
+}
+
+export function passOver({ passedOver }: Offer, reason: string): void {
+  passedOver[reason] = (passedOver[reason] ?? 0) + 1;
+}
+
+/** A name from another host, as one part of a key on any file system. Ordinary names are unchanged. */
+export function safeName(name: string): string {
+  const plain = name.replace(/[/\\<>:"|?*\p{Cc}\p{Cf}\p{Cs}]/gu, "_").replace(/^[. ]|[. ]$/g, "_");
+  const letters = [...plain];
+  while (Buffer.byteLength(letters.join("")) > 200) letters.splice(Math.min(letters.length >> 1, 40), 1);
+  return letters.join("") || "crawl";
+}

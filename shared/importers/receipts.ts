@@ -1,0 +1,23 @@
+import pMap from "p-map";
+import type { Carrel } from "../carrel.ts";
+
+/** Where upstream files went. It outlasts the object, so that what a curator removed does not come back. */
+export interface Receipt {
+  files: string[];
+  key: string;
+  size: number;
+}
+
+export function readReceipt({ catalog }: Carrel, file: string): Promise<Receipt | undefined> {
+  return catalog.read(`imports/files/${file}.json`);
+}
+
+/** Has the object indexed, and records it for each of its files. It can be repeated. */
+export async function acknowledge(
+  { catalog, queue }: Carrel,
+  { files, key, size }: Receipt,
+  revive?: boolean,
+) {
+  await queue.send([{ kind: "ingest", key, whole: true, revive }]);
+  await pMap(files, (file) => catalog.write(`imports/files/${file}.json`, { key, size }), { concurrency: 8 });
+}

@@ -1,0 +1,75 @@
+import pMap from "p-map";
+import type { Holdings } from "../carrel.ts";
+import { type Source, sourceId } from "./sources.ts";
+
+/** What one sync did, or in a dry run would do. */
+export interface Run {
+  source: string;
+  started: string;
+  ended?: string;
+  /** `linked`: it stays on the other host. */
+  added: { crawl: string; key: string; size: number; linked: boolean }[];
+  /** Upstream files that earlier runs took. */
+  held: number;
+  /** Crawls, by reason. */
+  passedOver: Record<string, number>;
+  /** One without a crawl stopped the whole run. */
+  failures: { crawl?: string; error: string }[];
+  notes: string[];
+}
+
+export interface Standing {
+  /** In carrel.json. Null for one that was only run by hand. */
+  name: string | null;
+  lastRun: Run | null;
+}
+
+export function describeSource(source: Source): string {
+  const org = "org" in source ? source.org : undefined;
+  return [source.kind, source.host, org, source.collection, source.crawl].filter(Boolean).join(" ");
+}
+
+export function lastRun({ catalog }: Holdings, source: Source): Promise<Run | undefined> {
+  return catalog.read(`imports/runs/${sourceId(source)}.json`);
+}
+
+export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promise<void> {
+  return catalog.write(`imports/runs/${sourceId(source)}.json`, run);
+}
+
+export async function sourceStandings(holdings: Holdings): Promise<Standing[]> {
+  const { catalog, settings } = holdings;
+  const configured = Object.entries(settings.sources).map(([name, source]) => ({
+    name,
+    id: sourceId(source),
+  }));
+  const others = (await catalog.names("imports/runs/")).filter((id) =>
+    configured.every((one) => one.id !== id),
+  );
+  return pMap(
+    [...configured, ...others.map((id) => ({ name: null, id }))],
+    async ({ name, id }) => ({ name, lastRun: (await catalog.read<Run>(`imports/runs/${id}.json`)) ?? null }),
+    { concurrency: 16 },
+  );
+}
+
+/** Only a scheduled source counts: a mistyped command must not fail `status` for ever. */
+export function isFailing({ name, lastRun }: Standing): boolean {
+  return name !== null && Boolean(lastRun?.failures.length);
+}
+
+export function runLines({ added, held, passedOver, failures, notes }: Run, verb = "added"): string[] {
+  return [
+    `Files: ${added.length} ${verb}, ${held} taken before`,
+    ...Object.entries(passedOver).map(([reason, crawls]) => `Crawls passed over, ${reason}: ${crawls}`),
+    ...notes.map((note) => `note: ${note}`),
+    ...failures.map(({ crawl, error }) => `failed: ${crawl ? `${crawl}: ` : ""}${error}`),
+  ];
+}
+
+export function standingLines(standings: Standing[]): string[] {
+  return standings.flatMap(({ name, lastRun }) => [
+    `Source ${name ?? lastRun?.source}: ${lastRun ? `last run ${lastRun.ended}` : "never run"}`,
+    ...(lastRun ? runLines(lastRun).map((line) => `  ${line}`) : []),
+  ]);
+}

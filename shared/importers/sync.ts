@@ -1,0 +1,144 @@
+import type { Carrel } from "../carrel.ts";
+import { messageOf, SetupError } from "../errors.ts";
+import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { isLinkKey } from "../links/link-key.ts";
+import { archiveItOffer } from "./archive-it.ts";
+import { browsertrixOffer } from "./browsertrix.ts";
+import { forgetRefusals } from "./browsertrix-login.ts";
+import type { OfferedCrawl } from "./offer.ts";
+import { readReceipt } from "./receipts.ts";
+import { describeSource, type Run, saveRun } from "./runs.ts";
+import { type Source, sourceId } from "./sources.ts";
+import { Transfer } from "./transfer.ts";
+
+const MOST_NOTES = 100;
+
+export interface SyncOptions {
+  dryRun?: boolean;
+  /** Takes again what was removed or lost here, and tries a refused password once more. */
+  force?: boolean;
+  onCopy?(name: string): void;
+}
+
+/** A run that is under way. Plain JSON. */
+export interface Syncing {
+  run: Run;
+  /** The crawls and files that it has dealt with. */
+  seen: string[];
+}
+
+export function freshSync(source: Source): Syncing {
+  const tally = { added: [], held: 0, passedOver: {}, failures: [], notes: [] };
+  return { run: { source: describeSource(source), started: new Date().toISOString(), ...tally }, seen: [] };
+}
+
+/** One turn at a source in carrel.json. What fails is in the run's record, and waits for the next run. */
+export async function syncSource(carrel: Carrel, job: JobOf<"sync">, turn: Turn): Promise<Verdict> {
+  const { derived, settings } = carrel;
+  const source = settings.sources[job.source];
+  if (!source) return "done";
+  const place = `imports/turns/${job.source}.json`;
+  const saved = await derived.get(place);
+  // A cue that finds a run under way joins it, and whichever job is left over ends here.
+  if (!saved && job.hop) return "done";
+  const syncing: Syncing = saved ? JSON.parse(saved.toString()) : freshSync(source);
+  const verdict = await sync(carrel, source, syncing, turn);
+  await (verdict === "more" ? derived.put(place, JSON.stringify(syncing)) : derived.deleteAll(place));
+  return verdict;
+}
+
+export async function sync(
+  carrel: Carrel,
+  source: Source,
+  syncing: Syncing,
+  turn: Turn,
+  options: SyncOptions = {},
+) {
+  const { run } = syncing;
+  try {
+    if (!(await takeCrawls(carrel, source, syncing, turn, options))) return "more";
+  } catch (error) {
+    run.failures.push({ error: messageOf(error) });
+  }
+  run.ended = new Date().toISOString();
+  if (!options.dryRun) await saveRun(carrel, source, run);
+  return "done";
+}
+
+/** False if the turn ended first. */
+async function takeCrawls(
+  carrel: Carrel,
+  source: Source,
+  syncing: Syncing,
+  turn: Turn,
+  options: SyncOptions,
+) {
+  const { archive, catalog } = carrel;
+  const { dryRun, force } = options;
+  const { run } = syncing;
+  const seen = new Set(syncing.seen);
+  const see = (ids: string[]) => syncing.seen.push(...ids.filter((id) => !seen.has(id) && seen.add(id)));
+  const note = (text: string) => {
+    if (run.notes.length < MOST_NOTES && !run.notes.includes(text)) run.notes.push(text);
+  };
+  const transfer = new Transfer(carrel, sourceId(source), { force, note });
+  if (!dryRun) await transfer.recover();
+  if (force && !dryRun) await forgetRefusals(carrel, source.host);
+  const offer = await (source.kind === "browsertrix"
+    ? browsertrixOffer(carrel, source)
+    : archiveItOffer(carrel, source));
+  run.passedOver = offer.passedOver;
+  if (offer.crawls.length === 0 && Object.keys(offer.passedOver).length === 0) {
+    if (source.crawl) throw new SetupError(`${source.host} lists no crawl ${source.crawl} for this source`);
+    note(`${source.host} lists no crawls for this source. Check the login and the filters`);
+  }
+
+  const isTaken = async (file: string) => {
+    if (seen.has(file)) return true;
+    const receipt = await readReceipt(carrel, file);
+    if (!receipt) return false;
+    const { key } = receipt;
+    // A link is no copy.
+    const wantsCopy = isLinkKey(key) && !("stream" in source && source.stream);
+    const removed = (force || wantsCopy) && (await catalog.crawlAt(key))?.removed;
+    if (force ? wantsCopy || removed || !(await archive.head(key)) : wantsCopy && !removed) return false;
+    see([file]);
+    run.held++;
+    return true;
+  };
+  const take = async (crawl: OfferedCrawl) => {
+    for (const parcel of await crawl.parcels(isTaken, note)) {
+      const { files, collection, name, size } = parcel;
+      if (!dryRun) options.onCopy?.(name);
+      const brought = dryRun
+        ? { key: `${collection}/${name}`, held: false }
+        : await transfer.bring(parcel, turn);
+      if (!brought) return false;
+      see(files);
+      if (brought.held) run.held += files.length;
+      else run.added.push({ crawl: crawl.id, key: brought.key, size, linked: Boolean(parcel.link) });
+    }
+    return true;
+  };
+
+  let stepped = false;
+  for (const crawl of offer.crawls) {
+    if (seen.has(crawl.id)) continue;
+    if (stepped && Date.now() >= turn.deadline) return false;
+    const taken = new Set(run.added.map((added) => added.crawl));
+    if (source.limit && taken.size >= source.limit && !taken.has(crawl.id)) {
+      note(`The limit of ${source.limit} was reached. The next run goes on from there`);
+      break;
+    }
+    try {
+      if (!(await take(crawl))) return false;
+    } catch (error) {
+      if (!dryRun) await transfer.recover().then(() => transfer.abandon());
+      run.failures.push({ crawl: crawl.id, error: messageOf(error) });
+    }
+    see([crawl.id]);
+    stepped = true;
+  }
+  if (!dryRun) await transfer.abandon();
+  return true;
+}

@@ -1,0 +1,154 @@
+import type { Carrel } from "../carrel.ts";
+import { hashSpans, type Sums, sumOf } from "../fixity/sums.ts";
+import { hashOf } from "../ids.ts";
+import { revisionOf } from "../ingest/identity.ts";
+import { SpillLostError } from "../ingest/spill.ts";
+import type { Turn } from "../jobs/job.ts";
+import { linkKey } from "../links/link-key.ts";
+import { saveLink } from "../links/linked-archive.ts";
+import { UploadLostError } from "../storage/object-store.ts";
+import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
+import type { Parcel } from "./offer.ts";
+import { saveOrigin } from "./origin.ts";
+import { acknowledge, type Receipt } from "./receipts.ts";
+
+/** A killed sync loses no more work than this. */
+const CHECKPOINT_MS = 30_000;
+
+/** Saved before each step that leaves a trace, so that whoever comes next can finish or undo it. */
+interface Cursor {
+  parcel: string;
+  key: string;
+  upload?: UploadState;
+  state: object;
+  /** All was sent and checked, so the object may have appeared. */
+  receipt?: Receipt;
+}
+
+/** Brings a source's parcels into the archive, one at a time. */
+export class Transfer {
+  readonly #folder: string;
+
+  constructor(
+    private readonly carrel: Carrel,
+    source: string,
+    private readonly options: { force?: boolean; note(message: string): void },
+  ) {
+    this.#folder = `imports/transfers/${source}/`;
+  }
+
+  /** Acknowledges an object that appeared just before its sync was killed. */
+  async recover(): Promise<void> {
+    const { receipt } = (await this.#load()) ?? {};
+    if (!receipt || (await this.carrel.archive.head(receipt.key))?.size !== receipt.size) return;
+    await acknowledge(this.carrel, receipt, this.options.force);
+    await this.abandon();
+  }
+
+  /** Leaves no upload and no work file. */
+  async abandon(): Promise<void> {
+    const { archive, derived } = this.carrel;
+    const cursor = await this.#load();
+    if (!cursor) return;
+    await (cursor.upload ? archive.parts.abort(cursor.upload) : archive.parts.abortAll(cursor.key));
+    await derived.deleteAll(`${this.#folder}work/`);
+    await derived.deleteAll(this.#folder);
+  }
+
+  /** Gives the key, or nothing if the turn ended first. `held`: the archive had these very bytes already. */
+  async bring(parcel: Parcel, turn: Turn): Promise<{ key: string; held?: boolean } | undefined> {
+    const { catalog } = this.carrel;
+    const { files, collection, name, size, origin } = parcel;
+    const { force, note } = this.options;
+    const id = hashOf([collection, ...files], 12);
+    if (parcel.link) {
+      const key = linkKey(collection, id, name);
+      const link = await parcel.link(note);
+      await saveOrigin(catalog, key, size, origin);
+      await saveLink(catalog, { ...link, key });
+      await acknowledge(this.carrel, { files, key, size }, force);
+      return { key };
+    }
+
+    let cursor = await this.#load();
+    if (cursor?.parcel === id && cursor.upload) {
+      try {
+        return await this.#send(parcel, cursor, cursor.upload, turn);
+      } catch (error) {
+        if (!(error instanceof UploadLostError || error instanceof SpillLostError)) throw error;
+      }
+    }
+    await this.abandon();
+    const { key, held } = await this.#placeFor(parcel, id, turn);
+    if (held) {
+      await acknowledge(this.carrel, { files, key, size }, force);
+      return { key, held };
+    }
+    cursor = { parcel: id, key, state: {} };
+    await this.#save(cursor);
+    cursor.upload = await beginUpload(this.carrel.archive, key);
+    await this.#save(cursor);
+    return this.#send(parcel, cursor, cursor.upload, turn);
+  }
+
+  async #send(parcel: Parcel, cursor: Cursor, sent: UploadState, turn: Turn) {
+    const { archive, catalog, derived } = this.carrel;
+    const { key, state } = cursor;
+    const work = { store: derived, prefix: `${this.#folder}work/` };
+    const upload = await ResumableUpload.open(archive, sent, work);
+    const sink = (bytes: Buffer) => upload.write(bytes);
+    const checkpoint = async () => {
+      await upload.save();
+      await this.#save(cursor);
+      return Date.now() + CHECKPOINT_MS;
+    };
+    if (!cursor.receipt) {
+      let next = Date.now() + CHECKPOINT_MS;
+      for await (const flush of parcel.write({ state, sink, work, note: this.options.note })) {
+        if (Date.now() < Math.min(turn.deadline, next)) continue;
+        await flush();
+        next = await checkpoint();
+        if (Date.now() >= turn.deadline) return undefined;
+      }
+      cursor.receipt = { files: parcel.files, key, size: upload.size };
+      await checkpoint();
+    }
+    // Ingest starts the moment that the object appears.
+    await saveOrigin(catalog, key, cursor.receipt.size, parcel.origin);
+    if (!(await upload.finish())) throw new Error(`Another file took the name ${key} during the copy`);
+    await acknowledge(this.carrel, cursor.receipt, this.options.force);
+    await this.abandon();
+    return { key };
+  }
+
+  /** Replay finds a crawl's dependencies by file name, so one whose name is taken gets a folder of its own. */
+  async #placeFor({ collection, name, size, sha256 }: Parcel, id: string, { deadline }: Turn) {
+    const { archive, catalog } = this.carrel;
+    for (let n = 0; ; n++) {
+      const key = `${collection}/${n === 0 ? "" : `${hashOf([id, n], 8)}/`}${name}`;
+      const [object, crawl] = await Promise.all([archive.head(key), catalog.crawlAt(key)]);
+      // A missing crawl keeps its name, or other bytes would take over its id and its citations.
+      if (!object && (!crawl || (sha256 && crawl.fixity?.baseline?.sha256 === sha256)))
+        return { key, held: Boolean(crawl?.removed) && !this.options.force };
+      if (!sha256 || object?.size !== size) continue;
+      let found = crawl?.revision === revisionOf(object) ? crawl.sha256 : undefined;
+      if (!found) {
+        const [sums, whole]: [Sums, { start: number; size: number }] = [{ done: {} }, { start: 0, size }];
+        await hashSpans(archive.open(object), [whole], sums, {
+          deadline: Math.max(deadline, Date.now() + 240_000),
+        });
+        found = sumOf(sums, whole);
+      }
+      if (found === sha256) return { key, held: true };
+    }
+  }
+
+  async #load(): Promise<Cursor | undefined> {
+    const saved = await this.carrel.derived.get(`${this.#folder}cursor.json`);
+    return saved && JSON.parse(saved.toString());
+  }
+
+  #save(cursor: Cursor): Promise<void> {
+    return this.carrel.derived.put(`${this.#folder}cursor.json`, JSON.stringify(cursor));
+  }
+}
