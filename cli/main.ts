@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../shared/errors.ts";
 import { addCollectionCommand } from "./commands/collection.ts";
 import { addCrawlCommand } from "./commands/crawl.ts";
+import { addImportCommand } from "./commands/import.ts";
 import { addIndexCommand } from "./commands/index.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
 import { addSearchCommand } from "./commands/search.ts";
@@ -24,6 +25,7 @@ const program = new Command("carrel")
   .exitOverride();
 
 addIndexCommand(program);
+addImportCommand(program);
 addWaczCommand(program);
 addServeCommand(program);
 addSearchCommand(program);

@@ -3,6 +3,8 @@ import { Catalog } from "./catalog/catalog.ts";
 import type { Settings } from "./config/settings.ts";
 import type { Summary } from "./fixity/summary.ts";
 import type { JobQueue } from "./jobs/job.ts";
+import { addLinks } from "./links/linked-archive.ts";
+import { LOCAL_UPSTREAM, type Upstream } from "./links/upstream.ts";
 import type { SearchIndex } from "./search/search-index.ts";
 import type { ArchiveStore, ObjectStore } from "./storage/object-store.ts";
 
@@ -14,6 +16,7 @@ export interface Holdings {
   derived: ObjectStore;
   index: SearchIndex;
   rules: Rules;
+  upstream: Upstream;
   /** For access copies that are made when a crawl is first replayed. */
   queue?: Pick<JobQueue, "send">;
 }
@@ -25,7 +28,11 @@ export interface Carrel extends Holdings {
   announce?(summary: Summary): Promise<void>;
 }
 
-export function holdingsOf(parts: Omit<Holdings, "catalog" | "rules"> & { catalog: ObjectStore }): Holdings {
+export function holdingsOf(
+  parts: Omit<Holdings, "catalog" | "rules" | "upstream"> & { catalog: ObjectStore; upstream?: Upstream },
+): Holdings {
   const catalog = new Catalog(parts.catalog);
-  return { ...parts, catalog, rules: new Rules(catalog, parts.index) };
+  const holdings = { upstream: LOCAL_UPSTREAM, ...parts, catalog, rules: new Rules(catalog, parts.index) };
+  addLinks(holdings);
+  return holdings;
 }

@@ -1,4 +1,5 @@
 import type { Fixity } from "../fixity/event.ts";
+import type { Origin } from "../importers/origin.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 
 export type CrawlStatus = "queued" | "indexing" | "indexed" | "failed" | "missing";
@@ -99,6 +100,8 @@ export interface Provenance {
   /** File names of the archives that the manifest says it needs. */
   requires: string[];
   signature: "none" | "anonymous" | "domain";
+  /** What the service that it was imported from said of it. */
+  origin?: Origin;
 }
 
 /** The capture from which a crawl's thumbnail was made. */

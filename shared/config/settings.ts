@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { messageOf, SetupError } from "../errors.ts";
+import { sourcesSchema } from "../importers/sources.ts";
 import { signInSchema } from "../staff/settings.ts";
 import { deploymentSchema } from "./deployment.ts";
 
@@ -48,6 +49,8 @@ export const settingsSchema = z.strictObject({
   /** How long one document may take to give its text. It must fit in what is left of a worker's time. */
   documentSeconds: z.number().positive().max(60).default(60),
   signIn: signInSchema.optional(),
+  /** What is synced on a schedule. */
+  sources: sourcesSchema,
   /** How often every file is read again. */
   auditDays: z.number().positive().max(3660).default(90),
   /** Whose word is taken for a signature's domain and time. */

@@ -2,6 +2,7 @@ import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED, type Crawl, type Receipt } from "../catalog/crawl.ts";
 import { needsCopy } from "../copies/copy.ts";
+import { originOf } from "../importers/origin.ts";
 import type { Job } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
 import type { Cursor, RevisitFindings } from "./cursor.ts";
@@ -52,7 +53,7 @@ export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Prom
     captures,
     span: cursor.span,
     packages: cursor.packages.flatMap(({ path }) => (path.length === 1 ? path : [])),
-    provenance: cursor.provenance,
+    provenance: { ...cursor.provenance, origin: await originOf(carrel.catalog, crawl) },
     receipt: { ...counts, attachments: cursor.attachments, replay },
     warnings: warningsIn(cursor.log),
   };

@@ -31,6 +31,8 @@ export const jobSchema = z.discriminatedUnion("kind", [
   /** The daily audit, and one that a curator has asked for. Having no key, each kind takes one worker at most. */
   z.object({ kind: z.literal("audit"), hop }),
   z.object({ kind: z.literal("verify"), hop, run: z.string().regex(/^[0-9a-f]+$/) }),
+  /** Takes what is new from a source in carrel.json. */
+  z.object({ kind: z.literal("sync"), hop, source: z.string() }),
   z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
 ]);
 

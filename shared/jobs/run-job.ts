@@ -4,6 +4,7 @@ import { sweepCopies } from "../copies/sweep-copies.ts";
 import { auditAsked, auditDue } from "../fixity/audit-job.ts";
 import { hashCrawl } from "../fixity/hash-job.ts";
 import { removeCrawl } from "../fixity/removal.ts";
+import { syncSource } from "../importers/sync.ts";
 import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
 import { refile } from "../ingest/refile.ts";
@@ -48,6 +49,8 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return auditDue(carrel, job, turn);
     case "verify":
       return auditAsked(carrel, job, turn);
+    case "sync":
+      return syncSource(carrel, job, turn);
     case "sweep": {
       const verdict = await sweep(carrel, job, turn);
       if (verdict === "done") await sweepCopies(carrel);
