@@ -9,7 +9,7 @@ import { readSettings, type Settings } from "./config/settings.ts";
 import { hashOf } from "./ids.ts";
 import type { LocalQueue } from "./jobs/local-queue.ts";
 import type { SqsQueue } from "./jobs/sqs-queue.ts";
-import type { SearchIndex } from "./search/search-index.ts";
+import type { RebuildableIndex } from "./operations/generations.ts";
 import { FolderStore } from "./storage/folder-store.ts";
 import type { ObjectStore } from "./storage/object-store.ts";
 
@@ -94,7 +94,7 @@ async function openBucket(bucket: string, prefix: string): Promise<ObjectStore> 
   return new S3Store(s3Client(), bucket, prefix);
 }
 
-async function openIndex(seams: Seams, folder: string): Promise<SearchIndex> {
+async function openIndex(seams: Seams, folder: string): Promise<RebuildableIndex> {
   const { CARREL_OPENSEARCH_URL: url, CARREL_INDEX_PREFIX: prefix = "carrel" } = seams;
   if (!url) return new (await import("./search/sqlite/sqlite-index.ts")).SqliteIndex(folder);
   const { OpenSearchIndex } = await import("./search/opensearch/opensearch-index.ts");

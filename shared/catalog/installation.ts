@@ -1,6 +1,7 @@
 import type { Carrel } from "../carrel.ts";
 import { SetupError } from "../errors.ts";
 import { randomId } from "../ids.ts";
+import { noteLost } from "../operations/completeness.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { Catalog } from "./catalog.ts";
 
@@ -16,8 +17,16 @@ export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> 
 }
 
 /** Pairs, and has an index that was lost filled again. The sweep goes first, so that a crash cannot leave it empty. */
-export async function setUpIndex({ catalog, index, queue }: Carrel): Promise<void> {
-  if (!(await index.claim()) && (await catalog.crawlIds()).length > 0) await queue.send([{ kind: "sweep" }]);
+export async function setUpIndex(carrel: Carrel): Promise<void> {
+  const { catalog, index, queue } = carrel;
+  const lost = (await index.claim()) ? [] : await catalog.crawls();
+  if (lost.length > 0) {
+    await noteLost(
+      carrel,
+      lost.map(({ id }) => id),
+    );
+    await queue.send([{ kind: "sweep" }]);
+  }
   await pair(catalog, index);
 }
 

@@ -12,7 +12,8 @@ const SCHEMA = `
   PRAGMA synchronous = FULL;
   CREATE TABLE IF NOT EXISTS jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT, grp TEXT NOT NULL, body TEXT NOT NULL,
-    attempts INTEGER NOT NULL DEFAULT 0, due INTEGER NOT NULL DEFAULT 0, consumer TEXT
+    attempts INTEGER NOT NULL DEFAULT 0, due INTEGER NOT NULL DEFAULT 0, consumer TEXT,
+    deaths INTEGER NOT NULL DEFAULT 0
   );
   CREATE INDEX IF NOT EXISTS jobs_by_group ON jobs (grp, id);
   CREATE TABLE IF NOT EXISTS consumers (id TEXT PRIMARY KEY);
@@ -20,12 +21,14 @@ const SCHEMA = `
 `;
 /** Only the oldest job of a group may run, and it stays in the table until it is done. */
 const NEXT = `
-  SELECT id FROM jobs j WHERE consumer IS NULL AND due <= ?
+  SELECT id, deaths FROM jobs j WHERE consumer IS NULL AND due <= ?
   AND id = (SELECT min(id) FROM jobs WHERE grp = j.grp) ORDER BY id LIMIT 1`;
 const POLL_MS = 100;
+/** A job that has seen this many processes die runs alone, so that no other is blamed with it. */
+const SUSPECT_DEATHS = 2;
 
 type Run = Parameters<JobQueue["consume"]>[0];
-type Row = { id: number; grp: string; body: string; attempts: number };
+type Row = { id: number; grp: string; body: string; attempts: number; deaths: number };
 
 /** A queue in one SQLite file, which any number of processes on a machine may send to and consume. */
 export class LocalQueue implements JobQueue {
@@ -74,18 +77,29 @@ export class LocalQueue implements JobQueue {
     return rows.map(({ body, reason }) => ({ job: JSON.parse(body), reason }));
   }
 
+  async redrive(): Promise<number> {
+    await this.#ready;
+    return this.#together(() => {
+      this.#sql("INSERT INTO jobs (grp, body) SELECT grp, body FROM given_up ORDER BY at");
+      return this.#sql("DELETE FROM given_up RETURNING grp").length;
+    });
+  }
+
   async consume(run: Run, signal: AbortSignal): Promise<void> {
     await this.#ready;
     const consumer = randomId();
     const unlock = this.#lock(consumer);
     const running = new Set<Promise<void>>();
     const faults: unknown[] = [];
+    let alone = false;
     let wake = () => {};
     try {
       this.#sql("INSERT INTO consumers VALUES (?)", consumer);
       while (!signal.aborted && faults.length === 0) {
-        const row = running.size < JOBS_AT_ONCE ? this.#claim(consumer) : undefined;
+        const hasRoom: boolean = running.size < (alone ? 1 : JOBS_AT_ONCE);
+        const row: Row | undefined = hasRoom ? this.#claim(consumer, running.size === 0) : undefined;
         if (row) {
+          alone = row.deaths >= SUSPECT_DEATHS;
           const turn: Promise<void> = this.#attempt(row, run)
             .catch((fault) => void faults.push(fault))
             .finally(() => running.delete(turn) && wake());
@@ -111,11 +125,15 @@ export class LocalQueue implements JobQueue {
     this.#db.close();
   }
 
-  #claim(consumer: string): Row | undefined {
+  #claim(consumer: string, isIdle: boolean): Row | undefined {
     // Looking first keeps an idle consumer from taking the write lock.
     if (this.#sql(NEXT, Date.now()).length === 0) return undefined;
-    const claim = `UPDATE jobs SET consumer = ?, attempts = attempts + 1 WHERE id = (${NEXT}) RETURNING *`;
-    return this.#together(() => this.#sql<Row>(claim, consumer, Date.now())[0]);
+    return this.#together(() => {
+      const [next] = this.#sql<Row>(NEXT, Date.now());
+      if (!next || (next.deaths >= SUSPECT_DEATHS && !isIdle)) return undefined;
+      const claim = "UPDATE jobs SET consumer = ?, attempts = attempts + 1 WHERE id = ? RETURNING *";
+      return this.#sql<Row>(claim, consumer, next.id)[0];
+    });
   }
 
   async #attempt(row: Row, run: Run): Promise<void> {
@@ -129,7 +147,10 @@ export class LocalQueue implements JobQueue {
       this.#sql("UPDATE jobs SET consumer = NULL, due = ? WHERE id = ?", due, row.id);
       return;
     }
-    this.#sql("DELETE FROM jobs WHERE id = ?", row.id);
+    this.#together(() => {
+      this.#sql("DELETE FROM jobs WHERE id = ?", row.id);
+      this.#sql("DELETE FROM given_up WHERE grp = ? AND body = ?", row.grp, row.body);
+    });
   }
 
   #giveUp({ id, grp, body }: Row, reason: string): void {
@@ -145,7 +166,7 @@ export class LocalQueue implements JobQueue {
       if (!unlock) continue;
       unlock();
       this.#together(() => {
-        this.#sql("UPDATE jobs SET consumer = NULL WHERE consumer = ?", id);
+        this.#sql("UPDATE jobs SET consumer = NULL, deaths = deaths + 1 WHERE consumer = ?", id);
         this.#sql("DELETE FROM consumers WHERE id = ?", id);
       });
     }
@@ -173,7 +194,16 @@ export class LocalQueue implements JobQueue {
   }
 
   #together<Value>(steps: () => Value): Value {
-    return this.#db.transaction(steps).immediate();
+    this.#db.exec("BEGIN IMMEDIATE");
+    try {
+      const value = steps();
+      this.#db.exec("COMMIT");
+      return value;
+    } catch (error) {
+      // A full disk has rolled back already, and a second rollback would hide that cause.
+      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
+      throw error;
+    }
   }
 
   #sql<Value>(text: string, ...values: unknown[]): Value[] {

@@ -4,6 +4,7 @@ import {
   ChangeMessageVisibilityCommand,
   DeleteMessageCommand,
   GetQueueAttributesCommand,
+  GetQueueUrlCommand,
   type Message,
   type QueueAttributeName,
   ReceiveMessageCommand,
@@ -61,6 +62,37 @@ export class SqsQueue implements JobQueue {
     return names.reduce((sum, name) => sum + Number(counts[name] ?? 0), 0);
   }
 
+  /** How many jobs are in the dead-letter queue. */
+  async deadLetters(): Promise<number> {
+    return (await (await this.#deadLetterQueue())?.backlog()) ?? 0;
+  }
+
+  async redrive(): Promise<number> {
+    const dead = await this.#deadLetterQueue();
+    if (!dead) return 0;
+    let moved = 0;
+    // Counted first, as a job that fails again comes back here.
+    for (let left = await dead.backlog(); left > 0; left--) {
+      const message = await dead.#receive();
+      if (!message) break;
+      const job = jobSchema.safeParse(await new Response(message.Body).json().catch(() => null)).data;
+      // What is no job stays there, for an operator to look at.
+      if (!job) continue;
+      await this.send([job]);
+      await dead.#delete(message);
+      moved++;
+    }
+    return moved;
+  }
+
+  async #deadLetterQueue(): Promise<SqsQueue | undefined> {
+    const { RedrivePolicy } = await this.#attributes("All");
+    if (!RedrivePolicy) return undefined;
+    const QueueName = JSON.parse(RedrivePolicy).deadLetterTargetArn.split(":").at(-1);
+    const { QueueUrl = "" } = await this.client.send(new GetQueueUrlCommand({ QueueName }));
+    return new SqsQueue(QueueUrl, this.client);
+  }
+
   async consume(run: Run, signal: AbortSignal): Promise<void> {
     const { RedrivePolicy } = await this.#attributes("All");
     const deadLetterAfter = RedrivePolicy ? Number(JSON.parse(RedrivePolicy).maxReceiveCount) : undefined;
@@ -98,7 +130,7 @@ export class SqsQueue implements JobQueue {
     });
   }
 
-  async #receive(signal: AbortSignal): Promise<Message | undefined> {
+  async #receive(signal?: AbortSignal): Promise<Message | undefined> {
     const command = new ReceiveMessageCommand({
       QueueUrl: this.url,
       MaxNumberOfMessages: 1,
@@ -108,7 +140,7 @@ export class SqsQueue implements JobQueue {
     });
     // A poll that is cut off can still take a message and hide it, so polls are short and run to their end.
     const message = (await this.client.send(command)).Messages?.[0];
-    if (!message || !signal.aborted) return message;
+    if (!message || !signal?.aborted) return message;
     await this.#hide(message, 0);
     return undefined;
   }
@@ -128,13 +160,15 @@ export class SqsQueue implements JobQueue {
       clearInterval(renewal);
     }
     if (done) {
-      await this.client.send(
-        new DeleteMessageCommand({ QueueUrl: this.url, ReceiptHandle: message.ReceiptHandle }),
-      );
+      await this.#delete(message);
     } else {
       const seconds = Math.min(900, Math.round((this.retry.firstDelayMs * 2 ** (attempt - 1)) / 1000));
       await this.#hide(message, last ? 0 : seconds);
     }
+  }
+
+  #delete({ ReceiptHandle }: Message) {
+    return this.client.send(new DeleteMessageCommand({ QueueUrl: this.url, ReceiptHandle }));
   }
 
   #hide({ ReceiptHandle }: Message, VisibilityTimeout: number) {

@@ -1,8 +1,9 @@
 import { SetupError } from "../../errors.ts";
+import { randomId } from "../../ids.ts";
 import type { Table } from "../conditions.ts";
 import type { Claim } from "../search-index.ts";
 import { type OpenSearchClient, OpenSearchError } from "./client.ts";
-import { indexDefinition } from "./mappings.ts";
+import { indexDefinition, LAYOUT } from "./mappings.ts";
 
 /** Gives nothing in place of one kind of refusal. */
 function unless(type: string) {
@@ -11,20 +12,90 @@ function unless(type: string) {
   };
 }
 
+interface Meta {
+  claim?: Claim;
+  layout?: string;
+  shards?: number;
+}
+
+const TABLES = ["pages", "captures", "crawls"] as const;
 const unlessAbsent = unless("index_not_found_exception");
 
 /**
  * A generation is three indexes, such as `carrel-pages-1`, each behind an alias, such as `carrel-pages`.
  * That of crawls is made last and holds the claim, so a generation with a claim was once whole.
+ * The generation that is being built has aliases such as `carrel-pages-next`.
  */
 export class Generations {
   constructor(
     private readonly client: OpenSearchClient,
     private readonly prefix: string,
+    private readonly suffix: "" | "-next" = "",
   ) {}
 
   alias(table: Table): string {
-    return `${this.prefix}-${table}`;
+    return `${this.prefix}-${table}${this.suffix}`;
+  }
+
+  async next(): Promise<string | undefined> {
+    return (await this.#indexBehind(`${this.alias("crawls")}-next`))?.replace(/.*-/, "");
+  }
+
+  async isOutdated(): Promise<boolean> {
+    const meta = await this.#metaOf("pages");
+    return meta !== undefined && meta.layout !== LAYOUT;
+  }
+
+  async begin(shards?: number): Promise<string> {
+    const begun = await this.next();
+    if (begun) return begun;
+    const claim = await this.#existingClaim();
+    // An attempt that was killed may have left part of a generation.
+    const live = (await this.#indexBehind(this.alias("crawls")))?.replace(/.*-/, "");
+    await this.#change(await this.#removingAllBut(live));
+    const generation = randomId();
+    const count = shards ?? (await this.#metaOf("pages"))?.shards;
+    for (const table of TABLES) {
+      const body = indexDefinition(table, `${this.alias(table)}-next`, claim, count);
+      await this.client
+        .send("write", { method: "PUT", path: `/${this.alias(table)}-${generation}`, body })
+        .catch(unless("resource_already_exists_exception"));
+    }
+    return generation;
+  }
+
+  async switch(): Promise<void> {
+    const generation = await this.next();
+    if (!generation) throw this.client.fault(`has no generation behind ${this.alias("crawls")}-next`, false);
+    const moves = TABLES.map((table) => this.alias(table)).flatMap((alias) => [
+      { add: { index: `${alias}-${generation}`, alias } },
+      { remove: { index: `${alias}-${generation}`, alias: `${alias}-next` } },
+    ]);
+    await this.#change([...moves, ...(await this.#removingAllBut(generation))]);
+  }
+
+  async #removingAllBut(generation?: string): Promise<object[]> {
+    const actions: object[] = [];
+    for (const stem of TABLES.map((table) => `${this.alias(table)}-`)) {
+      const indexes = await this.client.send<object>("read", { method: "GET", path: `/${stem}*/_alias` });
+      for (const index of Object.keys(indexes)) {
+        const own = index.slice(stem.length);
+        // Another installation's prefix may begin with this one's names.
+        if (/^[0-9a-f]+$/.test(own) && own !== generation) actions.push({ remove_index: { index } });
+      }
+    }
+    return actions;
+  }
+
+  /** All the actions take effect together. They cannot be sent twice, so a fault is left to the job's next attempt. */
+  async #change(actions: object[]): Promise<void> {
+    if (actions.length > 0)
+      await this.client.sendOnce("write", { method: "POST", path: "/_aliases", body: { actions } });
+  }
+
+  async #indexBehind(alias: string): Promise<string | undefined> {
+    const request = { method: "GET", path: `/${alias}/_alias` } as const;
+    return Object.keys((await this.client.send<object>("write", request).catch(unlessAbsent)) ?? {})[0];
   }
 
   async claim(): Promise<Claim | undefined> {
@@ -34,11 +105,10 @@ export class Generations {
   /** Racing callers all try the same names, and OpenSearch lets only one create each. */
   async setUp(installation: string): Promise<Claim> {
     const standing = await this.claim();
-    for (const table of ["pages", "captures", "crawls"] as const) {
+    for (const table of TABLES) {
       if (await this.#metaOf(table)) continue;
       if (standing) throw this.#incomplete(table);
-      const meta = table === "crawls" ? { claim: { id: installation, confirmed: false } } : {};
-      const body = indexDefinition(table, this.alias(table), meta);
+      const body = indexDefinition(table, this.alias(table), { id: installation, confirmed: false });
       await this.client
         .send("write", { method: "PUT", path: `/${this.alias(table)}-1`, body })
         .catch(unless("resource_already_exists_exception"));
@@ -68,8 +138,8 @@ export class Generations {
     return claim;
   }
 
-  async #metaOf(table: Table): Promise<{ claim?: Claim } | undefined> {
-    type Reply = Record<string, { mappings: { _meta?: { claim?: Claim } } }>;
+  async #metaOf(table: Table): Promise<Meta | undefined> {
+    type Reply = Record<string, { mappings: { _meta?: Meta } }>;
     const path = `/${this.alias(table)}/_mapping`;
     const reply = await this.client.send<Reply>("read", { method: "GET", path }).catch(unlessAbsent);
     return reply && (Object.values(reply)[0]?.mappings._meta ?? {});

@@ -1,5 +1,7 @@
+import { hashOf } from "../../ids.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
 import { MAX_RESULTS } from "../matches.ts";
+import type { Claim } from "../search-index.ts";
 
 const each = (names: readonly string[], mapping: object) =>
   Object.fromEntries(names.map((name) => [name, mapping]));
@@ -25,12 +27,14 @@ const SETTINGS = {
   crawls: {},
 };
 
+export const LAYOUT = hashOf([JSON.stringify([COLUMNS, FIELDS, SETTINGS])], 12);
+
 /** The body that creates one index of a generation. */
-export function indexDefinition(table: Table, alias: string, meta: object) {
+export function indexDefinition(table: Table, alias: string, claim: Claim, shards = 1) {
   return {
     aliases: { [alias]: {} },
     settings: {
-      number_of_shards: 1,
+      number_of_shards: table === "crawls" ? 1 : shards,
       auto_expand_replicas: "0-1",
       // Ingest refreshes when it commits.
       refresh_interval: "30s",
@@ -38,7 +42,7 @@ export function indexDefinition(table: Table, alias: string, meta: object) {
       ...SETTINGS[table],
     },
     mappings: {
-      _meta: meta,
+      _meta: table === "crawls" ? { claim } : { layout: LAYOUT, shards },
       dynamic: "strict",
       _source: { includes: ["record", "packedText"] },
       properties: {

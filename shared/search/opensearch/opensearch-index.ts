@@ -1,13 +1,14 @@
 import type { Crawl } from "../../catalog/crawl.ts";
 import { SetupError } from "../../errors.ts";
 import { hashOf } from "../../ids.ts";
+import type { RebuildableIndex } from "../../operations/generations.ts";
 import type { Condition, Table } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
 import type { Capture } from "../documents.ts";
 import { IndexReader, type Row, type Selection } from "../index-reader.ts";
 import type { Matches, MatchRequest } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
-import type { Claim, CollectionTotals, SearchIndex } from "../search-index.ts";
+import type { Claim, CollectionTotals } from "../search-index.ts";
 import { bulk } from "./bulk.ts";
 import { OpenSearchClient } from "./client.ts";
 import { Generations } from "./generations.ts";
@@ -34,21 +35,41 @@ type CollectionBucket = { key: { id: string }; doc_count: number } & Metrics<
   Metrics<"from" | "to", number | null>;
 
 /** Reads use only `POST /<alias>/_search` and `GET /<alias>/_mapping`. */
-export class OpenSearchIndex extends IndexReader implements SearchIndex {
+export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
   readonly location: string;
   readonly #client: OpenSearchClient;
   readonly #generations: Generations;
+  readonly next: OpenSearchIndex;
 
-  constructor({ url, prefix, sign = false }: OpenSearchOptions) {
+  /** `live` is given only for the next generation's index, which shares its connections. */
+  constructor(options: OpenSearchOptions, live?: OpenSearchIndex) {
     super();
+    const { url, prefix, sign = false } = options;
     if (!/^[a-z0-9][a-z0-9._-]*$/.test(prefix)) {
       throw new SetupError(
         `the index prefix "${prefix}" must be lower-case letters and digits, with . _ or - between`,
       );
     }
-    this.#client = new OpenSearchClient(url, sign);
-    this.#generations = new Generations(this.#client, prefix);
+    this.#client = live ? live.#client : new OpenSearchClient(url, sign);
+    this.#generations = new Generations(this.#client, prefix, live ? "-next" : "");
     this.location = `${this.#client.address}/${prefix}-*`;
+    this.next = live ? this : new OpenSearchIndex(options, this);
+  }
+
+  nextGeneration(): Promise<string | undefined> {
+    return this.#generations.next();
+  }
+
+  isOutdated(): Promise<boolean> {
+    return this.#generations.isOutdated();
+  }
+
+  beginGeneration(shards?: number): Promise<string> {
+    return this.#generations.begin(shards);
+  }
+
+  switchGeneration(): Promise<void> {
+    return this.#generations.switch();
   }
 
   setUp(installation: string): Promise<Claim> {

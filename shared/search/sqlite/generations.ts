@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { randomId } from "../../ids.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hashOf, randomId } from "../../ids.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
+import type { Claim } from "../search-index.ts";
 import { Connection } from "./connection.ts";
 
-// Each generation is a folder with one database. The alias is the file `live/generation`, which names it.
+// Each generation is a folder with one database. An alias is a file such as `live/generation`, which names it.
 
 const columns = (table: Table) => COLUMNS[table].map((column) => `${column} TEXT NOT NULL`).join(", ");
 
@@ -25,7 +27,7 @@ const SCHEMA = `
   CREATE TABLE captures (n INTEGER PRIMARY KEY, ${columns("captures")}, record TEXT NOT NULL);
   CREATE UNIQUE INDEX captures_id ON captures (id);
   CREATE INDEX captures_key ON captures (key, timestamp, id);
-  CREATE INDEX captures_crawl ON captures (crawl, revision);
+  CREATE INDEX captures_crawl ON captures (crawl, id);
 
   CREATE TABLE crawls (
     n INTEGER PRIMARY KEY, ${columns("crawls")}, dependsOn TEXT NOT NULL,
@@ -36,44 +38,67 @@ const SCHEMA = `
   CREATE INDEX crawls_collection ON crawls (collection, latest DESC, crawl, pages, captures, bytes, spanFrom, spanTo);
 `;
 
-const databaseOf = (folder: string, generation: string) => join(folder, generation, "index.db");
+export const LAYOUT = Number.parseInt(hashOf([SCHEMA], 7), 16);
+
+export type Alias = "live" | "next";
+
+/** Lets a process that has just read the alias open the database that it named. */
+const GRACE_MS = 500;
+
+export const databaseOf = (folder: string, generation: string) => join(folder, generation, "index.db");
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
-/** The database that the alias names, if it names one. */
-export function liveDatabase(folder: string): string | undefined {
+function named(folder: string, alias: Alias): string | undefined {
   try {
-    return databaseOf(folder, readFileSync(join(folder, "live", "generation"), "utf8"));
+    return readFileSync(join(folder, alias, "generation"), "utf8");
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     throw error;
   }
 }
 
+/** The generation that an alias names, if it is there. */
+export function generationOf(folder: string, alias: Alias): string | undefined {
+  const generation = named(folder, alias);
+  if (!generation || existsSync(databaseOf(folder, generation))) return generation;
+  return named(folder, alias) === generation ? undefined : generationOf(folder, alias);
+}
+
 /** Makes a generation in private, then points the alias at it, unless another process was quicker. */
-export function createFirstGeneration(folder: string, installation: string): void {
-  const live = liveDatabase(folder);
-  if (live && existsSync(live)) return;
-  if (live) rmSync(join(folder, "live"), { recursive: true, force: true });
+export function createGeneration(folder: string, alias: Alias, claim: Claim): void {
+  const before = named(folder, alias);
+  if (generationOf(folder, alias)) return;
+  if (before || alias === "next") rmSync(join(folder, alias), { recursive: true, force: true });
 
   const generation = randomId();
-  const alias = join(folder, generation, "live");
-  mkdirSync(alias, { recursive: true });
+  const draft = join(folder, generation, alias);
+  mkdirSync(draft, { recursive: true });
   const database = new Connection(databaseOf(folder, generation));
   try {
     database.exec("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL");
     database.transaction("write", () => {
-      database.exec(SCHEMA);
-      database.run("INSERT INTO claim VALUES (?, 0)", [installation]);
+      database.exec(`${SCHEMA} PRAGMA user_version = ${LAYOUT}`);
+      database.run("INSERT INTO claim VALUES (?, ?)", [claim.id, Number(claim.confirmed)]);
     });
   } finally {
     database.close();
   }
-  writeFileSync(join(alias, "generation"), generation, { flush: true });
+  writeFileSync(join(draft, "generation"), generation, { flush: true });
   try {
     // Unlike a file, a folder cannot be renamed over one that is in use.
-    renameSync(alias, join(folder, "live"));
+    renameSync(draft, join(folder, alias));
   } catch (error) {
-    if (!liveDatabase(folder)) throw error;
+    if (!named(folder, alias)) throw error;
     rmSync(join(folder, generation), { recursive: true });
   }
+}
+
+/** One rename gives the live alias the next generation, and leaves the other alias with none. */
+export async function switchGeneration(folder: string): Promise<void> {
+  renameSync(join(folder, "next", "generation"), join(folder, "live", "generation"));
+  await sleep(GRACE_MS);
+  const live = named(folder, "live");
+  for (const name of readdirSync(folder))
+    if (/^[0-9a-f]+$/.test(name) && name !== live)
+      rmSync(join(folder, name), { recursive: true, force: true });
 }

@@ -1,15 +1,22 @@
-import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { Crawl } from "../../catalog/crawl.ts";
+import type { RebuildableIndex } from "../../operations/generations.ts";
 import type { Condition, Table } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
 import type { Capture } from "../documents.ts";
 import { IndexReader, type Row, type Selection } from "../index-reader.ts";
 import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
-import type { Claim, CollectionTotals, SearchIndex } from "../search-index.ts";
+import type { Claim, CollectionTotals } from "../search-index.ts";
 import { Connection, type Value } from "./connection.ts";
-import { createFirstGeneration, liveDatabase } from "./generations.ts";
+import {
+  type Alias,
+  createGeneration,
+  databaseOf,
+  generationOf,
+  LAYOUT,
+  switchGeneration,
+} from "./generations.ts";
 import { rank } from "./rank.ts";
 import { Sql } from "./sql.ts";
 
@@ -17,15 +24,43 @@ import { Sql } from "./sql.ts";
 const DROP_BATCH = 2000;
 
 /** The embedded index. Any number of processes may share its folder. */
-export class SqliteIndex extends IndexReader implements SearchIndex {
+export class SqliteIndex extends IndexReader implements RebuildableIndex {
   #connection?: Connection;
+  #next?: SqliteIndex;
 
-  constructor(readonly location: string) {
+  constructor(
+    readonly location: string,
+    private readonly alias: Alias = "live",
+  ) {
     super();
   }
 
+  get next(): SqliteIndex {
+    this.#next ??= new SqliteIndex(this.location, "next");
+    return this.#next;
+  }
+
+  async nextGeneration(): Promise<string | undefined> {
+    const generation = generationOf(this.location, "next");
+    if (!generation) await this.#next?.close();
+    return generation;
+  }
+
+  async beginGeneration(): Promise<string> {
+    createGeneration(this.location, "next", claimOf(this.#existing()));
+    return generationOf(this.location, "next") as string;
+  }
+
+  async isOutdated(): Promise<boolean> {
+    return this.#read(() => "PRAGMA user_version").some(([layout]) => layout !== LAYOUT);
+  }
+
+  switchGeneration(): Promise<void> {
+    return switchGeneration(this.location);
+  }
+
   async setUp(installation: string): Promise<Claim> {
-    createFirstGeneration(this.location, installation);
+    createGeneration(this.location, this.alias, { id: installation, confirmed: false });
     return claimOf(this.#existing());
   }
 
@@ -100,6 +135,7 @@ export class SqliteIndex extends IndexReader implements SearchIndex {
   async close(): Promise<void> {
     this.#connection?.close();
     this.#connection = undefined;
+    await this.#next?.close();
   }
 
   protected async select(selection: Selection): Promise<Row[]> {
@@ -140,8 +176,8 @@ export class SqliteIndex extends IndexReader implements SearchIndex {
 
   /** Follows the alias each time, as another process may have switched it or deleted the folder. */
   #live(): Connection | undefined {
-    const named = liveDatabase(this.location);
-    const path = named && existsSync(named) ? named : undefined;
+    const generation = generationOf(this.location, this.alias);
+    const path = generation && databaseOf(this.location, generation);
     if (path !== this.#connection?.path) {
       this.#connection?.close();
       this.#connection = undefined;

@@ -1,0 +1,64 @@
+import type { Carrel } from "../carrel.ts";
+import { NoRoomError } from "../errors.ts";
+import { save, withdraw } from "../ingest/commit.ts";
+import type { Job, JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { type Killed, killedFolder } from "./killed.ts";
+import { readJson } from "./read-json.ts";
+
+const FAILURE = 'The worker died each time that it read this file. "carrel retry" tries again';
+
+/** Takes a turn, such that a full search disk uses up no job, and a file that kills its workers is not read for ever. */
+export async function attempt(
+  carrel: Carrel,
+  job: Job,
+  turn: Turn,
+  take: () => Promise<Verdict>,
+): Promise<Verdict> {
+  try {
+    return await unlessKilled(carrel, job, turn, take);
+  } catch (error) {
+    if (!(error instanceof NoRoomError && turn.lastAttempt)) throw error;
+    // A new message has all its attempts, and the waits between them.
+    await carrel.queue.send([job]);
+    return "done";
+  }
+}
+
+/** A worker that dies cannot say so. The last attempt therefore leaves a mark, and takes it away if it lives. */
+async function unlessKilled(carrel: Carrel, job: Job, turn: Turn, take: () => Promise<Verdict>) {
+  // These are the jobs that the sweep would queue again.
+  if (job.kind !== "ingest" && job.kind !== "hash" && job.kind !== "copy" && job.kind !== "thumbnail")
+    return take();
+  const { archive, catalog, derived } = carrel;
+  const { kind, key } = job;
+  const name = killedFolder(key) + kind;
+  const killed = await readJson<Killed>(derived, name);
+  if (killed) {
+    if (killed.tag === (await archive.head(key))?.tag) {
+      const crawl = kind === "ingest" ? await catalog.crawlAt(key) : undefined;
+      if (crawl?.status !== "indexing") return "done";
+      await withdraw(carrel, crawl, { status: "failed", error: { message: FAILURE, passing: false } });
+      await derived.deleteAll(name);
+      return "done";
+    }
+    await derived.deleteAll(name);
+  }
+  if (!turn.lastAttempt) return take();
+  const mark: Killed = { kind, key, tag: (await archive.head(key))?.tag };
+  await derived.put(name, JSON.stringify(mark));
+  try {
+    return await take();
+  } finally {
+    await derived.deleteAll(name);
+  }
+}
+
+/** Forgets why a file failed, and has it read again. */
+export async function retryCrawl(carrel: Carrel, { key }: JobOf<"retry">): Promise<Verdict> {
+  await carrel.derived.deleteAll(killedFolder(key));
+  const crawl = await carrel.catalog.crawlAt(key);
+  if (crawl?.status === "failed") await save(carrel, { ...crawl, status: "queued", error: undefined });
+  if (crawl?.status === "indexed")
+    await carrel.queue.send((["hash", "copy", "thumbnail"] as const).map((kind) => ({ kind, key })));
+  return { kind: "ingest", key, whole: true };
+}

@@ -1,0 +1,47 @@
+import { Readable } from "node:stream";
+import { createGzip } from "node:zlib";
+import { pMapIterable } from "p-map";
+import type { Carrel } from "../carrel.ts";
+import { SetupError } from "../errors.ts";
+import { DAY_MS } from "../fixity/schedule.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+
+const KEPT = 30;
+const NAME = /^catalog-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z\.jsonl\.gz$/;
+
+/** Oldest first. */
+export async function backupsOf({ backups }: Pick<Carrel, "backups">) {
+  const found: { name: string; at: string; size: number }[] = [];
+  for await (const { key, size } of backups?.list("catalog-") ?? [])
+    if (NAME.test(key)) found.push({ name: key, at: key.replace(NAME, "$1-$2-$3T$4:$5:$6.$7Z"), size });
+  return found.sort((a, b) => (a.at < b.at ? -1 : 1));
+}
+
+export async function backupIsDue(carrel: Carrel): Promise<boolean> {
+  if (!carrel.backups) return false;
+  // A time in the future is from a clock that was wrong.
+  const isRecent = ({ at }: { at: string }) => Math.abs(Date.now() - Date.parse(at)) < DAY_MS;
+  return !(await backupsOf(carrel)).some(isRecent) && (await carrel.catalog.crawlIds()).length > 0;
+}
+
+/** Writes the whole catalog as one file, with a line for each object, and gives its name. */
+export async function backUp(carrel: Carrel): Promise<string> {
+  const { backups, catalog } = carrel;
+  if (!backups) throw new SetupError("This installation has no place for backups");
+  // Copies of a catalog that has been lost would push out the good ones.
+  if (!(await catalog.installation()))
+    throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
+  const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
+  await backups.create(name, Readable.from(linesOf(catalog.store)).compose(createGzip()));
+  for (const old of (await backupsOf(carrel)).slice(0, -KEPT)) await backups.deleteAll(old.name);
+  return name;
+}
+
+async function* linesOf(store: ObjectStore): AsyncIterable<string> {
+  const keys = new Set<string>();
+  // Listed again last, so that no crawl is saved without the hold that came before it.
+  for (const prefix of ["", "actions/"]) for await (const { key } of store.list(prefix)) keys.add(key);
+  const read = async (key: string) => ({ key, base64: (await store.get(key))?.toString("base64") });
+  for await (const line of pMapIterable(keys, read, { concurrency: 32 }))
+    if (line.base64 !== undefined) yield `${JSON.stringify(line)}\n`;
+}

@@ -1,0 +1,48 @@
+import { EVERYTHING } from "../access/scope.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import type { Turn } from "../jobs/job.ts";
+import type { Capture } from "../search/documents.ts";
+import { preparePage } from "../search/prepare-page.ts";
+import type { RebuildableIndex } from "./generations.ts";
+
+const PAGES_AT_ONCE = 100;
+const CAPTURES_AT_ONCE = 2000;
+
+/** What to copy, and how far that has come. */
+export interface Carry {
+  /** Only the pages that are revisits. */
+  revisit?: true;
+  afterPage?: string;
+  fromKey?: string;
+}
+
+/** Copies a crawl's documents from the live generation to the next, tokenising them anew. False if time ran out. */
+export async function carryOver(
+  index: RebuildableIndex,
+  crawl: Crawl,
+  at: Carry,
+  turn: Turn,
+): Promise<boolean> {
+  await index.refresh();
+  while (at.fromKey === undefined) {
+    const query = { crawl: crawl.id, revisit: at.revisit, after: at.afterPage, limit: PAGES_AT_ONCE };
+    const pages = await index.pages(EVERYTHING, query);
+    await index.next.putPages(pages.map(preparePage));
+    at.afterPage = pages.at(-1)?.id;
+    if (pages.length < PAGES_AT_ONCE) at.fromKey = "";
+    else if (Date.now() >= turn.deadline) return false;
+  }
+  if (at.revisit) return true;
+
+  const batch: Capture[] = [];
+  const ranges = [{ from: at.fromKey, to: "\x7f" }];
+  for await (const capture of index.captures(EVERYTHING, { ranges, crawl: crawl.id })) {
+    if (batch.push(capture) < CAPTURES_AT_ONCE) continue;
+    await index.next.putCaptures(batch.splice(0));
+    if (Date.now() < turn.deadline || capture.key === at.fromKey) continue;
+    at.fromKey = capture.key;
+    return false;
+  }
+  await index.next.putCaptures(batch);
+  return true;
+}

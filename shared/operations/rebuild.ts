@@ -1,0 +1,120 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Carrel } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError, messageOf, ObjectChangedError } from "../errors.ts";
+import { indexHolds, recordOfReading, save, withRevisits } from "../ingest/commit.ts";
+import { type Cursor, noFindings } from "../ingest/cursor.ts";
+import { REVISIT_WARNINGS } from "../ingest/revisits.ts";
+import { runPhases } from "../ingest/run-phases.ts";
+import { emptyTally } from "../ingest/tally.ts";
+import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
+import { type Carry, carryOver } from "./carry-over.ts";
+import { Progress } from "./reindex-progress.ts";
+
+/** Kept with the crawl's other work files, so that whatever changes the crawl makes this start afresh. */
+interface State {
+  generation: string;
+  /** Set once it is settled that documents are to come from the live generation. */
+  carry?: Carry;
+  reason?: string;
+}
+
+/** Puts one crawl in the next generation. Being a job of the crawl's key, it has the crawl to itself. */
+export async function rebuild(carrel: Carrel, job: JobOf<"rebuild">, turn: Turn): Promise<Verdict> {
+  const { catalog, derived, index, queue } = carrel;
+  const { generation, key } = job;
+  if (generation !== (await index.nextGeneration())) return "done";
+  const progress = new Progress(derived, generation);
+  const crawl = await catalog.crawl(job.crawl);
+  if (crawl && crawl.source.key !== key) return { ...job, key: crawl.source.key };
+  if (!(await progress.has(job.crawl))) {
+    const state = crawl && !crawl.removed ? await fill(carrel, crawl, generation, turn) : { generation };
+    if (!state) return "more";
+    await progress.add(job.crawl, state.reason ? { crawl: job.crawl, key, reason: state.reason } : undefined);
+  }
+  if (await progress.batchIsDone()) await queue.send([{ kind: "reindex", generation }]);
+  return "done";
+}
+
+/** Gives nothing if there is more to do. */
+async function fill(
+  carrel: Carrel,
+  crawl: Crawl,
+  generation: string,
+  turn: Turn,
+): Promise<State | undefined> {
+  const { derived, index } = carrel;
+  const keep = (state: State) => saveWork(carrel, crawl, "rebuild", state);
+  // An unfinished ingest's files lie in the same place as those of a rebuild, which reads only indexed crawls.
+  const clear = async () => {
+    await derived.deleteAll(`${workFolder(crawl)}rebuild`);
+    if (crawl.status === "indexed") await derived.deleteAll(`${workFolder(crawl)}ingest/`);
+  };
+  const begin = async (state: State) => {
+    await clear();
+    await index.next.dropDocuments(crawl.id);
+    await keep(state);
+    return state;
+  };
+  const saved = await loadWork<State>(carrel, crawl, "rebuild");
+  let state =
+    saved?.generation === generation
+      ? saved
+      : await begin({ generation, carry: crawl.status === "indexed" ? undefined : {} });
+
+  // The earlier attempts may have ended in the worker's death.
+  if (!state.carry && turn.lastAttempt)
+    state = await begin({ generation, carry: {}, reason: "every attempt to read it failed" });
+  let finished = false;
+  try {
+    finished = !state.carry && (await readAgain(carrel, crawl, turn));
+  } catch (error) {
+    if (!isLasting(error)) throw error;
+    state = await begin({ generation, carry: {}, reason: messageOf(error) });
+  }
+  if (state.carry) {
+    const holds = await indexHolds(carrel, crawl);
+    const isEmpty = crawl.status === "missing" || crawl.status === "failed";
+    finished = !holds || isEmpty || (await carryOver(index, crawl, state.carry, turn));
+    // Without its record, the sweep knows that a crawl is still to be read.
+    if (finished) await (holds ? index.next.putCrawl(crawl) : index.next.dropCrawl(crawl.id));
+  }
+  await (finished ? clear() : keep(state));
+  return finished ? state : undefined;
+}
+
+async function readAgain(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<boolean> {
+  const { index } = carrel;
+  const beside = { ...carrel, index: index.next };
+  const cursor = await runPhases(beside, crawl, turn, await loadWork<Cursor>(carrel, crawl, "ingest/cursor"));
+  if (!cursor) return false;
+  const read = { ...recordOfReading(crawl, cursor), thumbnail: crawl.thumbnail };
+  const holds = await indexHolds(carrel, crawl);
+  const borrows = holds && crawl.dependsOn.length > 0;
+  const record = await (borrows
+    ? withLiveRevisits(carrel, crawl, read)
+    : withRevisits(beside, read, cursor.revisits));
+  if (isDeepStrictEqual(JSON.parse(JSON.stringify(record)), crawl)) await index.next.putCrawl(crawl);
+  else await save(holds ? carrel : beside, record);
+  return true;
+}
+
+/** The originals may not be in the next generation yet. Revisits stay as they are, and are resolved after the switch. */
+async function withLiveRevisits(carrel: Carrel, crawl: Crawl, read: Crawl): Promise<Crawl> {
+  await carryOver(carrel.index, crawl, { revisit: true }, { deadline: Number.POSITIVE_INFINITY });
+  const tally = crawl.revisitTally ?? emptyTally();
+  const { pages, receipt } = await withRevisits(carrel, read, { ...noFindings(), tally });
+  const warnings = [
+    ...read.warnings,
+    ...crawl.warnings.filter(({ code }) => REVISIT_WARNINGS.includes(code)),
+  ];
+  const { dependsOn, awaited, revisitTally } = crawl;
+  return { ...read, pages, receipt, warnings, dependsOn, awaited, revisitTally };
+}
+
+/** Whether trying again now cannot help. */
+function isLasting(error: unknown): boolean {
+  const isCold = ((error as Error).cause as Error | undefined)?.name === "InvalidObjectState";
+  return isCold || error instanceof BadInputError || error instanceof ObjectChangedError;
+}
