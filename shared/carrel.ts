@@ -5,7 +5,7 @@ import type { Summary } from "./fixity/summary.ts";
 import type { JobQueue } from "./jobs/job.ts";
 import { addLinks } from "./links/linked-archive.ts";
 import { LOCAL_UPSTREAM, type Upstream } from "./links/upstream.ts";
-import type { SearchIndex } from "./search/search-index.ts";
+import type { RebuildableIndex } from "./operations/generations.ts";
 import type { ArchiveStore, ObjectStore } from "./storage/object-store.ts";
 
 /** What the portal and replay work with. */
@@ -14,7 +14,7 @@ export interface Holdings {
   archive: ArchiveStore;
   catalog: Catalog;
   derived: ObjectStore;
-  index: SearchIndex;
+  index: RebuildableIndex;
   rules: Rules;
   upstream: Upstream;
   /** For access copies that are made when a crawl is first replayed. */
@@ -24,6 +24,8 @@ export interface Holdings {
 /** One installation, whichever implementation each seam has. */
 export interface Carrel extends Holdings {
   queue: JobQueue;
+  /** Where copies of the catalog are kept. */
+  backups?: ObjectStore;
   /** Tells the operators how a scheduled audit went. */
   announce?(summary: Summary): Promise<void>;
 }

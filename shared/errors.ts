@@ -34,6 +34,11 @@ export class ObjectChangedError extends Error {
   override name = "ObjectChangedError";
 }
 
+/** The search server takes no writes until its disk has room. Jobs wait for that, however long it takes. */
+export class NoRoomError extends Error {
+  override name = "NoRoomError";
+}
+
 /** Settings, catalog and index do not fit together. The message says what to mend. */
 export class SetupError extends Error {
   override name = "SetupError";

@@ -93,7 +93,7 @@ export async function handOver(
 }
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
-async function inheritRestrictions(
+export async function inheritRestrictions(
   { catalog }: Carrel,
   crawl: Crawl,
   twins: Crawl[],

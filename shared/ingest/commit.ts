@@ -43,9 +43,14 @@ export async function indexHolds({ index }: Carrel, crawl: Crawl): Promise<boole
 }
 
 export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Promise<void> {
+  await finish(carrel, await withRevisits(carrel, recordOfReading(crawl, cursor), cursor.revisits));
+}
+
+/** The crawl's record once its file has been read, but for its revisits. */
+export function recordOfReading(crawl: Crawl, cursor: Cursor): Crawl {
   const { pages, captures, ...counts } = cursor.tally;
   const replay = { possible: !cursor.noReplay, reason: cursor.noReplay };
-  const read: Crawl = {
+  return {
     ...crawl,
     ...UNREAD,
     status: "indexed",
@@ -57,7 +62,6 @@ export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Prom
     receipt: { ...counts, attachments: cursor.attachments, replay },
     warnings: warningsIn(cursor.log),
   };
-  await finish(carrel, await withRevisits(carrel, read, cursor.revisits));
 }
 
 /** Takes a crawl's pages and captures out of the index, and leaves it listed. */

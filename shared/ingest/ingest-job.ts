@@ -1,7 +1,14 @@
 import type { Carrel } from "../carrel.ts";
 import { isArchiveKey, isBareKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
-import { BadInputError, LimitError, messageOf, ObjectChangedError, withPlace } from "../errors.ts";
+import {
+  BadInputError,
+  LimitError,
+  messageOf,
+  NoRoomError,
+  ObjectChangedError,
+  withPlace,
+} from "../errors.ts";
 import { staysRemoved } from "../fixity/removal.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
@@ -47,6 +54,7 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
     return finished ? "done" : "more";
   } catch (error) {
     if (error instanceof ObjectChangedError) return "more";
+    if (error instanceof NoRoomError) throw error;
     const passing = !(error instanceof BadInputError);
     if (crawl && (!passing || turn.lastAttempt)) {
       const message = passing

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { hashOf } from "../ids.ts";
 
 const key = z.string().min(1);
+const hex = z.string().regex(/^[0-9a-f]+$/);
 /** How many continuations came before this one. */
 const hop = z.number().int().nonnegative().optional();
 /** A curator has named the file, so it is indexed even if its crawl was removed. */
@@ -30,9 +31,22 @@ export const jobSchema = z.discriminatedUnion("kind", [
   }),
   /** The daily audit, and one that a curator has asked for. Having no key, each kind takes one worker at most. */
   z.object({ kind: z.literal("audit"), hop }),
-  z.object({ kind: z.literal("verify"), hop, run: z.string().regex(/^[0-9a-f]+$/) }),
+  z.object({ kind: z.literal("verify"), hop, run: hex }),
   /** Takes what is new from a source in carrel.json. */
   z.object({ kind: z.literal("sync"), hop, source: z.string() }),
+  /** Has a file that failed read again. */
+  z.object({ kind: z.literal("retry"), key, hop }),
+  /** Enters an imported crawl in the catalog. */
+  z.object({ kind: z.literal("adopt"), key, hop, crawl: hex }),
+  /** Leads the building of the index's next generation, in which `rebuild` puts one crawl. */
+  z.object({
+    kind: z.literal("reindex"),
+    hop,
+    generation: hex.optional(),
+    shards: z.int().min(1).optional(),
+  }),
+  z.object({ kind: z.literal("rebuild"), key, hop, crawl: hex, generation: hex }),
+  z.object({ kind: z.literal("backup"), hop }),
   z.object({ kind: z.literal("sweep"), hop, after: z.string().optional() }),
 ]);
 
@@ -63,5 +77,7 @@ export interface JobQueue {
   send(jobs: readonly Job[]): Promise<void>;
   /** Runs jobs until the signal aborts, then waits for those under way. A job that throws is tried again later. */
   consume(run: (job: Job, lastAttempt: boolean) => Promise<void>, signal: AbortSignal): Promise<void>;
+  /** Queues again the jobs that were given up, and says how many. */
+  redrive?(): Promise<number>;
   close(): void;
 }

@@ -9,6 +9,12 @@ import { handOver } from "../ingest/admit.ts";
 import { ingest } from "../ingest/ingest-job.ts";
 import { refile } from "../ingest/refile.ts";
 import { lookForOriginals } from "../ingest/revisits-job.ts";
+import { adopt } from "../operations/adopt.ts";
+import { attempt, retryCrawl } from "../operations/attempts.ts";
+import { backUp, backupIsDue } from "../operations/backup.ts";
+import { writingToBoth } from "../operations/generations.ts";
+import { rebuild } from "../operations/rebuild.ts";
+import { reindex } from "../operations/reindex.ts";
 import { makeThumbnail } from "../thumbnails/thumbnail-job.ts";
 import type { Job, Turn, Verdict } from "./job.ts";
 import { sweep } from "./sweep.ts";
@@ -21,7 +27,8 @@ export async function runJob(carrel: Carrel, job: Job, turn: Turn): Promise<void
   const hop = job.hop ?? 0;
   if (hop > MAX_HOPS)
     throw new Error(`The job has not ended after ${MAX_HOPS} turns: ${JSON.stringify(job)}`);
-  const verdict = await takeTurn(carrel, job, turn);
+  const own = { ...carrel, index: writingToBoth(carrel.index) };
+  const verdict = await attempt(own, job, turn, () => takeTurn(own, job, turn));
   if (verdict !== "done")
     await carrel.queue.send([{ ...(verdict === "more" ? job : verdict), hop: hop + 1 }]);
 }
@@ -51,6 +58,17 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return auditAsked(carrel, job, turn);
     case "sync":
       return syncSource(carrel, job, turn);
+    case "retry":
+      return retryCrawl(carrel, job);
+    case "adopt":
+      return adopt(carrel, job);
+    case "reindex":
+      return reindex(carrel, job);
+    case "rebuild":
+      return rebuild(carrel, job, turn);
+    case "backup":
+      if (await backupIsDue(carrel)) await backUp(carrel);
+      return "done";
     case "sweep": {
       const verdict = await sweep(carrel, job, turn);
       if (verdict === "done") await sweepCopies(carrel);
