@@ -2,9 +2,11 @@ import type { Hono } from "hono";
 import { jsxRenderer } from "hono/jsx-renderer";
 import { protocolRoutes } from "../api/routes.ts";
 import type { Holdings } from "../carrel.ts";
+import { signedInRoutes } from "../staff/tickets.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile } from "../web/static-files.ts";
 import { brandingRoutes } from "./branding.ts";
+import { pageHeaders } from "./headers.ts";
 import { captureRoutes } from "./routes/captures.tsx";
 import { exportRoutes } from "./routes/export.tsx";
 import { fixityRoutes } from "./routes/fixity.ts";
@@ -23,25 +25,19 @@ const STATIC_FILES = [
   "icon.svg",
   "no-thumbnail.svg",
   "time.css",
+  "workroom.css",
+  "workroom.js",
+  "upload.js",
 ];
 
 /** The reading room. It shows what archives say as text, and runs none of their scripts. */
 export function createPortal(holdings: Holdings, options: SiteOptions): Hono<SiteEnv> {
-  const app = createSite(holdings, options, {
-    "Content-Security-Policy": [
-      "default-src 'none'",
-      ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
-      `frame-src ${options.replayUrl}`,
-      "base-uri 'none'",
-      "form-action 'self'",
-      "frame-ancestors 'none'",
-    ].join("; "),
-    "Cross-Origin-Opener-Policy": "same-origin",
-  });
+  const app = createSite(holdings, options, pageHeaders(options));
   for (const name of STATIC_FILES) app.get(`/static/${name}`, staticFile(`static/${name}`));
 
   app.use(jsxRenderer());
   app.route("/", brandingRoutes);
+  if (options.signIn) app.route("/", signedInRoutes(options, options.signIn));
   app.use(decideAccess);
   app.route("/", protocolRoutes);
   app.route("/", holdingsRoutes);

@@ -2,17 +2,21 @@ import { Hono, type MiddlewareHandler } from "hono";
 import type { Decision } from "../access/rules.ts";
 import type { Audience } from "../access/scope.ts";
 import type { Holdings } from "../carrel.ts";
+import type { SignIn, Visitor } from "../staff/session.ts";
 
 export interface SiteOptions {
   audience: Audience;
+  /** The reader groups that the audience is in. */
+  groups?: readonly string[];
   /** Origins. They must differ in host name, since cookies ignore ports. */
   portalUrl: string;
   replayUrl: string;
+  signIn?: SignIn;
 }
 
 /** What a handler finds in `c.var`. */
 export interface SiteEnv {
-  Variables: Decision & SiteOptions & { holdings: Holdings };
+  Variables: Decision & SiteOptions & { holdings: Holdings; visitor?: Visitor };
 }
 
 const DEFAULT_HEADERS = {
@@ -24,16 +28,23 @@ const DEFAULT_HEADERS = {
   "X-Content-Type-Options": "nosniff",
 };
 
-/** What the portal and the replay host have in common: they only read, and give nothing to other sites. */
-export function createSite(holdings: Holdings, options: SiteOptions, headers = {}): Hono<SiteEnv> {
+/** What all sites have in common: they give nothing to other sites and, but for the workroom, only read. */
+export function createSite(
+  holdings: Holdings,
+  options: SiteOptions,
+  headers = {},
+  methods = ["GET", "HEAD"],
+): Hono<SiteEnv> {
   const defaults = Object.entries({ ...DEFAULT_HEADERS, ...headers });
   return new Hono<SiteEnv>().use(async (c, next) => {
     c.set("holdings", holdings);
     c.set("audience", options.audience);
+    c.set("groups", options.groups);
+    c.set("signIn", options.signIn);
     c.set("portalUrl", options.portalUrl);
     c.set("replayUrl", options.replayUrl);
-    if (c.req.method === "GET" || c.req.method === "HEAD") await next();
-    else c.res = c.text("Only GET and HEAD are answered here.", 405, { Allow: "GET, HEAD" });
+    if (methods.includes(c.req.method)) await next();
+    else c.res = c.text(`${c.req.method} is not answered here.`, 405, { Allow: methods.join(", ") });
     for (const [name, value] of defaults) {
       if (!c.res.headers.has(name)) c.res.headers.set(name, value);
     }
@@ -42,7 +53,7 @@ export function createSite(holdings: Holdings, options: SiteOptions, headers = {
 
 /** Routes registered after this one have a scope. If the rules cannot be read, they do not run. */
 export const decideAccess: MiddlewareHandler<SiteEnv> = async (c, next) => {
-  const { scope, curation } = await c.var.holdings.rules.decide(c.var.audience);
+  const { scope, curation } = await c.var.holdings.rules.decide(c.var.audience, c.var.groups);
   c.set("scope", scope);
   c.set("curation", curation);
   await next();

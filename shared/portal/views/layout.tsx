@@ -9,7 +9,7 @@ export function useSite(): SiteEnv["Variables"] {
   return useRequestContext<SiteEnv>().var;
 }
 
-type Sheet = "search" | "records" | "capture" | "time";
+type Sheet = "search" | "records" | "capture" | "time" | "workroom";
 
 interface PageProps {
   /** Absent on the home page. */
@@ -54,6 +54,25 @@ export function Brand() {
   );
 }
 
+function Account() {
+  const { signIn, visitor } = useSite();
+  if (!signIn) return null;
+  if (!visitor)
+    return signIn.provider ? (
+      <a href="/workroom/sign-in" rel="nofollow">
+        Sign in
+      </a>
+    ) : null;
+  return (
+    <>
+      {visitor.staff && signIn.workroom && <a href="/workroom">Workroom</a>}
+      <a href="/workroom/sign-out" title={`Signed in as ${visitor.name}`}>
+        Sign out
+      </a>
+    </>
+  );
+}
+
 export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "results" }) {
   const { footerLinks } = useSite().holdings.settings;
   return (
@@ -67,6 +86,7 @@ export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "re
           <nav aria-label="Site">
             <a href="/#collections">Collections</a>
             <a href="/search">Search</a>
+            <Account />
           </nav>
         </div>
       </header>

@@ -1,0 +1,89 @@
+// Sends files in parts, straight to the bucket where there is one.
+import { goOn, post, whileBusy } from "./workroom.js";
+
+const TRIES = 4;
+const PARTS_AT_ONCE = 3;
+const form = document.getElementById("upload");
+const ask = (step, values) => post(`/workroom/upload/${step}`, new URLSearchParams(values));
+const warn = (event) => event.preventDefault();
+
+/** `fetch` cannot tell how much of a body has gone. */
+function put(url, blob, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("PUT", url);
+    request.upload.onprogress = ({ loaded }) => onProgress(loaded);
+    request.onloadend = () =>
+      request.status === 200
+        ? resolve(request.getResponseHeader("ETag") ?? "")
+        : reject(
+            new Error(
+              request.status ? `A part was refused with ${request.status}.` : "The connection broke.",
+            ),
+          );
+    request.send(blob);
+  });
+}
+
+async function send(file, bar) {
+  const { collection } = form.dataset;
+  const { upload, partSize, inOrder } = await ask("begin", { collection, name: file.name, size: file.size });
+  const count = Math.ceil(file.size / partSize);
+  const [tags, sent] = [[], []];
+  let next = 0;
+
+  async function sendPart(index, triesLeft = TRIES) {
+    try {
+      const { url } = await ask("address", { upload, number: index + 1 });
+      tags[index] = await put(url, file.slice(index * partSize, (index + 1) * partSize), (bytes) => {
+        sent[index] = bytes;
+        bar.value = sent.reduce((sum, part) => sum + part, 0);
+      });
+    } catch (error) {
+      if (triesLeft === 1) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 1000 * 3 ** (TRIES - triesLeft)));
+      await sendPart(index, triesLeft - 1);
+    }
+  }
+  async function sendParts() {
+    while (next < count) await sendPart(next++);
+  }
+
+  try {
+    await Promise.all(Array.from({ length: inOrder ? 1 : PARTS_AT_ONCE }, sendParts));
+    await ask("complete", { upload, tags: tags.join(",") });
+  } catch (error) {
+    next = count;
+    await ask("abort", { upload }).catch(() => {});
+    throw error;
+  }
+}
+
+function rowFor(file) {
+  const row = form.querySelector("template").content.firstElementChild.cloneNode(true);
+  row.querySelector("bdi").textContent = file.name;
+  Object.assign(row.querySelector("progress"), { max: file.size || 1, value: 0 });
+  return { file, row };
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  whileBusy(form, async () => {
+    const files = [...form.elements.files.files].map(rowFor);
+    form.querySelector("ul").replaceChildren(...files.map(({ row }) => row));
+    let failed = 0;
+    addEventListener("beforeunload", warn);
+    for (const { file, row } of files) {
+      row.querySelector("output").textContent = await send(file, row.querySelector("progress")).then(
+        () => "Uploaded",
+        (error) => {
+          failed++;
+          return error.message;
+        },
+      );
+    }
+    removeEventListener("beforeunload", warn);
+    if (failed > 0) throw new Error(`Not uploaded: ${failed} of ${files.length}. The reasons are below.`);
+    goOn({ message: "Uploaded. Indexing has begun." });
+  });
+});

@@ -1,0 +1,89 @@
+import * as oidc from "openid-client";
+import type { Curation } from "../catalog/actions.ts";
+import type { Visitor } from "./session.ts";
+import type { SignInSettings } from "./settings.ts";
+
+export type ProviderSettings = SignInSettings & { issuer: string; clientId: string; clientSecret?: string };
+
+/** What ties the provider's answer to the browser that asked. */
+export interface Attempt {
+  verifier: string;
+  state: string;
+  nonce: string;
+}
+
+type Claims = { sub: string } & Record<string, unknown>;
+
+/** An OpenID provider, used by the code flow with PKCE. */
+export class Provider {
+  #configuration?: oidc.Configuration;
+
+  constructor(
+    private readonly settings: ProviderSettings,
+    private readonly callbackUrl: string,
+  ) {}
+
+  async begin(): Promise<{ url: string; attempt: Attempt }> {
+    const attempt = {
+      verifier: oidc.randomPKCECodeVerifier(),
+      state: oidc.randomState(),
+      nonce: oidc.randomNonce(),
+    };
+    const url = oidc.buildAuthorizationUrl(await this.#discover(), {
+      redirect_uri: this.callbackUrl,
+      scope: this.settings.scope,
+      code_challenge: await oidc.calculatePKCECodeChallenge(attempt.verifier),
+      code_challenge_method: "S256",
+      state: attempt.state,
+      nonce: attempt.nonce,
+      // At a shared desk, the next person must not be let in as the one who signed out.
+      prompt: "login",
+    });
+    return { url: url.href, attempt };
+  }
+
+  /** Throws unless the token is signed by this provider, for this client and this attempt, and is in date. */
+  async finish(query: string, { verifier, state, nonce }: Attempt): Promise<Claims> {
+    const configuration = await this.#discover();
+    const tokens = await oidc.authorizationCodeGrant(configuration, new URL(this.callbackUrl + query), {
+      pkceCodeVerifier: verifier,
+      expectedState: state,
+      expectedNonce: nonce,
+    });
+    const claims = tokens.claims() as Claims;
+    // Many providers keep all but the subject out of the token.
+    const isWhole = "email" in claims && this.settings.groupsClaim in claims;
+    if (isWhole || !configuration.serverMetadata().userinfo_endpoint) return claims;
+    return { ...(await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub)), ...claims };
+  }
+
+  /** Being known to the provider gives no right by itself. */
+  visitorFrom(claims: Claims, { collections }: Curation): Visitor {
+    const { staff, staffGroup, groupsClaim } = this.settings;
+    const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === "string");
+    // Some providers let people type any address.
+    const email =
+      claims.email_verified === true && typeof claims.email === "string" ? claims.email : undefined;
+    const listed = staff.some((one) => one === claims.sub || one.toLowerCase() === email?.toLowerCase());
+    const readers = new Set([...collections.values()].map((fields) => fields.readers));
+    return {
+      name: email ?? claims.sub,
+      staff: listed || groups.some((group) => group === staffGroup),
+      groups: groups.filter((group) => group && readers.has(group)),
+    };
+  }
+
+  async #discover(): Promise<oidc.Configuration> {
+    const { issuer, clientId, clientSecret } = this.settings;
+    // The settings allow plain HTTP only on loopback.
+    const plain = issuer.startsWith("http:") ? [oidc.allowInsecureRequests] : [];
+    this.#configuration ??= await oidc.discovery(
+      new URL(issuer),
+      clientId,
+      undefined,
+      clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None(),
+      { execute: [oidc.enableNonRepudiationChecks, ...plain], timeout: 10 },
+    );
+    return this.#configuration;
+  }
+}

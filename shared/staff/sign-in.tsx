@@ -1,0 +1,95 @@
+import { type Context, Hono } from "hono";
+import { messageOf } from "../errors.ts";
+import { hashOf } from "../ids.ts";
+import { Layout } from "../portal/views/layout.tsx";
+import { Problem } from "../portal/views/problem.tsx";
+import type { SiteEnv } from "../web/site.ts";
+import { type Attempt, Provider, type ProviderSettings } from "./provider.ts";
+import type { Seal } from "./seal.ts";
+import { cookie, isOwnRequest, keepCookie, SESSION_SECONDS, type SignIn, type Visitor } from "./session.ts";
+
+const ATTEMPT_SECONDS = 900;
+
+export interface SignInOptions {
+  portalUrl: string;
+  signIn: SignIn;
+  /** The key that only the workroom has. */
+  ownSeal: Seal;
+  provider?: ProviderSettings;
+  /** Signs one person in as staff, once. */
+  link?: { key: string; name: string };
+}
+
+function refuse(c: Context<SiteEnv>, message: string) {
+  c.status(403);
+  return c.render(<Problem title="You are not signed in">{message}</Problem>);
+}
+
+/** Below /workroom. */
+export function signInRoutes(options: SignInOptions): Hono<SiteEnv> {
+  const { portalUrl, signIn, ownSeal } = options;
+  const provider = options.provider && new Provider(options.provider, `${portalUrl}/workroom/callback`);
+  let { link } = options;
+
+  async function admit(c: Context<SiteEnv>, visitor: Visitor, next?: string) {
+    keepCookie(c, "reading", await signIn.seal.close("session", visitor, SESSION_SECONDS));
+    keepCookie(
+      c,
+      "workroom",
+      visitor.staff ? await ownSeal.close("session", visitor, SESSION_SECONDS) : undefined,
+    );
+    return c.redirect(next ?? (visitor.staff && signIn.workroom ? "/workroom" : "/"));
+  }
+
+  return new Hono<SiteEnv>()
+    .get("/sign-in", async (c) => {
+      if (!provider) return refuse(c, "Open the link that “carrel serve --manage” printed when it started.");
+      const asked = c.req.query("next") ?? c.req.header("Referer");
+      const wanted = asked && asked.length < 1000 ? URL.parse(asked, portalUrl) : null;
+      const next =
+        wanted?.origin === portalUrl && !/^\/(workroom\/(sign-|callback|enter)|$)/.test(wanted.pathname)
+          ? wanted.href
+          : undefined;
+      const { url, attempt } = await provider.begin();
+      keepCookie(c, "sign-in", await ownSeal.close("sign-in", { ...attempt, next }, ATTEMPT_SECONDS));
+      return c.redirect(url);
+    })
+    .get("/callback", async (c) => {
+      const attempt = await ownSeal.open<Attempt & { next?: string }>("sign-in", cookie(c, "sign-in"));
+      keepCookie(c, "sign-in");
+      if (!provider || !attempt) return refuse(c, "This sign-in took too long, or began in another browser.");
+      const claims = await provider.finish(new URL(c.req.url).search, attempt).catch((error: Error) => {
+        // Not the error itself, which may hold the token.
+        const detail =
+          error.cause instanceof Error ? error.cause.message : (error as { error?: string }).error;
+        console.error(`A sign-in was refused: ${messageOf(error)} ${JSON.stringify(detail ?? "")}`);
+      });
+      if (!claims)
+        return refuse(c, "The answer from the sign-in service was not accepted. The log says why.");
+      const visitor = provider.visitorFrom(claims, await c.var.holdings.catalog.curation());
+      if (visitor.staff || visitor.groups.length > 0) return admit(c, visitor, attempt.next);
+      return refuse(c, `${visitor.name} is neither staff nor a reader of a private collection.`);
+    })
+    .get("/enter", (c) => {
+      // Hashed, so that the time taken says nothing of the key.
+      if (!link || hashOf([c.req.query("key")]) !== hashOf([link.key]))
+        return refuse(c, "This link has been used. Start “carrel serve --manage” again for a new one.");
+      const { name } = link;
+      link = undefined;
+      return admit(c, { name, staff: true, groups: [] });
+    })
+    .get("/sign-out", (c) => {
+      if (!isOwnRequest(c)) return c.redirect("/");
+      keepCookie(c, "reading");
+      keepCookie(c, "workroom");
+      return c.render(
+        <Layout title="Signed out" sheet="records">
+          <div class="bounded problem">
+            <h1>You have signed out</h1>
+            <p class="lead">This browser has dropped the pages that it kept for replay behind sign-in.</p>
+            <iframe hidden title="Signing out of replay" src={`${signIn.staffReplayUrl}/leave`} />
+          </div>
+        </Layout>,
+      );
+    });
+}
