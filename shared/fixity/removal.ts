@@ -1,10 +1,12 @@
 import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
+import { COPIES } from "../copies/copy.ts";
 import { withdraw } from "../ingest/commit.ts";
 import { fingerprintOf } from "../ingest/identity.ts";
 import type { JobOf, Verdict } from "../jobs/job.ts";
 import type { StoredObject } from "../storage/object-store.ts";
+import { THUMBNAILS } from "../thumbnails/stored.ts";
 import { eventsOf, recordEvent } from "./history.ts";
 
 /** Takes a crawl out of the holdings. Its record and history stay in the catalog, and its file in the archive. */
@@ -29,6 +31,8 @@ export async function removeCrawl(carrel: Carrel, job: JobOf<"remove">): Promise
     );
   }
   await index.dropCrawl(crawl.id);
+  await carrel.derived.deleteAll(`${COPIES}${crawl.id}/`);
+  await carrel.derived.deleteAll(THUMBNAILS + crawl.id);
   return "done";
 }
 

@@ -63,6 +63,8 @@ export async function admit(
   );
   await derived.deleteAll(workFolder(crawl));
   await catalog.pointTo(crawl);
+  // After the pointer is written, so that a rule that is being added just now finds this crawl.
+  if (await extendRestrictions(catalog, crawl)) await sleep(RULES_MAX_AGE_MS);
   return save(carrel, crawl);
 }
 
