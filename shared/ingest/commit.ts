@@ -43,11 +43,12 @@ export async function indexHolds({ index }: Carrel, crawl: Crawl): Promise<boole
 }
 
 export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Promise<void> {
-  await finish(carrel, await withRevisits(carrel, recordOfReading(crawl, cursor), cursor.revisits));
+  const read = recordOfReading(crawl, cursor, await originOf(carrel.catalog, crawl));
+  await finish(carrel, await withRevisits(carrel, read, cursor.revisits));
 }
 
 /** The crawl's record once its file has been read, but for its revisits. */
-export function recordOfReading(crawl: Crawl, cursor: Cursor): Crawl {
+export function recordOfReading(crawl: Crawl, cursor: Cursor, origin = crawl.provenance?.origin): Crawl {
   const { pages, captures, ...counts } = cursor.tally;
   const replay = { possible: !cursor.noReplay, reason: cursor.noReplay };
   return {
@@ -58,7 +59,7 @@ export function recordOfReading(crawl: Crawl, cursor: Cursor): Crawl {
     captures,
     span: cursor.span,
     packages: cursor.packages.flatMap(({ path }) => (path.length === 1 ? path : [])),
-    provenance: { ...cursor.provenance, origin: await originOf(carrel.catalog, crawl) },
+    provenance: { ...cursor.provenance, origin },
     receipt: { ...counts, attachments: cursor.attachments, replay },
     warnings: warningsIn(cursor.log),
   };

@@ -14,7 +14,7 @@ import type { Work } from "./work.ts";
 const WARCINFO_READ = 10;
 const WARCINFO_BYTES = 64 << 10;
 
-type Facts = Omit<Provenance, "from" | "warcinfo" | "seeds" | "requires" | "signature">;
+type Facts = Omit<Provenance, "from" | "warcinfo" | "seeds" | "requires" | "signature" | "origin">;
 type Found = Omit<Layout, "manifest" | "digest" | "warcs"> & {
   manifest?: Member;
   digest?: Member;
