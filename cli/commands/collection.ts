@@ -34,7 +34,9 @@ export function addCollectionCommand(program: Command): void {
     .command("set")
     .description("set a collection's access and its finding aid")
     .argument("<name>", "its folder or its title", nonEmpty)
-    .addOption(new Option("--access <access>", "who may read it").choices(["public", "private"]))
+    .addOption(
+      new Option("--access <access>", "who may read it").choices(["public", "private", "unpublished"]),
+    )
     .option("--readers <group>", 'the sign-in group that may read it while it is private; "" for none')
     .option("--hold-new", "hold crawls that arrive until they are released")
     .option("--no-hold-new", "show crawls as soon as they are indexed")

@@ -1,6 +1,6 @@
 import { applyRestriction, type Restriction, type RestrictionAction } from "./restriction.ts";
 
-export type Access = "public" | "private";
+export type Access = "public" | "private" | "unpublished";
 
 /** What a curator says of a collection. */
 export interface CollectionFields {

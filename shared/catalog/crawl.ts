@@ -157,6 +157,6 @@ export interface Crawl {
   error?: { message: string; passing: boolean };
 }
 
-export function fileNameOf({ source }: Pick<Crawl, "source">): string {
+export function fileNameOf({ source }: { source: { key: string } }): string {
   return source.key.slice(source.key.lastIndexOf("/") + 1);
 }

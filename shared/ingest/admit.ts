@@ -4,7 +4,7 @@ import { RULES_MAX_AGE_MS } from "../access/rules.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITING_REVIEW } from "../catalog/actions.ts";
 import { collectionOf } from "../catalog/archive-key.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { randomId } from "../ids.ts";
 import type { JobOf } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
@@ -29,7 +29,9 @@ export async function admit(
   const known = atKey?.removed && atKey.fingerprint !== fingerprint ? undefined : atKey;
   const twins = known?.fingerprint === fingerprint ? [] : await catalog.crawlsLike(fingerprint);
   const before = known ?? twins.find(({ source, removed }) => source.key === key && !removed);
-  for (const twin of before ? [] : twins) {
+  // When a folder of identical files is renamed, each keeps its own history.
+  const otherName = (twin: Crawl) => Number(fileNameOf(twin) !== fileNameOf({ source: object }));
+  for (const twin of before ? [] : twins.toSorted((a, b) => otherName(a) - otherName(b))) {
     if (twin.fingerprint !== fingerprint || (await archive.head(twin.source.key))) continue;
     await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key, revive }]);
     return undefined;
@@ -79,8 +81,8 @@ export async function handOver(
     const moved: Crawl = {
       ...crawl,
       ...UNREAD,
-      // A new name in the same folder does not undo a refiling.
-      collection: collectionOf(to) === collectionOf(key) ? crawl.collection : collectionOf(to),
+      // A curator's refiling outlasts any move of the file.
+      collection: crawl.collection === collectionOf(key) ? collectionOf(to) : crawl.collection,
       source: { ...crawl.source, key: to },
       status: crawl.removed ? "missing" : "queued",
       formerKeys: [...crawl.formerKeys, key],
