@@ -1,50 +1,80 @@
-import { Duration } from "aws-cdk-lib";
-import { ComparisonOperator, Metric, TreatMissingData } from "aws-cdk-lib/aws-cloudwatch";
+import { Stack } from "aws-cdk-lib";
+import {
+  Alarm,
+  AlarmWidget,
+  ComparisonOperator,
+  Dashboard,
+  GraphWidget,
+  type IMetric,
+  type IWidget,
+  Metric,
+  type MetricOptions,
+  Row,
+  TreatMissingData,
+} from "aws-cdk-lib/aws-cloudwatch";
 import { SnsAction } from "aws-cdk-lib/aws-cloudwatch-actions";
 import { ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import { type ITopic, Topic } from "aws-cdk-lib/aws-sns";
+import { EmailSubscription } from "aws-cdk-lib/aws-sns-subscriptions";
 import { Construct } from "constructs";
-import { AUDIT_METRICS } from "../shared/fixity/metrics.ts";
+import { METRICS, type MetricName } from "../shared/config/metrics.ts";
+import { ALARMS, type AlarmName, type AlarmRule } from "./alarms.ts";
 
-/** The topic that operators subscribe to, and the alarms that post to it. */
+/** The topic that operators subscribe to, the alarms that post to it, and the dashboard that shows them. */
 export class Alerts extends Construct {
   readonly topic: ITopic;
+  readonly dashboard: Dashboard;
+  /** One row, which wraps, as a widget added by itself would get a line of its own. */
+  readonly #widgets = new Row();
 
-  constructor(scope: Construct, id: string) {
+  constructor(scope: Construct, id: string, email?: string) {
     super(scope, id);
     this.topic = new Topic(this, "Topic", { displayName: "Carrel", enforceSSL: true });
-    this.#alarm(
-      AUDIT_METRICS.failing,
-      "A file is modified, missing, unreadable or arrived faulty",
-      1,
-      TreatMissingData.IGNORE,
-    );
-    // No figure for two days means that the schedule itself has stopped.
-    this.#alarm(
-      AUDIT_METRICS.overdue,
-      "A file's audit is overdue, or no daily audit has ended",
-      2,
-      TreatMissingData.BREACHING,
-    );
+    if (email) this.topic.addSubscription(new EmailSubscription(email));
     // A policy of our own replaces the default one, which let this account's alarms publish.
     this.topic.grantPublish(
       new ServicePrincipal("cloudwatch.amazonaws.com", {
         conditions: { StringEquals: { "aws:SourceAccount": this.topic.env.account } },
       }),
     );
+    this.dashboard = new Dashboard(this, "Dashboard", { dashboardName: Stack.of(this).stackName });
+    this.dashboard.addWidgets(this.#widgets);
   }
 
-  #alarm(metricName: string, meaning: string, days: number, treatMissingData: TreatMissingData): void {
-    const { namespace, dimension } = AUDIT_METRICS;
-    const dimensionsMap = { [dimension]: this.topic.topicArn };
-    new Metric({ namespace, metricName, dimensionsMap, period: Duration.days(1), statistic: "Maximum" })
-      .createAlarm(this, metricName, {
-        alarmDescription: `${meaning}. Run "carrel status", and see docs/fixity.md.`,
-        threshold: 0,
-        comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
-        evaluationPeriods: days,
-        treatMissingData,
-      })
-      .addAlarmAction(new SnsAction(this.topic));
+  /** A figure that Carrel's own functions report. */
+  metric(metricName: MetricName, options?: MetricOptions): Metric {
+    const dimensionsMap = { [METRICS.dimension]: Stack.of(this).stackName };
+    return new Metric({
+      namespace: METRICS.namespace,
+      metricName,
+      dimensionsMap,
+      statistic: "Sum",
+      ...options,
+    });
+  }
+
+  /** `threshold` is for one that depends on the settings. */
+  alarm(name: AlarmName, metric: IMetric, threshold?: number): void {
+    const { meaning, ...rule }: AlarmRule = ALARMS[name];
+    const alarm = new Alarm(this, name, {
+      alarmName: `${Stack.of(this).stackName}-${name}`,
+      alarmDescription: `${meaning}. See ${name} in docs/operations.md.`,
+      metric,
+      comparisonOperator: ComparisonOperator.GREATER_THAN_THRESHOLD,
+      evaluationPeriods: 1,
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+      ...rule,
+      threshold: threshold ?? rule.threshold ?? 0,
+    });
+    alarm.addAlarmAction(new SnsAction(this.topic));
+    this.#show(new AlarmWidget({ title: name, alarm }));
+  }
+
+  graph(title: string, ...left: IMetric[]): void {
+    this.#show(new GraphWidget({ title, left }));
+  }
+
+  #show(widget: IWidget): void {
+    this.#widgets.addWidget(widget);
   }
 }

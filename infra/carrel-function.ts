@@ -5,13 +5,14 @@ import {
   Code,
   type FunctionProps,
   Function as LambdaFunction,
+  LoggingFormat,
   Runtime,
 } from "aws-cdk-lib/aws-lambda";
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { Construct } from "constructs";
 import { builtFile } from "../shared/assets.ts";
 
-export type FunctionName = "intake" | "worker" | "portal" | "replay";
+export type FunctionName = "intake" | "worker" | "portal" | "replay" | "workroom" | "staff-replay";
 
 /** A function from its prebuilt package. Its role starts with no right but to write its own log. */
 export function carrelFunction(
@@ -34,6 +35,7 @@ export function carrelFunction(
     architecture: Architecture.ARM_64,
     role,
     logGroup,
+    loggingFormat: LoggingFormat.JSON,
     ...options,
   });
 }

@@ -9,12 +9,15 @@ export class CarrelStack extends Stack {
   constructor(scope: Construct, id: string, { settings, ...props }: CarrelStackProps = {}) {
     super(scope, id, { description: "Carrel, a reading room for web archives", ...props });
     const room = new ReadingRoom(this, "Carrel", { settings });
+    const records = Object.entries(room.dnsRecords).map(([name, target]) => `${name} CNAME ${target}`);
     const outputs = {
       PortalUrl: room.portalUrl,
       ReplayUrl: room.replayUrl,
       ArchiveBucket: room.archiveBucket.bucketName,
       StateBucket: room.stateBucket.bucketName,
       AlertTopic: room.alertTopic.topicArn,
+      ...(room.syncSecret && { SyncSecret: room.syncSecret.secretArn }),
+      ...(records.length > 0 && { DnsRecords: records.join(", ") }),
       NextStep:
         `npx carrel index FILE.wacz --collection NAME --stack ${this.stackName}, then ` +
         `npx carrel collection set NAME --access public --stack ${this.stackName}`,

@@ -9,12 +9,20 @@ import { carrelFunction } from "./carrel-function.ts";
 import { retryingQueue } from "./retrying-queue.ts";
 
 const TIMEOUT_SECONDS = 20;
+const AT_ONCE = 2;
 
 /** Turns the archive bucket's events into jobs. A rule cannot do it alone, as each key needs its own FIFO group. */
 export class Intake extends Construct {
-  constructor(scope: Construct, id: string, { storage, environment }: Backend, jobs: IQueue) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { storage, alerts, concurrency, environment }: Backend,
+    jobs: IQueue,
+  ) {
     super(scope, id);
-    const events = retryingQueue(this, { visibilityTimeout: Duration.seconds(6 * TIMEOUT_SECONDS) });
+    const events = retryingQueue(this, "Intake", alerts, {
+      visibilityTimeout: Duration.seconds(6 * TIMEOUT_SECONDS),
+    });
     // Keys are left to the function: a pattern could not allow for their being encoded.
     new Rule(this, "ArchiveEvents", {
       description: "Uploads, deletions and restores in Carrel's archive bucket",
@@ -31,7 +39,10 @@ export class Intake extends Construct {
       memorySize: 256,
       environment: { ...environment, CARREL_QUEUE_URL: jobs.queueUrl },
     });
-    intake.addEventSource(new SqsEventSource(events, { maxConcurrency: 2, reportBatchItemFailures: true }));
+    intake.addEventSource(
+      new SqsEventSource(events, { maxConcurrency: AT_ONCE, reportBatchItemFailures: true }),
+    );
+    concurrency.reserveForQueue(intake, AT_ONCE);
     jobs.grant(intake, "sqs:SendMessage");
   }
 }

@@ -1,7 +1,6 @@
 import { Duration } from "aws-cdk-lib";
-import { RecursiveLoop } from "aws-cdk-lib/aws-lambda";
+import { type Function as LambdaFunction, RecursiveLoop } from "aws-cdk-lib/aws-lambda";
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
-import type { ITopic } from "aws-cdk-lib/aws-sns";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
@@ -9,16 +8,16 @@ import { carrelFunction } from "./carrel-function.ts";
 import { ATTEMPTS, retryingQueue } from "./retrying-queue.ts";
 
 const TIMEOUT = Duration.minutes(15);
-/** As many bulk writers as the default domain should see at once. */
-const WORKERS = 4;
 
 /** The job queue and the worker that it feeds. */
 export class Jobs extends Construct {
   readonly queue: IQueue;
+  readonly worker: LambdaFunction;
 
-  constructor(scope: Construct, id: string, { storage, search, environment }: Backend, alerts: ITopic) {
+  constructor(scope: Construct, id: string, backend: Backend) {
     super(scope, id);
-    this.queue = retryingQueue(this, {
+    const { storage, search, alerts, concurrency, deployment, environment } = backend;
+    this.queue = retryingQueue(this, "Jobs", alerts, {
       fifo: true,
       // Only for schedules, which cannot give a deduplication id. Carrel gives each message its own.
       contentBasedDeduplication: true,
@@ -35,22 +34,35 @@ export class Jobs extends Construct {
       environment: {
         ...environment,
         CARREL_QUEUE_URL: this.queue.queueUrl,
-        CARREL_ALERT_TOPIC: alerts.topicArn,
+        CARREL_ALERT_TOPIC: alerts.topic.topicArn,
         CARREL_JOB_ATTEMPTS: String(ATTEMPTS),
       },
     });
-    // Limited here, as reserved concurrency uses up receives and fails to deploy under a new account's quota.
+    // Limited here, as a throttled function would use up its messages' receives.
     worker.addEventSource(
       new SqsEventSource(this.queue, {
         batchSize: 1,
-        maxConcurrency: WORKERS,
+        maxConcurrency: deployment.workers,
         reportBatchItemFailures: true,
       }),
     );
+    this.worker = worker;
     this.queue.grant(worker, "sqs:SendMessage");
-    alerts.grantPublish(worker);
+    alerts.topic.grantPublish(worker);
     storage.grantReadOriginals(worker);
     storage.grantReadWriteState(worker);
     search.grantReadWrite(worker);
+    concurrency.reserveForQueue(worker, deployment.workers);
+
+    alerts.alarm("WorkerThrottled", worker.metricThrottles());
+    for (const name of ["AuditsFailing", "AuditsOverdue"] as const) {
+      alerts.alarm(name, alerts.metric(name, { period: Duration.days(1), statistic: "Maximum" }));
+    }
+    alerts.graph(
+      "Jobs: turns",
+      alerts.metric("TurnsDone"),
+      alerts.metric("TurnsFailed"),
+      worker.metricErrors(),
+    );
   }
 }

@@ -1,17 +1,28 @@
 import { Stack } from "aws-cdk-lib";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
+import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
-import { StringParameter } from "aws-cdk-lib/aws-ssm";
 import { Construct } from "constructs";
 import type { z } from "zod";
-import { parseSettings, type settingsSchema } from "../shared/config/settings.ts";
+import { deploymentSchema } from "../shared/config/deployment.ts";
+import { parseSettings, type Settings, type settingsSchema } from "../shared/config/settings.ts";
+import { SetupError } from "../shared/errors.ts";
+import { acknowledgeFindings } from "./acknowledged.ts";
 import { Alerts } from "./alerts.ts";
+import { Concurrency } from "./concurrency.ts";
+import { Egress } from "./egress.ts";
+import { Imports } from "./imports.ts";
 import { Intake } from "./intake.ts";
 import { Jobs } from "./jobs.ts";
+import { describeStack } from "./parameter.ts";
 import { Schedules } from "./schedules.ts";
 import { Search } from "./search.ts";
 import { Site } from "./site.ts";
 import { Storage } from "./storage.ts";
+import { Upkeep } from "./upkeep.ts";
+
+/** Lambda allows 4 KB for all variables. The others hold names and addresses, whose lengths only AWS knows. */
+const MOST_SETTINGS_BYTES = 3000;
 
 export interface ReadingRoomProps {
   /** What carrel.json would hold. */
@@ -23,17 +34,22 @@ export class ReadingRoom extends Construct {
   readonly archiveBucket: IBucket;
   readonly stateBucket: IBucket;
   readonly alertTopic: ITopic;
+  /** Holds the logins of `sources`, if there are any. */
+  readonly syncSecret?: ISecret;
   readonly portalUrl: string;
   readonly replayUrl: string;
+  /** The CNAME records that `deployment.hostNames` needs, from each name to its distribution's. */
+  readonly dnsRecords: Record<string, string>;
 
   constructor(scope: Construct, id: string, props: ReadingRoomProps = {}) {
     super(scope, id);
-    const stack = Stack.of(this);
     const settings = parseSettings(props.settings ?? {}, `The settings of ${this.node.path}`);
-    const parameterName = `/carrel/${stack.stackName}`;
+    const deployment = settings.deployment ?? deploymentSchema.parse({});
 
-    const storage = new Storage(this, "Storage", settings);
-    const search = new Search(this, "Search");
+    const alerts = new Alerts(this, "Alerts", deployment.alertEmail);
+    const upkeep = new Upkeep(this, "Upkeep", alerts);
+    const storage = new Storage(this, "Storage", settings, deployment);
+    const search = new Search(this, "Search", deployment, alerts);
     const places = {
       CARREL_ARCHIVE_BUCKET: storage.archive.bucketName,
       CARREL_STATE_BUCKET: storage.state.bucketName,
@@ -41,45 +57,68 @@ export class ReadingRoom extends Construct {
       CARREL_INDEX_PREFIX: search.indexPrefix,
     };
     // In the environment, a changed setting replaces running instances at once.
+    const environment = {
+      ...places,
+      CARREL_STACK: Stack.of(this).stackName,
+      CARREL_SETTINGS: variableOf(settings),
+    };
     const backend = {
+      deployment,
       storage,
       search,
-      environment: { ...places, CARREL_SETTINGS: JSON.stringify(settings) },
+      alerts,
+      concurrency: new Concurrency(upkeep),
+      environment,
     };
 
-    this.alertTopic = new Alerts(this, "Alerts").topic;
-    const { queue } = new Jobs(this, "Jobs", backend, this.alertTopic);
+    const { queue, worker } = new Jobs(this, "Jobs", backend);
     new Intake(this, "Intake", backend, queue);
-    new Schedules(this, "Schedules", queue);
-    const portal = new Site(this, "Portal", backend, {
-      name: "portal",
-      staticPaths: ["/static/*"],
-      parameterName,
-    });
-    const replay = new Site(this, "Replay", backend, {
-      name: "replay",
-      staticPaths: ["/static/*", "/replay/ui.js", "/replay/sw.js"],
-      parameterName,
-    });
+    new Schedules(this, "Schedules", queue, settings);
+    new Egress(this, "Egress", backend, upkeep, settings.archivePrefix);
+    const portal = new Site(this, "Portal", backend, queue);
+    const replay = new Site(this, "Replay", backend, queue);
     storage.grantReadThumbnails(portal);
     // A presigned URL carries the rights of whoever signed it.
     storage.grantReadOriginals(replay);
-    for (const site of [portal, replay]) storage.grantReadCopies(site);
 
+    const sources = Object.values(settings.sources);
+    if (sources.length > 0) {
+      const imports = new Imports(this, "Imports", backend, worker);
+      this.syncSecret = imports.secret;
+      // A streamed crawl stays on its host, which wants the login at every replay.
+      if (sources.some((source) => "stream" in source && source.stream)) {
+        for (const lambda of [...portal.functions, ...replay.functions]) imports.shareLogins(lambda);
+      }
+    }
+
+    const { hostNames } = deployment;
     this.archiveBucket = storage.archive;
     this.stateBucket = storage.state;
+    this.alertTopic = alerts.topic;
     this.portalUrl = portal.url;
     this.replayUrl = replay.url;
-    new StringParameter(this, "Parameter", {
-      parameterName,
-      simpleName: false,
-      description: "Where this Carrel's parts are. Its sites and its command line read this.",
-      stringValue: stack.toJsonString({
-        portalUrl: portal.url,
-        replayUrl: replay.url,
-        settings,
-        env: { ...places, CARREL_QUEUE_URL: queue.queueUrl },
-      }),
+    this.dnsRecords = hostNames
+      ? {
+          [hostNames.portal]: portal.distribution.domainName,
+          [hostNames.replay]: replay.distribution.domainName,
+        }
+      : {};
+    describeStack(this, {
+      portalUrl: portal.url,
+      replayUrl: replay.url,
+      settings,
+      env: { ...places, CARREL_QUEUE_URL: queue.queueUrl },
     });
+    acknowledgeFindings(this);
   }
+}
+
+function variableOf(settings: Settings): string {
+  const json = JSON.stringify(settings);
+  const bytes = Buffer.byteLength(json);
+  if (bytes <= MOST_SETTINGS_BYTES) return json;
+  throw new SetupError(
+    `The settings take ${bytes} bytes, and a stack can hold ${MOST_SETTINGS_BYTES}. ` +
+      "Shorten them, for example by giving trusted roots as fingerprints.",
+  );
 }

@@ -1,22 +1,34 @@
-import { Duration } from "aws-cdk-lib";
+import { Duration, Stack } from "aws-cdk-lib";
 import { Rule, RuleTargetInput, Schedule } from "aws-cdk-lib/aws-events";
 import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
+import type { Settings } from "../shared/config/settings.ts";
+import { syncJobsOf } from "../shared/importers/sources.ts";
 import { groupOf, type Job } from "../shared/jobs/job.ts";
 
-/** Jobs that run by the clock. */
+/** Jobs that run by the clock, or after a deployment. */
 export class Schedules extends Construct {
-  constructor(scope: Construct, id: string, jobs: IQueue) {
+  constructor(scope: Construct, id: string, jobs: IQueue, settings: Settings) {
     super(scope, id);
+    const queueing = (job: Job) => [
+      new SqsQueue(jobs, { message: RuleTargetInput.fromObject(job), messageGroupId: groupOf(job) }),
+    ];
     const every = (name: string, interval: Duration, job: Job, description: string) =>
-      new Rule(this, name, {
-        description,
-        schedule: Schedule.rate(interval),
-        targets: [
-          new SqsQueue(jobs, { message: RuleTargetInput.fromObject(job), messageGroupId: groupOf(job) }),
-        ],
-      });
+      new Rule(this, name, { description, schedule: Schedule.rate(interval), targets: queueing(job) });
+
+    new Rule(this, "Deployed", {
+      description: "Sets up Carrel's index after a deployment, and takes in what the archive already holds",
+      eventPattern: {
+        source: ["aws.cloudformation"],
+        detailType: ["CloudFormation Stack Status Change"],
+        detail: {
+          "stack-id": [Stack.of(this).stackId],
+          "status-details": { status: ["CREATE_COMPLETE", "UPDATE_COMPLETE"] },
+        },
+      },
+      targets: queueing({ kind: "sweep" }),
+    });
     every(
       "Sweep",
       Duration.hours(6),
@@ -29,5 +41,13 @@ export class Schedules extends Construct {
       { kind: "audit" },
       "Reads the day's share of Carrel's archive against its baselines",
     );
+    for (const job of syncJobsOf(settings)) {
+      every(
+        `Sync-${job.source}`,
+        Duration.hours(6),
+        job,
+        `Takes what is new from Carrel's source ${job.source}`,
+      );
+    }
   }
 }

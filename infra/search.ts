@@ -1,22 +1,49 @@
-import { RemovalPolicy } from "aws-cdk-lib";
+import { Arn, ArnFormat, RemovalPolicy } from "aws-cdk-lib";
+import { Metric } from "aws-cdk-lib/aws-cloudwatch";
 import { EbsDeviceVolumeType } from "aws-cdk-lib/aws-ec2";
 import { Effect, type IGrantable, PolicyStatement } from "aws-cdk-lib/aws-iam";
-import { Domain, EngineVersion, type IDomain, TLSSecurityPolicy } from "aws-cdk-lib/aws-opensearchservice";
+import { Domain, EngineVersion, TLSSecurityPolicy } from "aws-cdk-lib/aws-opensearchservice";
 import { Construct } from "constructs";
+import { DEFAULT_DOMAIN, type Deployment } from "../shared/config/deployment.ts";
+import type { Alerts } from "./alerts.ts";
 
-/** The OpenSearch domain. It has no access policy, so it answers only signed requests that IAM allows. */
+/** The OpenSearch domain. A new one has no access policy, so it answers only signed requests that IAM allows. */
 export class Search extends Construct {
-  readonly domain: IDomain;
   readonly url: string;
-  readonly indexPrefix = "carrel";
+  readonly indexPrefix: string;
+  readonly #arn: string;
 
-  constructor(scope: Construct, id: string) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { search = DEFAULT_DOMAIN, existingSearch }: Deployment,
+    alerts: Alerts,
+  ) {
     super(scope, id);
-    this.domain = new Domain(this, "Domain", {
+    const { endpoint, arn, indexPrefix } = existingSearch ?? this.#newDomain(search);
+    this.url = endpoint;
+    this.indexPrefix = indexPrefix;
+    this.#arn = arn;
+
+    const { account = "", resourceName = "" } = Arn.split(arn, ArnFormat.SLASH_RESOURCE_NAME);
+    const dimensionsMap = { DomainName: resourceName, ClientId: account };
+    const metric = (metricName: string, statistic = "Maximum") =>
+      new Metric({ namespace: "AWS/ES", metricName, dimensionsMap, statistic });
+    alerts.alarm("SearchDown", metric("ClusterStatus.red"));
+    alerts.alarm("SearchWritesBlocked", metric("ClusterIndexWritesBlocked"));
+    alerts.alarm("SearchMemory", metric("JVMMemoryPressure"));
+    // AWS blocks writes at the lesser of 20% and 20 GB, and counts in MiB.
+    const lowMiB = existingSearch ? 25 * 1024 : Math.round(search.volumeGiB * 1024 * 0.25);
+    alerts.alarm("SearchDiskLow", metric("FreeStorageSpace", "Minimum"), lowMiB);
+    alerts.graph("Search: processor, percent", metric("CPUUtilization"));
+  }
+
+  #newDomain({ instanceType, nodes, volumeGiB }: typeof DEFAULT_DOMAIN) {
+    const domain = new Domain(this, "Domain", {
       version: EngineVersion.OPENSEARCH_2_19,
-      // The smallest node that AWS advises for production.
-      capacity: { dataNodes: 1, dataNodeInstanceType: "t3.medium.search", multiAzWithStandbyEnabled: false },
-      ebs: { volumeSize: 50, volumeType: EbsDeviceVolumeType.GP3 },
+      capacity: { dataNodes: nodes, dataNodeInstanceType: instanceType, multiAzWithStandbyEnabled: false },
+      zoneAwareness: nodes > 1 ? { enabled: true, availabilityZoneCount: 3 } : undefined,
+      ebs: { volumeSize: volumeGiB, volumeType: EbsDeviceVolumeType.GP3 },
       encryptionAtRest: { enabled: true },
       nodeToNodeEncryption: true,
       enforceHttps: true,
@@ -24,7 +51,7 @@ export class Search extends Construct {
       // It can be rebuilt from the buckets, and would go on being billed by the hour.
       removalPolicy: RemovalPolicy.DESTROY,
     });
-    this.url = `https://${this.domain.domainEndpoint}`;
+    return { endpoint: `https://${domain.domainEndpoint}`, arn: domain.domainArn, indexPrefix: "carrel" };
   }
 
   /** `Domain.grantRead` leaves out POST, which the client uses for any query with a body. */
@@ -39,6 +66,8 @@ export class Search extends Construct {
 
   grantReadWrite(grantee: IGrantable): void {
     this.#add(grantee, Effect.ALLOW, ["Get", "Post", "Put"], [`${this.indexPrefix}-*`]);
+    // One call switches to a new generation and deletes the old.
+    this.#add(grantee, Effect.ALLOW, ["Post"], ["_aliases"]);
   }
 
   #add({ grantPrincipal }: IGrantable, effect: Effect, methods: string[], paths: string[]): void {
@@ -46,7 +75,7 @@ export class Search extends Construct {
       new PolicyStatement({
         effect,
         actions: methods.map((method) => `es:ESHttp${method}`),
-        resources: paths.map((path) => `${this.domain.domainArn}/${path}`),
+        resources: paths.map((path) => `${this.#arn}/${path}`),
       }),
     );
   }

@@ -1,58 +1,57 @@
 import { Duration, Stack } from "aws-cdk-lib";
-import {
-  CachePolicy,
-  CacheQueryStringBehavior,
-  Distribution,
-  HttpVersion,
-  OriginRequestPolicy,
-  ViewerProtocolPolicy,
-} from "aws-cdk-lib/aws-cloudfront";
-import { FunctionUrlOrigin } from "aws-cdk-lib/aws-cloudfront-origins";
-import { type IGrantable, type IPrincipal, PolicyStatement } from "aws-cdk-lib/aws-iam";
-import { FunctionUrlAuthType, type IFunction, InvokeMode } from "aws-cdk-lib/aws-lambda";
+import { CachePolicy, CacheQueryStringBehavior, type Distribution } from "aws-cdk-lib/aws-cloudfront";
+import { type IMetric, MathExpression } from "aws-cdk-lib/aws-cloudwatch";
+import type { IGrantable, IPrincipal } from "aws-cdk-lib/aws-iam";
+import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
+import { behind, distribution, UNCACHED } from "./front.ts";
+import { grantReadParameter } from "./parameter.ts";
 
-export interface SiteProps {
-  name: "portal" | "replay";
-  /** Path patterns of files that are the same for every reader, and so may be cached. */
-  staticPaths: string[];
-  /** The SSM parameter that holds both sites' addresses. */
-  parameterName: string;
-}
+const PLAYER_PATHS = ["/static/*", "/replay/ui.js", "/replay/sw.js"];
 
-/** CloudFront keeps these for 10 s even with caching off, under a key that leaves out the query. */
-const CACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
+/**
+ * `staticPaths` are the same for every reader, and so may be cached. Replies at `streamedPaths` may pass
+ * the 6 MB that a function can return in one piece.
+ */
+const SITES = {
+  Portal: {
+    name: "portal",
+    host: "portal",
+    staticPaths: ["/static/*"],
+    streamedPaths: ["/cdx", "/timemap/*", "/api/pages/*"],
+  },
+  Replay: {
+    name: "replay",
+    host: "replay",
+    staticPaths: PLAYER_PATHS,
+    streamedPaths: ["/web/*"],
+  },
+  StaffReplay: {
+    name: "staff-replay",
+    host: "staffReplay",
+    staticPaths: PLAYER_PATHS,
+    streamedPaths: ["/ticket/*/web/*"],
+  },
+} as const;
 
-const UNCACHED = {
-  // Every answer rests on the access rules of the moment.
-  cachePolicy: CachePolicy.CACHING_DISABLED,
-  originRequestPolicy: OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
-  // Compression may drop Content-Length, without which ReplayWeb.page refuses a manifest.
-  compress: false,
-};
-
-/** Replies at these paths may pass the 6 MB that a function can return in one piece. */
-const STREAMED_PATHS = { portal: ["/cdx", "/timemap/*", "/api/pages/*"], replay: ["/web/*"] };
-
-/** Two functions that only read, with one package and one role, behind a distribution of their own. */
+/** Two functions that write nothing, with one package and one role, behind a distribution of their own. */
 export class Site extends Construct implements IGrantable {
   /** An origin, with no slash at its end. */
   readonly url: string;
+  readonly distribution: Distribution;
   readonly grantPrincipal: IPrincipal;
+  readonly functions: LambdaFunction[];
 
-  constructor(
-    scope: Construct,
-    id: string,
-    backend: Backend,
-    { name, staticPaths, parameterName }: SiteProps,
-  ) {
+  constructor(scope: Construct, id: keyof typeof SITES, backend: Backend, jobs: IQueue) {
     super(scope, id);
-    const stack = Stack.of(this);
+    const { name, host, staticPaths, streamedPaths } = SITES[id];
+    const { storage, search, alerts, concurrency, deployment } = backend;
     const runtime = {
       memorySize: 1024,
-      environment: { ...backend.environment, CARREL_PARAMETER: parameterName },
+      environment: { ...backend.environment, CARREL_QUEUE_URL: jobs.queueUrl },
     };
     const site = carrelFunction(this, name, {
       ...runtime,
@@ -69,26 +68,46 @@ export class Site extends Construct implements IGrantable {
       timeout: Duration.minutes(5),
     });
     this.grantPrincipal = site.grantPrincipal;
-    backend.storage.grantReadCatalog(site);
-    backend.search.grantRead(site);
-    // By name: the parameter holds this site's address, so a reference to it would be a dependency cycle.
-    const parameterArn = stack.formatArn({ service: "ssm", resource: `parameter${parameterName}` });
-    site.addToRolePolicy(new PolicyStatement({ actions: ["ssm:GetParameter"], resources: [parameterArn] }));
+    this.functions = [site, streamer];
+    // An access copy is made when it is first asked for.
+    jobs.grant(site, "sqs:SendMessage");
+    storage.grantReadCatalog(site);
+    storage.grantReadCopies(site);
+    search.grantRead(site);
+    grantReadParameter(site);
+    concurrency.reserve(site, deployment.siteConcurrency);
+    concurrency.reserve(streamer, Math.ceil(deployment.siteConcurrency / 5));
 
     const common = behind(site, InvokeMode.BUFFERED);
     const cached = { ...common, cachePolicy: this.#staticCache(), compress: true };
     const streamed = { ...behind(streamer, InvokeMode.RESPONSE_STREAM), ...UNCACHED };
-    const distribution = new Distribution(this, "Distribution", {
-      comment: `Carrel's ${name} (${stack.stackName})`,
-      httpVersion: HttpVersion.HTTP2_AND_3,
+    const front = distribution(this, {
+      comment: `Carrel's ${name} (${Stack.of(this).stackName})`,
+      hostName: deployment.hostNames?.[host],
+      certificateArn: deployment.hostNames?.certificateArn,
       defaultBehavior: { ...common, ...UNCACHED },
       additionalBehaviors: Object.fromEntries([
         ...staticPaths.map((path) => [path, cached]),
-        ...STREAMED_PATHS[name].map((path) => [path, streamed]),
+        ...streamedPaths.map((path) => [path, streamed]),
       ]),
-      errorResponses: CACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
     });
-    this.url = `https://${distribution.distributionDomainName}`;
+    this.url = front.url;
+    this.distribution = front.distribution;
+
+    // Its failed requests count as replay's.
+    if (id === "StaffReplay") return;
+    // CloudFront's own figures are kept in us-east-1, where an alarm of another region cannot read them.
+    alerts.alarm(
+      `${id}Errors`,
+      total(alerts.metric(`${id}Errors`), site.metricErrors(), streamer.metricErrors()),
+    );
+    alerts.alarm(`${id}Throttled`, total(site.metricThrottles(), streamer.metricThrottles()));
+    alerts.graph(`${id}: requests`, site.metricInvocations(), streamer.metricInvocations());
+    alerts.graph(`${id}: milliseconds, p95`, site.metricDuration({ statistic: "p95" }));
+  }
+
+  addEnvironment(name: string, value: string): void {
+    for (const lambda of this.functions) lambda.addEnvironment(name, value);
   }
 
   /** Keeps a file for as long as the function's Cache-Control says, and no longer. */
@@ -103,10 +122,8 @@ export class Site extends Construct implements IGrantable {
   }
 }
 
-function behind(lambda: IFunction, invokeMode: InvokeMode) {
-  const functionUrl = lambda.addFunctionUrl({ authType: FunctionUrlAuthType.AWS_IAM, invokeMode });
-  return {
-    origin: FunctionUrlOrigin.withOriginAccessControl(functionUrl),
-    viewerProtocolPolicy: ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
-  };
+function total(...metrics: IMetric[]): IMetric {
+  const usingMetrics = Object.fromEntries(metrics.map((metric, n) => [`m${n}`, metric]));
+  const expression = metrics.map((_, n) => `FILL(m${n}, 0)`).join(" + ");
+  return new MathExpression({ label: "Requests", expression, usingMetrics });
 }

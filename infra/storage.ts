@@ -10,38 +10,61 @@ import {
   type LifecycleRule,
 } from "aws-cdk-lib/aws-s3";
 import { Construct } from "constructs";
+import type { Deployment } from "../shared/config/deployment.ts";
+import type { Settings } from "../shared/config/settings.ts";
 
-/** The archive bucket, which holds the originals, and the state bucket, which holds catalog/ and derived/. */
+/** The archive bucket, which holds the originals, and the state bucket, which holds catalog/, derived/ and backups/. */
 export class Storage extends Construct {
   readonly archive: IBucket;
   readonly state: IBucket;
   readonly #originals: string;
+  readonly #keyArn?: string;
 
-  constructor(scope: Construct, id: string, { archivePrefix }: { archivePrefix: string }) {
+  constructor(scope: Construct, id: string, { archivePrefix, signIn }: Settings, deployment: Deployment) {
     super(scope, id);
-    const archive = this.#bucket("Archive", []);
-    // `eventBridgeEnabled` would do this through a helper function with rights of its own.
-    (archive.node.defaultChild as CfnBucket).notificationConfiguration = {
-      eventBridgeConfiguration: { eventBridgeEnabled: true },
-    };
-    this.archive = archive;
-    this.state = this.#bucket("State", [
-      { prefix: "derived/", noncurrentVersionExpiration: Duration.days(1), expiredObjectDeleteMarker: true },
-    ]);
+    this.archive = this.#archive(deployment.archiveBucket, Boolean(signIn));
+    this.state = deployment.stateBucket
+      ? Bucket.fromBucketName(this, "State", deployment.stateBucket)
+      : this.#bucket("State", [
+          {
+            prefix: "derived/",
+            noncurrentVersionExpiration: Duration.days(1),
+            expiredObjectDeleteMarker: true,
+          },
+          {
+            prefix: "backups/",
+            noncurrentVersionExpiration: Duration.days(30),
+            expiredObjectDeleteMarker: true,
+          },
+        ]);
+    this.#keyArn = deployment.archiveKeyArn;
     // IAM reads these three as wildcards and variables unless they are wrapped.
-    this.#originals = archive.arnForObjects(`${archivePrefix.replace(/[*?$]/g, (sign) => `\${${sign}}`)}*`);
+    this.#originals = this.archive.arnForObjects(
+      `${archivePrefix.replace(/[*?$]/g, (sign) => `\${${sign}}`)}*`,
+    );
   }
 
-  /** The only right to originals that Storage gives. */
   grantReadOriginals(grantee: IGrantable): void {
     // Without ListBucket on the whole bucket, an absent key answers 403 and not 404.
     allow(grantee, ["s3:ListBucket"], [this.archive.bucketArn]);
     allow(grantee, ["s3:GetObject", "s3:GetObjectVersion"], [this.#originals]);
+    if (this.#keyArn) allow(grantee, ["kms:Decrypt"], [this.#keyArn]);
+  }
+
+  /** S3 itself refuses a write that does not say "only if the key is free", so none can overwrite. */
+  grantAddOriginals(grantee: IGrantable): void {
+    allow(grantee, ["s3:PutObject"], [this.#originals], { Null: { "s3:if-none-match": "false" } });
+    // Starting an upload and sending its parts cannot carry that header, and create no object.
+    allow(grantee, ["s3:PutObject"], [this.#originals], { Bool: { "s3:ObjectCreationOperation": "false" } });
+    allow(grantee, ["s3:AbortMultipartUpload"], [this.#originals]);
+    allow(grantee, ["s3:ListBucketMultipartUploads"], [this.archive.bucketArn]);
+    if (this.#keyArn) allow(grantee, ["kms:GenerateDataKey", "kms:Decrypt"], [this.#keyArn]);
   }
 
   grantReadCatalog(grantee: IGrantable): void {
     allow(grantee, ["s3:ListBucket"], [this.state.bucketArn]);
-    allow(grantee, ["s3:GetObject"], [this.#state("catalog")]);
+    const incomplete = this.state.arnForObjects("derived/index-incomplete.json");
+    allow(grantee, ["s3:GetObject"], [this.#state("catalog"), incomplete]);
   }
 
   grantReadThumbnails(grantee: IGrantable): void {
@@ -59,12 +82,37 @@ export class Storage extends Construct {
     allow(
       grantee,
       ["s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", "s3:AbortMultipartUpload", "s3:DeleteObject"],
-      [this.#state("derived")],
+      [this.#state("derived"), this.#state("backups")],
     );
   }
 
   #state(folder: string): string {
     return this.state.arnForObjects(`${folder}/*`);
+  }
+
+  /** Its events go to EventBridge, which cannot clash with the notifications that a bucket has. */
+  #archive(existing: string | undefined, takesUploads: boolean): IBucket {
+    if (existing) {
+      const bucket = Bucket.fromBucketName(this, "Archive", existing);
+      // CDK's helper function reads the bucket's notifications, and writes them back with this added.
+      bucket.enableEventBridgeNotification();
+      return bucket;
+    }
+    const bucket = this.#bucket("Archive", []);
+    // Staff's browsers send the parts of an upload to signed URLs.
+    if (takesUploads) {
+      bucket.addCorsRule({
+        allowedOrigins: ["*"],
+        allowedMethods: [HttpMethods.PUT],
+        allowedHeaders: ["*"],
+        exposedHeaders: ["ETag"],
+      });
+    }
+    // A bucket of our own can do without that helper and its rights.
+    (bucket.node.defaultChild as CfnBucket).notificationConfiguration = {
+      eventBridgeConfiguration: { eventBridgeEnabled: true },
+    };
+    return bucket;
   }
 
   #bucket(id: string, lifecycleRules: LifecycleRule[]): Bucket {
@@ -89,6 +137,11 @@ export class Storage extends Construct {
   }
 }
 
-function allow(grantee: IGrantable, actions: string[], resourceArns: string[]): void {
-  Grant.addToPrincipal({ grantee, actions, resourceArns });
+function allow(
+  grantee: IGrantable,
+  actions: string[],
+  resourceArns: string[],
+  conditions?: Record<string, Record<string, string>>,
+): void {
+  Grant.addToPrincipal({ grantee, actions, resourceArns, conditions });
 }

@@ -1,15 +1,16 @@
-import { type Holdings, holdingsOf } from "../../shared/carrel.ts";
+import { type Carrel, holdingsOf } from "../../shared/carrel.ts";
+import { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
 import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { deployedSettings, required } from "./environment.ts";
+import { deployedUpstream } from "./upstream.ts";
 
 /** Names only the AWS side of each seam, which keeps SQLite's native module out of the bundles. */
-export function deployedHoldings(): Holdings {
+export function deployedHoldings(s3 = s3Client()): Carrel {
   const settings = deployedSettings();
-  const s3 = s3Client();
   const stateBucket = required("CARREL_STATE_BUCKET");
-  return holdingsOf({
+  const holdings = holdingsOf({
     settings,
     archive: new S3Store(s3, required("CARREL_ARCHIVE_BUCKET"), settings.archivePrefix),
     catalog: new S3Store(s3, stateBucket, "catalog/"),
@@ -19,5 +20,11 @@ export function deployedHoldings(): Holdings {
       prefix: required("CARREL_INDEX_PREFIX"),
       sign: true,
     }),
+    upstream: deployedUpstream,
   });
+  return {
+    ...holdings,
+    queue: new SqsQueue(required("CARREL_QUEUE_URL")),
+    backups: new S3Store(s3, stateBucket, "backups/"),
+  };
 }

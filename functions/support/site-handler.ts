@@ -1,18 +1,22 @@
 import { injectLambdaContext } from "@aws-lambda-powertools/logger/middleware";
 import middy from "@middy/core";
 import type { LambdaFunctionURLEvent } from "aws-lambda";
-import type { Holdings } from "../../shared/carrel.ts";
-import { type Addresses, readAddresses } from "./addresses.ts";
+import type { Carrel } from "../../shared/carrel.ts";
+import type { MetricName } from "../../shared/config/metrics.ts";
+import { type Addresses, readStack } from "../../shared/config/stack.ts";
+import { SetupError } from "../../shared/errors.ts";
 import { required } from "./environment.ts";
 import { requestOf, resultOf, streamedResultOf } from "./function-url.ts";
 import { deployedHoldings } from "./holdings.ts";
 import { logger } from "./logger.ts";
+import { report } from "./metrics.ts";
 import { once } from "./once.ts";
 
-type CreateApp = (
-  holdings: Holdings,
-  site: Addresses & { audience: "public" },
-) => { fetch(request: Request): Response | Promise<Response> };
+interface App {
+  fetch(request: Request): Response | Promise<Response>;
+}
+
+type CreateApp = (holdings: Carrel, site: Addresses & { audience: "public" }) => App | Promise<App>;
 
 const UNAVAILABLE = {
   statusCode: 503,
@@ -20,13 +24,23 @@ const UNAVAILABLE = {
   body: "This site is not available just now. Please try again in a minute.\n",
 };
 
+const ERRORS = {
+  portalUrl: "PortalErrors",
+  replayUrl: "ReplayErrors",
+  staffReplayUrl: "ReplayErrors",
+} satisfies Record<string, MetricName>;
+
 /** The handlers for the two function URLs behind a distribution. `streamed` has the paths whose replies may be large. */
 export function siteHandlers(createApp: CreateApp, address: keyof Addresses) {
   const holdings = deployedHoldings();
-  const parameter = required("CARREL_PARAMETER");
+  const stack = required("CARREL_STACK");
+  const countError = () => report({ [ERRORS[address]]: 1 });
   const site = once(async () => {
-    const addresses = await readAddresses(parameter);
-    return { app: createApp(holdings, { ...addresses, audience: "public" }), origin: addresses[address] };
+    // A distribution's host name in its own function's environment would be a dependency cycle.
+    const { addresses } = await readStack(stack);
+    const origin = addresses[address];
+    if (!origin) throw new SetupError(`The stack ${stack} does not yet have a ${address}.`);
+    return { app: await createApp(holdings, { ...addresses, audience: "public" }), origin };
   });
 
   const handlerFor = (toResult: (response: Response) => Promise<object>, streamifyResponse: boolean) =>
@@ -34,11 +48,14 @@ export function siteHandlers(createApp: CreateApp, address: keyof Addresses) {
       .use(injectLambdaContext(logger))
       .onError((request) => {
         logger.error("A request failed", { error: request.error });
+        countError();
         request.response = UNAVAILABLE;
       })
       .handler(async (event) => {
         const { app, origin } = await site();
-        return toResult(await app.fetch(requestOf(event, origin)));
+        const response = await app.fetch(requestOf(event, origin));
+        if (response.status >= 500) countError();
+        return toResult(response);
       });
   return { handler: handlerFor(resultOf, false), streamed: handlerFor(streamedResultOf, true) };
 }

@@ -44,6 +44,8 @@ const hostNames = z
   .strictObject({
     portal: hostName,
     replay: hostName,
+    /** Without it, staff replay keeps CloudFront's own name. */
+    staffReplay: hostName.optional(),
     certificateArn: arn(
       "acm",
       "us-east-1",
@@ -51,10 +53,22 @@ const hostNames = z
       "Give the ARN of a certificate in us-east-1, the only region that CloudFront takes them from",
     ),
   })
-  .refine(({ portal, replay }) => !`.${replay}`.endsWith(`.${portal}`), {
+  .refine(({ portal, replay }) => areApart(portal, replay), {
     path: ["replay"],
-    error: "Archived scripts run here, so it must be neither the portal's name nor a name below it",
-  });
+    error: "Archived scripts run here, so it must not be the portal's name, nor one above or below it",
+  })
+  .refine(
+    ({ portal, replay, staffReplay: own }) => !own || (areApart(own, portal) && areApart(own, replay)),
+    {
+      path: ["staffReplay"],
+      error: "It must not be one of the other two names, nor above or below either",
+    },
+  );
+
+/** A host can set cookies for the names below it, and for those above. */
+function areApart(one: string, other: string): boolean {
+  return !`.${one}`.endsWith(`.${other}`) && !`.${other}`.endsWith(`.${one}`);
+}
 
 /** The part of carrel.json that only a stack reads. */
 export const deploymentSchema = z

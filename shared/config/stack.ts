@@ -1,16 +1,36 @@
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
+import { z } from "zod";
 import { messageOf, SetupError } from "../errors.ts";
 import { parseSeams, type Seams } from "./seams.ts";
 import { parseSettings, type Settings } from "./settings.ts";
+import { parameterOf } from "./stack-parameter.ts";
+
+const addressesSchema = z.object({
+  portalUrl: z.url(),
+  replayUrl: z.url(),
+  staffReplayUrl: z.url().optional(),
+});
+
+export type Addresses = z.infer<typeof addressesSchema>;
+
+export interface DeployedStack {
+  seams: Seams;
+  settings: Settings;
+  addresses: Addresses;
+}
 
 /** What a deployed stack says of itself in its SSM parameter. */
-export async function readStack(name: string): Promise<{ seams: Seams; settings: Settings }> {
-  const parameter = `/carrel/${name}`;
+export async function readStack(name: string): Promise<DeployedStack> {
+  const parameter = parameterOf(name);
   const client = new SSMClient({});
   try {
     const { Parameter } = await client.send(new GetParameterCommand({ Name: parameter }));
-    const { env, settings } = JSON.parse(Parameter?.Value ?? "");
-    return { seams: parseSeams(env, parameter), settings: parseSettings(settings, parameter) };
+    const { env, settings, ...addresses } = JSON.parse(Parameter?.Value ?? "");
+    return {
+      seams: parseSeams(env, parameter),
+      settings: parseSettings(settings, parameter),
+      addresses: addressesSchema.parse(addresses),
+    };
   } catch (cause) {
     const absent = (cause as Error).name === "ParameterNotFound";
     const reason = absent ? `this account and region have no SSM parameter ${parameter}` : messageOf(cause);

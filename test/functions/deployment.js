@@ -8,7 +8,8 @@ import { testBucket } from "../support/buckets.js";
 import { OPENSEARCH_URL, S3_URL } from "../support/needs.js";
 import { testSqs } from "../support/sqs.js";
 import { sampleEvent, startLambda } from "./lambda.js";
-import { distribution, parameterStore, recorder } from "./stand-ins.js";
+import { requestedRight } from "./requested-right.js";
+import { distribution, parameterStore, recorder, secretStore, topic } from "./stand-ins.js";
 
 /** The sample event "intake-upload" or "intake-delete", for another key. */
 export function archiveEvent(sample, key) {
@@ -32,15 +33,15 @@ export async function receiveJob(client, QueueUrl) {
 }
 
 /** The bundled functions with the template's environment, on the test servers. Tests deliver the events. */
-export async function deploy(settings) {
+export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
   const stack = synthesise({ settings });
   const [archive, state] = await Promise.all([0, 1].map(() => testBucket({ versioned: true })));
-  const [{ ExposedHeaders, MaxAge, ...cors }] =
-    stack.resources("S3::Bucket").StorageArchive.CorsConfiguration.CorsRules;
-  const CORSRules = [{ ...cors, ExposeHeaders: ExposedHeaders, MaxAgeSeconds: MaxAge }];
-  await archive.client.send(
-    new PutBucketCorsCommand({ Bucket: archive.name, CORSConfiguration: { CORSRules } }),
-  );
+  for (const [id, { client, name }] of Object.entries({ StorageArchive: archive, StorageState: state })) {
+    const [{ ExposedHeaders, MaxAge, ...cors }] =
+      stack.resources("S3::Bucket")[id].CorsConfiguration.CorsRules;
+    const CORSRules = [{ ...cors, ExposeHeaders: ExposedHeaders, MaxAgeSeconds: MaxAge }];
+    await client.send(new PutBucketCorsCommand({ Bucket: name, CORSConfiguration: { CORSRules } }));
+  }
 
   const sqs = await testSqs();
   const sqsClient = sqs.client();
@@ -61,7 +62,9 @@ export async function deploy(settings) {
   const replay = await distribution("localhost", route("Replay"));
   const parameters = new Map();
   const ssm = await parameterStore(parameters);
-  const servers = [portal, replay, ssm];
+  const messages = [];
+  const [sns, secrets] = await Promise.all([topic(messages), secretStore(logins)]);
+  const servers = [portal, replay, ssm, sns, secrets];
 
   const values = { StorageArchive: archive.name, StorageState: state.name, JobsQueue: queueUrl };
   const local = { CARREL_OPENSEARCH_URL: OPENSEARCH_URL, CARREL_INDEX_PREFIX: `carrel-test-${randomId()}` };
@@ -78,11 +81,15 @@ export async function deploy(settings) {
       return servers.at(-1).url;
     };
     const own = {
-      ...serviceEnv,
       ...local,
+      ...extraEnv,
       CARREL_OPENSEARCH_URL: await through("es", OPENSEARCH_URL),
-      // Replay signs URLs for the browser, which is to read from the S3 server itself.
-      AWS_ENDPOINT_URL_S3: name === "replay" ? S3_URL : await through("s3", S3_URL),
+      // A URL that a function signs leads here too, so a browser's read is checked against the signer's rights.
+      AWS_ENDPOINT_URL_S3: await through("s3", S3_URL),
+      AWS_ENDPOINT_URL_SQS: await through("sqs", sqs.endpoint),
+      AWS_ENDPOINT_URL_SSM: await through("ssm", ssm.url),
+      AWS_ENDPOINT_URL_SNS: await through("sns", sns.url),
+      AWS_ENDPOINT_URL_SECRETS_MANAGER: await through("secretsmanager", secrets.url),
     };
     for (const variant of [name, `${name}, streamed`]) {
       starters[variant] = () => startLambda(name, stack.lambda(variant, values), own);
@@ -110,8 +117,18 @@ export async function deploy(settings) {
     if (!found.ok) throw new Error(await found.text());
   }
   const catalog = new Catalog(new S3Store(state.client, state.name, "catalog/"));
+  /** Each distinct right that a function has asked for: its name, the action, the resource, the context. */
+  function rights() {
+    const asked = calls
+      // A browser's preflight is not signed.
+      .filter(({ method }) => method !== "OPTIONS")
+      .map((call) => [call.name, ...requestedRight(call, values)]);
+    return [...new Map(asked.map((right) => [JSON.stringify(right), right])).values()];
+  }
 
   return {
+    ...{ messages, rights, queueUrl, archive },
+    refused: () => rights().filter((right) => !stack.allows(...right)),
     ...{ stack, lambdas, calls, catalog, parameters, serviceEnv, invoke, nextJob, settle, dropIndexes },
     buckets: { archive: archive.name, state: state.name },
     portalUrl: portal.url,

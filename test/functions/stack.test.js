@@ -12,7 +12,6 @@ import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
 import { deploy } from "./deployment.js";
 import { sampleEvent } from "./lambda.js";
-import { requestedRight } from "./requested-right.js";
 
 const PREFIX = "web archive/";
 const TS = "2024-05-01T10:00:00Z";
@@ -221,12 +220,17 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     await expect.poll(() => found("estuaries"), { timeout: 20_000 }).toHaveLength(1);
   });
 
-  it("made no call to S3 or OpenSearch that their policies would refuse", () => {
-    const asked = aws.calls.map((call) => [call.name, ...requestedRight(call, aws.buckets)]);
-    const distinct = [...new Map(asked.map((right) => [right.join(), right])).values()];
-    expect([...new Set(distinct.map(([name, action]) => `${name} ${action}`))]).toEqual(
-      expect.arrayContaining(["worker s3:GetObjectVersion", "portal es:ESHttpPost", "replay es:ESHttpPost"]),
+  it("made no call that their policies would refuse", () => {
+    expect(aws.rights().map(([name, action]) => `${name} ${action}`)).toEqual(
+      expect.arrayContaining([
+        "intake sqs:SendMessage",
+        "worker s3:GetObjectVersion",
+        "worker sqs:ChangeMessageVisibility",
+        "portal es:ESHttpPost",
+        "replay ssm:GetParameter",
+        "replay s3:GetObject",
+      ]),
     );
-    expect(distinct.filter((right) => !aws.stack.allows(...right))).toEqual([]);
+    expect(aws.refused()).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
-import { json } from "node:stream/consumers";
+import { buffer, json, text } from "node:stream/consumers";
 import { sampleEvent } from "./lambda.js";
 
 async function listen(handle, hostname = "127.0.0.1") {
@@ -27,6 +27,19 @@ export const parameterStore = (parameters) =>
     response.end(JSON.stringify(body));
   });
 
+/** SNS's Publish, into an array. */
+export const topic = (messages) =>
+  listen(async (request, response) => {
+    messages.push(Object.fromEntries(new URLSearchParams(await text(request))));
+    response.end(
+      "<PublishResponse><PublishResult><MessageId>1</MessageId></PublishResult></PublishResponse>",
+    );
+  });
+
+/** Secrets Manager's GetSecretValue, which answers with one secret whatever is asked. */
+export const secretStore = (secret) =>
+  listen((_, response) => response.end(JSON.stringify({ SecretString: JSON.stringify(secret) })));
+
 /** What CloudFront and a function URL do between a browser and a function. */
 export const distribution = (hostname, invoke) =>
   listen(async (request, response) => {
@@ -48,16 +61,19 @@ export const distribution = (hostname, invoke) =>
 
 /** Passes requests on to a real server unchanged, signatures included, and reports each to `record`. */
 export const recorder = (target, record) =>
-  listen((request, response) => {
+  listen(async (request, response) => {
     const { method, headers, url } = request;
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
     const onward = forward(target, { method, headers, path: url }, (answer) => {
       record({
         method,
         url: new URL(url, target),
         headers,
+        body,
         bytes: Number(answer.headers["content-length"] ?? 0),
       });
       answer.pipe(response.writeHead(answer.statusCode, answer.headers));
     });
-    request.pipe(onward.on("error", () => response.destroy()));
+    onward.on("error", () => response.destroy()).end(body);
   });

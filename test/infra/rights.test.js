@@ -47,8 +47,9 @@ describe("the functions' rights", () => {
     expect(who("s3:DeleteObjectVersion", CATALOG)).toEqual([]);
   });
 
-  it("let only intake and the worker queue jobs", () => {
-    expect(who("sqs:SendMessage", "<JobsQueue.Arn>")).toEqual(["intake", "worker"]);
+  it("let every function queue jobs, and only the worker take them", () => {
+    expect(who("sqs:SendMessage", "<JobsQueue.Arn>")).toEqual(FUNCTIONS);
+    expect(who("sqs:ReceiveMessage", "<JobsQueue.Arn>")).toEqual(["worker"]);
   });
 
   it.each(["_search", "_msearch", "_count", "_mget"])("let readers POST to %s", (api) => {
@@ -65,7 +66,7 @@ describe("the functions' rights", () => {
     expect(onDomain(method, path)).toEqual(["worker"]);
   });
 
-  it("reach no index but Carrel's, and delete none", () => {
+  it("neither search nor write any index but Carrel's", () => {
     expect([
       onDomain("Post", "_bulk"),
       onDomain("Post", "loans/_search"),

@@ -12,7 +12,8 @@ export function synthesise(props) {
   const outdir = mkdtempSync(join(tmpdir(), "carrel-cdk-"));
   try {
     const app = new App({ outdir, context: { "aws:cdk:disable-asset-staging": true } });
-    return new Synthesised(Template.fromStack(new CarrelStack(app, "Library", props)));
+    const stack = new CarrelStack(app, "Library", props);
+    return new Synthesised(Template.fromStack(stack), stack);
   } finally {
     rmSync(outdir, { recursive: true });
   }
@@ -22,8 +23,9 @@ export function synthesise(props) {
 const shortName = (logicalId) => logicalId.replace(/^Carrel(.*?)([0-9A-F]{8})?$/, "$1");
 
 class Synthesised {
-  constructor(template) {
+  constructor(template, construct) {
     this.template = template;
+    this.construct = construct;
   }
 
   /** Resources of a type by short name. A reference reads `<JobsQueue.Arn>`, unless `values` has that name. */
@@ -49,14 +51,26 @@ class Synthesised {
       .flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
   }
 
-  /** Whether a function's own policy allows a call. It knows wildcards and denials, but no conditions. */
-  allows(name, action, resource) {
+  /** Whether a function's own policy allows a call. `context` has the call's condition keys. */
+  allows(name, action, resource, context = {}) {
     const effects = this.statements(name)
       .filter(({ Action, Resource }) => matches(Action, action) && matches(Resource, resource))
+      .filter(({ Condition = {} }) => holds(Condition, context))
       .map(({ Effect }) => Effect);
     return effects.includes("Allow") && !effects.includes("Deny");
   }
 }
+
+/** Any other operator throws, so that it cannot pass unread. */
+const OPERATORS = {
+  Null: (given, wanted) => String(given === undefined) === wanted,
+  Bool: (given, wanted) => String(given) === wanted,
+};
+
+const holds = (condition, context) =>
+  Object.entries(condition).every(([operator, tests]) =>
+    Object.entries(tests).every(([key, wanted]) => OPERATORS[operator](context[key], wanted)),
+  );
 
 export function matches(patterns, text) {
   const toRegExp = (token) => {

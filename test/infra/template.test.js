@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { parameterOf } from "../../shared/config/stack-parameter.ts";
 import { groupOf, jobSchema } from "../../shared/jobs/job.ts";
 import { synthesise } from "./synthesised.js";
 
@@ -35,16 +36,17 @@ describe.each(["StorageArchive", "StorageState"])("the bucket %s", (name) => {
     expect(rule.ExposedHeaders).toContain("Content-Range");
   });
 
-  it("expires only abandoned uploads and old derived data", () => {
+  it("expires only abandoned uploads and old versions of derived data and backups", () => {
     const derived = {
       Prefix: "derived/",
       NoncurrentVersionExpiration: { NoncurrentDays: 1 },
       ExpiredObjectDeleteMarker: true,
       Status: "Enabled",
     };
+    const backups = { ...derived, Prefix: "backups/", NoncurrentVersionExpiration: { NoncurrentDays: 30 } };
     expect(bucket.LifecycleConfiguration.Rules).toEqual([
       { AbortIncompleteMultipartUpload: { DaysAfterInitiation: 7 }, Status: "Enabled" },
-      ...(name === "StorageState" ? [derived] : []),
+      ...(name === "StorageState" ? [derived, backups] : []),
     ]);
   });
 });
@@ -144,9 +146,10 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
   });
 
   it("may read the parameter that holds its address", () => {
-    const { CARREL_PARAMETER } = stack.lambda(site.toLowerCase()).Environment.Variables;
-    expect(CARREL_PARAMETER).toBe(all("SSM::Parameter")[0].Name);
-    const arn = `arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${CARREL_PARAMETER}`;
+    const { CARREL_STACK } = stack.lambda(site.toLowerCase()).Environment.Variables;
+    const [{ Name }] = all("SSM::Parameter");
+    expect(Name).toBe(parameterOf(CARREL_STACK));
+    const arn = `arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${Name}`;
     expect(stack.allows(site.toLowerCase(), "ssm:GetParameter", arn)).toBe(true);
   });
 });

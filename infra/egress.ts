@@ -1,0 +1,57 @@
+import { Duration, Stack } from "aws-cdk-lib";
+import { MathExpression, Metric } from "aws-cdk-lib/aws-cloudwatch";
+import { Bucket, type IBucket } from "aws-cdk-lib/aws-s3";
+import { Construct } from "constructs";
+import type { Backend } from "./backend.ts";
+import type { Upkeep } from "./upkeep.ts";
+
+const period = Duration.days(1);
+
+/** Browsers read archives straight from the buckets. Nothing caps that, so an alarm watches it. */
+export class Egress extends Construct {
+  constructor(
+    scope: Construct,
+    id: string,
+    { storage, alerts, deployment }: Backend,
+    private readonly upkeep: Upkeep,
+    archivePrefix: string,
+  ) {
+    super(scope, id);
+    const downloaded = new MathExpression({
+      label: "GiB downloaded, less the workers' own reading",
+      expression: `(FILL(originals, 0) + FILL(copies, 0) - FILL(workers, 0)) / ${2 ** 30}`,
+      usingMetrics: {
+        originals: this.#downloaded("Originals", storage.archive, archivePrefix),
+        copies: this.#downloaded("Copies", storage.state, "derived/copies/"),
+        workers: alerts.metric("OriginalBytesRead", { period }),
+      },
+      period,
+    });
+    alerts.alarm("BucketEgress", downloaded, deployment.egressAlarmGiB);
+  }
+
+  /** S3 counts requests only where it is asked to. */
+  #downloaded(name: string, bucket: IBucket, prefix: string): Metric {
+    const Id = `${Stack.of(this).stackName.slice(0, 50)}-${name}`;
+    if (bucket instanceof Bucket) {
+      bucket.addMetric({ id: Id, prefix: prefix || undefined });
+    } else {
+      const MetricsConfiguration = { Id, Filter: prefix ? { Prefix: prefix } : undefined };
+      this.upkeep.keep(this, name, {
+        service: "s3",
+        action: "putBucketMetricsConfiguration",
+        input: { Bucket: bucket.bucketName, Id, MetricsConfiguration },
+        right: "s3:PutMetricsConfiguration",
+        resource: bucket.bucketArn,
+      });
+    }
+    const dimensionsMap = { BucketName: bucket.bucketName, FilterId: Id };
+    return new Metric({
+      namespace: "AWS/S3",
+      metricName: "BytesDownloaded",
+      dimensionsMap,
+      statistic: "Sum",
+      period,
+    });
+  }
+}

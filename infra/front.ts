@@ -1,0 +1,56 @@
+import { Duration } from "aws-cdk-lib";
+import { Certificate } from "aws-cdk-lib/aws-certificatemanager";
+import {
+  CachePolicy,
+  Distribution,
+  type DistributionProps,
+  HttpVersion,
+  OriginRequestPolicy,
+  SecurityPolicyProtocol,
+  ViewerProtocolPolicy,
+} from "aws-cdk-lib/aws-cloudfront";
+import { FunctionUrlOrigin } from "aws-cdk-lib/aws-cloudfront-origins";
+import { FunctionUrlAuthType, type IFunction, type InvokeMode } from "aws-cdk-lib/aws-lambda";
+import type { Construct } from "constructs";
+
+/** CloudFront keeps these for 10 s even with caching off, under a key that leaves out the query. */
+const CACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
+
+export const UNCACHED = {
+  // Every answer rests on the access rules of the moment.
+  cachePolicy: CachePolicy.CACHING_DISABLED,
+  originRequestPolicy: OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
+  // Compression may drop Content-Length, without which ReplayWeb.page refuses a manifest.
+  compress: false,
+};
+
+/** The part of a behaviour that leads to a function, which then answers its distribution alone. */
+export function behind(lambda: IFunction, invokeMode: InvokeMode) {
+  const functionUrl = lambda.addFunctionUrl({ authType: FunctionUrlAuthType.AWS_IAM, invokeMode });
+  return {
+    origin: FunctionUrlOrigin.withOriginAccessControl(functionUrl),
+    viewerProtocolPolicy: ViewerProtocolPolicy.REDIRECT_TO_HTTPS,
+  };
+}
+
+interface FrontProps extends DistributionProps {
+  hostName?: string;
+  certificateArn?: string;
+}
+
+/** `url` is an origin, with no slash at its end. */
+export function distribution(scope: Construct, { hostName, certificateArn, ...props }: FrontProps) {
+  const own = hostName &&
+    certificateArn && {
+      domainNames: [hostName],
+      certificate: Certificate.fromCertificateArn(scope, "Certificate", certificateArn),
+      minimumProtocolVersion: SecurityPolicyProtocol.TLS_V1_2_2021,
+    };
+  const made = new Distribution(scope, "Distribution", {
+    httpVersion: HttpVersion.HTTP2_AND_3,
+    errorResponses: CACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
+    ...own,
+    ...props,
+  });
+  return { url: `https://${own ? hostName : made.distributionDomainName}`, distribution: made };
+}

@@ -1,0 +1,31 @@
+import { SecretValue } from "aws-cdk-lib";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import type { Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
+import { type ISecret, Secret } from "aws-cdk-lib/aws-secretsmanager";
+import { Construct } from "constructs";
+import type { Backend } from "./backend.ts";
+
+/** What a stack gains when its settings name sources to sync from. */
+export class Imports extends Construct {
+  readonly secret: ISecret;
+
+  constructor(scope: Construct, id: string, { storage, alerts }: Backend, worker: LambdaFunction) {
+    super(scope, id);
+    // Empty, for the operator to fill. A later deployment leaves the value alone, as the template's does not change.
+    this.secret = new Secret(this, "Logins", {
+      description: "The logins of Carrel's sync sources",
+      secretStringValue: SecretValue.unsafePlainText("{}"),
+    });
+    this.shareLogins(worker);
+    storage.grantAddOriginals(worker);
+    alerts.alarm("SyncsFailing", alerts.metric("SyncsFailing", { statistic: "Maximum" }));
+  }
+
+  shareLogins(lambda: LambdaFunction): void {
+    const { secretArn } = this.secret;
+    lambda.addEnvironment("CARREL_SYNC_SECRET", secretArn);
+    lambda.addToRolePolicy(
+      new PolicyStatement({ actions: ["secretsmanager:GetSecretValue"], resources: [secretArn] }),
+    );
+  }
+}
