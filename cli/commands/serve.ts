@@ -28,6 +28,17 @@ export function addServeCommand(program: Command): void {
     .option("--bind <address>", "listen on this address, and show only public collections", nonEmpty)
     .option("--public-url <url>", "where readers reach the portal; shows only public collections", origin)
     .option("--replay-url <url>", "where readers reach replay, on another host name", origin)
+    .option("--manage", "open the workroom, and print a link that signs you in to it once")
+    .option(
+      "--staff-replay-port <n>",
+      "the port of replay behind sign-in (default: 8082, or a free one with --port 0)",
+      wholeNumber(0, 65535),
+    )
+    .option(
+      "--staff-replay-url <url>",
+      "where staff reach replay behind sign-in, on a third host name",
+      origin,
+    )
     .option("--sample", "add a sample archive if this home has never had a crawl")
     .action((options: Options, command: Command) =>
       withCarrel(command, { runsJobs: true }, async (carrel) => {
@@ -37,7 +48,8 @@ export function addServeCommand(program: Command): void {
         const failed = new AbortController();
         const signal = AbortSignal.any([interruption(0), failed.signal]);
         const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
-        const sites = await startSites(carrel, { ...options, replayPort });
+        const staffReplayPort = options.staffReplayPort ?? (options.port === 0 ? 0 : 8082);
+        const sites = await startSites(carrel, { ...options, replayPort, staffReplayPort });
         try {
           if (options.sample) await addSample(carrel, signal);
           if (signal.aborted) return;
@@ -74,21 +86,25 @@ async function addSample(carrel: OpenCarrel, signal: AbortSignal): Promise<void>
 }
 
 function announce({ archive }: OpenCarrel, sites: Sites, options: Options, json?: boolean): void {
-  const { portalUrl, replayUrl, audience, listening } = sites;
+  const { portalUrl, replayUrl, staffReplayUrl, signInUrl, audience, listening } = sites;
   if (audience === "public") {
     log("Only public collections are shown.");
     if (!options.replayUrl) log("Without --replay-url, pages replay only in a browser on this machine.");
+    if (staffReplayUrl && !options.staffReplayUrl)
+      log("Without --staff-replay-url, pages behind sign-in replay only in a browser on this machine.");
   }
-  const behind = (address: string) => (audience === "public" ? ` (listening on ${address})` : "");
+  const behind = (address?: string) => (audience === "public" ? ` (listening on ${address})` : "");
   const rows = [
     ["Portal", portalUrl + behind(listening.portal)],
     ["Replay", replayUrl + behind(listening.replay)],
+    ...(staffReplayUrl ? [["Staff replay", staffReplayUrl + behind(listening.staffReplay)]] : []),
     [archive instanceof FolderStore ? "Drop folder" : "Archive", archive.location],
+    ...(signInUrl ? [["Sign in, once", signInUrl]] : []),
   ];
   // The JSON is one line, as its reader cannot wait for the output to end.
   if (json)
     process.stdout.write(
-      `${jsonOf({ portalUrl, replayUrl, archive: archive.location, audience, listening })}\n`,
+      `${jsonOf({ portalUrl, replayUrl, staffReplayUrl, signInUrl, archive: archive.location, audience, listening })}\n`,
     );
   else printLines(table(rows));
 }

@@ -2,13 +2,16 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import type { Holdings } from "../../shared/carrel.ts";
 import { messageOf, SetupError } from "../../shared/errors.ts";
 import { createPortal } from "../../shared/portal/app.ts";
 import { createReplay } from "../../shared/replay/app.ts";
+import { rawPath } from "../../shared/web/addresses.ts";
+import type { WorkroomCarrel } from "../../shared/workroom/context.ts";
 import { UsageError } from "../usage.ts";
 
 const LOOPBACK = "127.0.0.1";
+/** Browsers take any name below localhost for this machine. */
+const STAFF_HOST = "staff.localhost";
 
 export interface SiteOptions {
   port: number;
@@ -17,32 +20,45 @@ export interface SiteOptions {
   /** Origins. */
   publicUrl?: string;
   replayUrl?: string;
+  staffReplayPort?: number;
+  staffReplayUrl?: string;
+  manage?: boolean;
 }
 
 export interface Sites {
   audience: "public" | "loopback";
   portalUrl: string;
   replayUrl: string;
+  staffReplayUrl?: string;
+  /** Works once. */
+  signInUrl?: string;
   /** The addresses and ports that a proxy must be pointed at. */
-  listening: { portal: string; replay: string };
+  listening: { portal: string; replay: string; staffReplay?: string };
   close(): void;
 }
 
-/** Starts the portal and replay, each on a port and a host name of its own. */
-export async function startSites(holdings: Holdings, options: SiteOptions): Promise<Sites> {
+/** Starts the portal, replay and, where anyone can sign in, staff replay, each on a port and a host name of its own. */
+export async function startSites(holdings: WorkroomCarrel, options: SiteOptions): Promise<Sites> {
   const { bind = LOOPBACK } = options;
   const ownHost = ["0.0.0.0", "::", "localhost"].includes(bind) ? LOOPBACK : bracketed(bind);
   const portalHost = new URL(options.publicUrl ?? `http://${ownHost}`).hostname;
-  if (portalHost === new URL(options.replayUrl ?? "http://localhost").hostname) {
+  const replayHost = new URL(options.replayUrl ?? "http://localhost").hostname;
+  if (portalHost === replayHost) {
     throw new UsageError(
       `Replay needs another host name than the portal's (${portalHost}), or archived scripts would share its cookies. Set --replay-url.`,
     );
   }
 
+  const hasSignIn = options.manage || holdings.settings.signIn?.issuer;
+  const staffHost = options.staffReplayUrl ? new URL(options.staffReplayUrl).hostname : STAFF_HOST;
+  if (hasSignIn && [portalHost, replayHost].includes(staffHost))
+    throw new UsageError(`Staff replay needs a third host name, not ${staffHost}. Set --staff-replay-url.`);
+
+  const staffReplay = createServer();
   const portal = createServer();
   const replay = createServer();
   const close = () => {
-    for (const server of [portal, replay]) server.close().closeAllConnections();
+    for (const server of [portal, replay, staffReplay]) server.close().closeAllConnections();
   };
   try {
     const at = await listen(portal, bind, options.port, "--port");
@@ -54,14 +70,43 @@ export async function startSites(holdings: Holdings, options: SiteOptions): Prom
     );
     const site = {
       audience:
-        options.bind || options.publicUrl || options.replayUrl ? ("public" as const) : ("loopback" as const),
+        options.bind || options.publicUrl || options.replayUrl || options.staffReplayUrl
+          ? ("public" as const)
+          : ("loopback" as const),
       portalUrl: options.publicUrl ?? new URL(`http://${ownHost}:${at.port}`).origin,
       replayUrl: options.replayUrl ?? new URL(`http://localhost:${replayAt.port}`).origin,
     };
-    portal.on("request", guarded(site, "portalUrl", getRequestListener(createPortal(holdings, site).fetch)));
-    replay.on("request", guarded(site, "replayUrl", getRequestListener(createReplay(holdings, site).fetch)));
-    const written = ({ address, port }: AddressInfo) => `${bracketed(address)}:${port}`;
-    return { ...site, listening: { portal: written(at), replay: written(replayAt) }, close };
+    const staffAt = hasSignIn
+      ? await listen(
+          staffReplay,
+          options.staffReplayUrl ? bind : LOOPBACK,
+          options.staffReplayPort ?? 0,
+          "--staff-replay-port",
+        )
+      : undefined;
+    const staffReplayUrl = staffAt && (options.staffReplayUrl ?? `http://${STAFF_HOST}:${staffAt.port}`);
+    const staff = staffReplayUrl
+      ? await (await import("./staff.ts")).staffApps(
+          holdings,
+          { ...site, staffReplayUrl },
+          Boolean(options.manage),
+        )
+      : undefined;
+
+    const all = { ...site, staffReplayUrl };
+    const reading = createPortal(holdings, { ...site, signIn: staff?.signIn });
+    const onPortalHost = (request: Request) =>
+      (staff && /^\/workroom([/?]|$)/.test(rawPath(request.url)) ? staff.workroom : reading).fetch(request);
+    portal.on("request", guarded(all, "portalUrl", getRequestListener(onPortalHost)));
+    replay.on("request", guarded(all, "replayUrl", getRequestListener(createReplay(holdings, site).fetch)));
+    if (staff)
+      staffReplay.on("request", guarded(all, "staffReplayUrl", getRequestListener(staff.staffReplay.fetch)));
+    const listening = {
+      portal: written(at),
+      replay: written(replayAt),
+      staffReplay: staffAt && written(staffAt),
+    };
+    return { ...all, signInUrl: staff?.signInUrl, listening, close };
   } catch (error) {
     close();
     throw error;
@@ -83,11 +128,11 @@ async function listen(server: Server, address: string, port: number, option: str
 
 /** Any site can point a name of its own at this machine, and would then read it as its own origin. */
 function guarded(
-  site: Pick<Sites, "audience" | "portalUrl" | "replayUrl">,
-  which: "portalUrl" | "replayUrl",
+  site: Pick<Sites, "audience" | "portalUrl" | "replayUrl" | "staffReplayUrl">,
+  which: "portalUrl" | "replayUrl" | "staffReplayUrl",
   listener: RequestListener,
 ): RequestListener {
-  const own = new URL(site[which]);
+  const own = new URL(site[which] ?? "");
   return (request, response) => {
     const { host = "", ...headers } = request.headers;
     const asked = /^[\w.:[\]-]+$/.test(host) ? URL.parse(`${own.protocol}//${host}`) : null;
@@ -96,10 +141,13 @@ function guarded(
     if (site.audience === "public") {
       // A proxy may name the address that it connects to. No other site can own such a name.
       const direct = asked && (asked.hostname === "localhost" || isIP(asked.hostname.replace(/[[\]]/g, "")));
-      const replayOnPortalHost =
-        which === "replayUrl" && asked?.hostname === new URL(site.portalUrl).hostname;
-      if (asked?.hostname === own.hostname || (direct && !replayOnPortalHost))
-        return listener(request, response);
+      const others = {
+        portalUrl: [],
+        replayUrl: [site.portalUrl],
+        staffReplayUrl: [site.portalUrl, site.replayUrl],
+      };
+      const onOthersHost = others[which].some((url) => asked?.hostname === new URL(url).hostname);
+      if (asked?.hostname === own.hostname || (direct && !onOthersHost)) return listener(request, response);
     } else if (headers.forwarded || headers["x-forwarded-for"] || headers["x-real-ip"]) {
       return refuse("This server shows unpublished collections. Behind a proxy, start it with --public-url.");
     } else if (asked?.host === own.host) {
@@ -109,6 +157,10 @@ function guarded(
     }
     refuse(`This server answers only at ${own.origin}`);
   };
+}
+
+function written({ address, port }: AddressInfo): string {
+  return `${bracketed(address)}:${port}`;
 }
 
 function bracketed(address: string): string {

@@ -1,0 +1,45 @@
+import { randomId } from "../../shared/ids.ts";
+import { createStaffReplay } from "../../shared/staff/replay.ts";
+import { Seal } from "../../shared/staff/seal.ts";
+import { isPrivateLine } from "../../shared/staff/settings.ts";
+import { createWorkroom } from "../../shared/workroom/app.tsx";
+import type { WorkroomCarrel } from "../../shared/workroom/context.ts";
+import { curator } from "../session.ts";
+import { UsageError } from "../usage.ts";
+
+type Addresses = Record<"portalUrl" | "replayUrl" | "staffReplayUrl", string>;
+
+/** Sign-in, the workroom and staff replay. Their keys last as long as the process. */
+export async function staffApps(carrel: WorkroomCarrel, addresses: Addresses, manage: boolean) {
+  const { portalUrl, staffReplayUrl } = addresses;
+  const open = [portalUrl, staffReplayUrl].find((address) => !isPrivateLine(address));
+  if (open) {
+    throw new UsageError(
+      `Signing in at ${open} would send its cookie in the clear. Give https addresses with --public-url and --staff-replay-url.`,
+    );
+  }
+  const settings = carrel.settings.signIn;
+  const { issuer, clientId } = settings ?? {};
+  const clientSecret = process.env.CARREL_OIDC_CLIENT_SECRET;
+  const provider =
+    settings && issuer && clientId ? { ...settings, issuer, clientId, clientSecret } : undefined;
+  const signIn = {
+    seal: new Seal(randomId(64)),
+    staffReplayUrl,
+    provider: Boolean(provider),
+    workroom: manage,
+  };
+  const link = manage ? { key: randomId(32), name: curator() } : undefined;
+  return {
+    signIn,
+    signInUrl: link && `${portalUrl}/workroom/enter?key=${link.key}`,
+    workroom: await createWorkroom(carrel, {
+      ...addresses,
+      signIn,
+      ownSeal: new Seal(randomId(64)),
+      provider,
+      link,
+    }),
+    staffReplay: createStaffReplay(carrel, { portalUrl, ...signIn }),
+  };
+}

@@ -1,0 +1,29 @@
+import { readStack } from "../shared/config/stack.ts";
+import { SetupError } from "../shared/errors.ts";
+import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
+import { Seal } from "../shared/staff/seal.ts";
+import { createWorkroom } from "../shared/workroom/app.tsx";
+import { required } from "./support/environment.ts";
+import { deployedSignIn, readSecret } from "./support/sign-in.ts";
+import { siteHandlers } from "./support/site-handler.ts";
+
+export const { handler } = siteHandlers(async (holdings, site) => {
+  const [signIn, ownKey, { settings }] = await Promise.all([
+    deployedSignIn(holdings, site),
+    readSecret(required("CARREL_WORKROOM_KEY")),
+    // Only the parameter names the pool that the stack made.
+    readStack(required("CARREL_STACK")),
+  ]);
+  const { issuer, clientId, clientSecretName } = settings.signIn ?? {};
+  if (!signIn || !settings.signIn || !issuer || !clientId) throw new SetupError("This stack has no sign-in.");
+  const clientSecret = clientSecretName && (await readSecret(clientSecretName));
+  return createWorkroom(
+    { ...holdings, queue: new SqsQueue(required("CARREL_QUEUE_URL")) },
+    {
+      ...site,
+      signIn,
+      ownSeal: new Seal(ownKey),
+      provider: { ...settings.signIn, issuer, clientId, clientSecret },
+    },
+  );
+}, "portalUrl");

@@ -1,0 +1,149 @@
+import { Duration, Fn, RemovalPolicy, Stack, Validations } from "aws-cdk-lib";
+import { AllowedMethods } from "aws-cdk-lib/aws-cloudfront";
+import {
+  AccountRecovery,
+  CfnManagedLoginBranding,
+  FeaturePlan,
+  type IUserPool,
+  ManagedLoginVersion,
+  Mfa,
+  OAuthScope,
+  UserPool,
+} from "aws-cdk-lib/aws-cognito";
+import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
+import { Secret } from "aws-cdk-lib/aws-secretsmanager";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import { Construct } from "constructs";
+import type { SignInSettings } from "../shared/staff/settings.ts";
+import type { Backend } from "./backend.ts";
+import { carrelFunction } from "./carrel-function.ts";
+import { behind, UNCACHED } from "./front.ts";
+import { grantReadParameter } from "./parameter.ts";
+import type { Site } from "./site.ts";
+
+/** Enough for a few curators, each sending several parts at once. */
+const WORKROOM_CONCURRENCY = 10;
+
+export interface StaffProps {
+  signIn: SignInSettings;
+  queue: IQueue;
+  portal: Site;
+  staffReplay: Site;
+}
+
+/** Sign-in, and the workroom: the one function behind the portal's host name that can write. */
+export class Staff extends Construct {
+  readonly workroom: LambdaFunction;
+  /** Absent with the institution's own provider. */
+  readonly userPool?: IUserPool;
+  /** With the pool filled in. It goes in the stack's parameter: in an environment it would be a dependency cycle. */
+  readonly signIn: SignInSettings;
+
+  constructor(scope: Construct, id: string, backend: Backend, props: StaffProps) {
+    super(scope, id);
+    const { signIn, queue, portal, staffReplay } = props;
+    this.workroom = this.#workroom(backend, queue);
+    const { origin, ...behaviour } = behind(this.workroom, InvokeMode.BUFFERED);
+    portal.distribution.addBehavior("/workroom*", origin, {
+      ...behaviour,
+      ...UNCACHED,
+      allowedMethods: AllowedMethods.ALLOW_ALL,
+    });
+    backend.storage.grantReadOriginals(staffReplay);
+
+    this.#key("ReadingKey", "CARREL_READING_KEY", [
+      this.workroom,
+      ...portal.functions,
+      ...staffReplay.functions,
+    ]);
+    this.#key("WorkroomKey", "CARREL_WORKROOM_KEY", [this.workroom]);
+    if (signIn.clientSecretName)
+      Secret.fromSecretNameV2(this, "ClientSecret", signIn.clientSecretName).grantRead(this.workroom);
+
+    const made = signIn.issuer ? undefined : this.#pool(signIn, portal.url);
+    this.userPool = made?.pool;
+    this.signIn = { ...signIn, ...made?.settings };
+  }
+
+  #workroom({ storage, search, concurrency, environment }: Backend, queue: IQueue): LambdaFunction {
+    const workroom = carrelFunction(this, "workroom", {
+      memorySize: 1024,
+      timeout: Duration.seconds(29),
+      environment: { ...environment, CARREL_QUEUE_URL: queue.queueUrl },
+    });
+    storage.grantReadCatalog(workroom);
+    storage.grantReadOriginals(workroom);
+    storage.grantAddOriginals(workroom);
+    const allow = (action: string, folders: string[]) => {
+      const resources = folders.map((folder) => storage.state.arnForObjects(`${folder}/*`));
+      workroom.addToRolePolicy(new PolicyStatement({ actions: [action], resources }));
+    };
+    allow("s3:GetObject", ["derived"]);
+    // It records what a curator did. Only jobs write a crawl's record or its fixity history.
+    allow("s3:PutObject", ["catalog/actions", "catalog/thumbnails", "derived/audits/runs"]);
+    search.grantRead(workroom);
+    queue.grantSendMessages(workroom);
+    queue.deadLetterQueue?.queue.grantConsumeMessages(workroom);
+    grantReadParameter(workroom);
+    concurrency.reserve(workroom, WORKROOM_CONCURRENCY);
+    return workroom;
+  }
+
+  #key(id: string, variable: string, holders: LambdaFunction[]): void {
+    const secret = new Secret(this, id, {
+      description: "Seals Carrel's cookies. A new value ends every session.",
+      generateSecretString: { passwordLength: 64, excludePunctuation: true },
+    });
+    for (const holder of holders) {
+      holder.addEnvironment(variable, secret.secretArn);
+      secret.grantRead(holder);
+    }
+  }
+
+  #pool({ staffGroup }: SignInSettings, portalUrl: string) {
+    const pool = new UserPool(this, "Pool", {
+      selfSignUpEnabled: false,
+      signInAliases: { email: true },
+      signInCaseSensitive: false,
+      keepOriginal: { email: true },
+      accountRecovery: AccountRecovery.EMAIL_ONLY,
+      mfa: Mfa.REQUIRED,
+      mfaSecondFactor: { otp: true, sms: false },
+      passwordPolicy: {
+        minLength: 12,
+        requireDigits: true,
+        requireLowercase: true,
+        requireUppercase: true,
+        requireSymbols: true,
+      },
+      featurePlan: FeaturePlan.ESSENTIALS,
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
+    Validations.of(pool).acknowledge({
+      id: "AwsSolutions-COG8",
+      reason: "Only an operator makes accounts, and each needs a second factor.",
+    });
+    if (staffGroup) pool.addGroup("StaffGroup", { groupName: staffGroup });
+    // It must be free in the whole region, so it is taken from the stack's own random id.
+    const domainPrefix = `carrel-${Fn.select(2, Fn.split("/", Stack.of(this).stackId))}`;
+    pool.addDomain("Domain", {
+      cognitoDomain: { domainPrefix },
+      managedLoginVersion: ManagedLoginVersion.NEWER_MANAGED_LOGIN,
+    });
+    const { userPoolClientId: clientId } = pool.addClient("Client", {
+      preventUserExistenceErrors: true,
+      oAuth: {
+        flows: { authorizationCodeGrant: true },
+        scopes: [OAuthScope.OPENID, OAuthScope.EMAIL, OAuthScope.PROFILE],
+        callbackUrls: [`${portalUrl}/workroom/callback`],
+      },
+    });
+    new CfnManagedLoginBranding(this, "Branding", {
+      userPoolId: pool.userPoolId,
+      clientId,
+      useCognitoProvidedValues: true,
+    });
+    return { pool, settings: { issuer: pool.userPoolProviderUrl, clientId, groupsClaim: "cognito:groups" } };
+  }
+}

@@ -1,0 +1,93 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
+import { jsxRenderer } from "hono/jsx-renderer";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { EVERYTHING } from "../access/scope.ts";
+import { BadInputError, UsageError } from "../errors.ts";
+import { pageHeaders } from "../portal/headers.ts";
+import { Problem } from "../portal/views/problem.tsx";
+import { visitorOf } from "../staff/session.ts";
+import { type SignInOptions, signInRoutes } from "../staff/sign-in.tsx";
+import { MOST_BYTES } from "../thumbnails/picture.ts";
+import { rawPath, withQuery } from "../web/addresses.ts";
+import { createSite, type SiteEnv } from "../web/site.ts";
+import { absent, type WorkroomCarrel, type WorkroomEnv } from "./context.ts";
+import { collectionRoutes } from "./routes/collections.tsx";
+import { crawlRoutes } from "./routes/crawls.tsx";
+import { overviewRoutes } from "./routes/overview.tsx";
+import { restrictionRoutes } from "./routes/restrictions.tsx";
+import { uploadOrigins, uploadRoutes } from "./routes/uploads.ts";
+
+const MOST_BODY_BYTES = MOST_BYTES + (1 << 20);
+
+export type WorkroomOptions = SignInOptions & { replayUrl: string };
+
+const isWrite = (c: Context) => c.req.method !== "GET" && c.req.method !== "HEAD";
+
+/** All of the portal's host below /workroom: sign-in and, unless `signIn.workroom` is off, whatever writes. */
+export async function createWorkroom(
+  carrel: WorkroomCarrel,
+  options: WorkroomOptions,
+): Promise<Hono<SiteEnv>> {
+  const { portalUrl, replayUrl, signIn } = options;
+  const site = { audience: "public", portalUrl, replayUrl, signIn } as const;
+  const headers = pageHeaders(site, await uploadOrigins(carrel));
+  const app = createSite(carrel, site, headers, ["GET", "HEAD", ...(signIn.workroom ? ["POST", "PUT"] : [])]);
+  app.use(jsxRenderer());
+  app.route("/workroom", signInRoutes(options));
+  if (signIn.workroom) app.route("/workroom", staffRoutes(carrel, options));
+  app.notFound((c) => refuse(c, absent("page")));
+  app.onError((error, c) => refuse(c, error));
+  return app;
+}
+
+function staffRoutes(carrel: WorkroomCarrel, { portalUrl, signIn, ownSeal }: WorkroomOptions) {
+  const tooLarge = () =>
+    Promise.reject(new HTTPException(413, { message: `Send at most ${MOST_BYTES >> 20} MiB.` }));
+  return new Hono<WorkroomEnv>()
+    .use(async (c, next) => {
+      if (isWrite(c) && c.req.header("Origin") !== portalUrl)
+        throw new HTTPException(403, { message: "Changes are taken only from the workroom’s own pages." });
+      const visitor = await visitorOf(c as Context, "workroom", ownSeal);
+      if (!visitor?.staff) {
+        if (await visitorOf(c as Context, "reading", signIn.seal))
+          throw new HTTPException(403, { message: "The workroom is only for staff." });
+        if (isWrite(c))
+          throw new HTTPException(401, {
+            message: "You are not signed in. Sign in from another tab, then try again.",
+          });
+        return c.redirect(withQuery("/workroom/sign-in", { next: rawPath(c.req.url) }));
+      }
+      c.set("carrel", carrel);
+      c.set("ownSeal", ownSeal);
+      c.set("visitor", visitor);
+      c.set("audience", "staff");
+      c.set("scope", EVERYTHING);
+      // Read afresh, so that a curator sees what they have just done.
+      c.set("curation", await carrel.catalog.curation());
+      return next();
+    })
+    .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: tooLarge }))
+    .route("/", overviewRoutes)
+    .route("/collection", collectionRoutes)
+    .route("/crawl", crawlRoutes)
+    .route("/restrictions", restrictionRoutes)
+    .route("/upload", uploadRoutes);
+}
+
+function refuse(c: Context<SiteEnv>, error: Error) {
+  let [status, message]: [ContentfulStatusCode, string] = [400, error.message];
+  if (error instanceof HTTPException) status = error.status;
+  else if (!(error instanceof BadInputError || error instanceof UsageError)) {
+    console.error(error);
+    status = 503;
+    // The cause may name buckets and paths.
+    if (!c.var.visitor) message = "Sign-in is unavailable just now. Try again in a few minutes.";
+  }
+  c.status(status);
+  if (isWrite(c)) return c.json({ error: message });
+  return c.render(
+    <Problem title={status === 404 ? "Page not found" : "This cannot be done"}>{message}</Problem>,
+  );
+}

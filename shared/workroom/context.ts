@@ -1,0 +1,65 @@
+import type { Context } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { z } from "zod";
+import type { Carrel } from "../carrel.ts";
+import type { Action } from "../catalog/actions.ts";
+import { BadInputError, UsageError } from "../errors.ts";
+import type { JobQueue } from "../jobs/job.ts";
+import type { Seal } from "../staff/seal.ts";
+import type { Visitor } from "../staff/session.ts";
+import { thumbnailOf } from "../thumbnails/picture.ts";
+import { keepPicture } from "../thumbnails/stored.ts";
+import { withQuery } from "../web/addresses.ts";
+import type { SiteEnv } from "../web/site.ts";
+
+export type WorkroomCarrel = Carrel & { queue: JobQueue & { backlog(): Promise<number> } };
+
+export interface WorkroomEnv {
+  Variables: SiteEnv["Variables"] & { carrel: WorkroomCarrel; visitor: Visitor; ownSeal: Seal };
+}
+
+export type Asked = Context<WorkroomEnv>;
+
+export const collectionDesk = (id: string, step = "") => withQuery(`/workroom/collection${step}`, { id });
+export const crawlDesk = (id: string, step = "") => `/workroom/crawl/${id}${step}`;
+
+/** A text field. One that is left empty is absent. */
+export const optional = z
+  .string()
+  .trim()
+  .max(4000)
+  .optional()
+  .transform((text) => text || undefined);
+
+export async function formOf<Shape extends z.ZodRawShape>(c: Asked, shape: Shape) {
+  const body = await c.req
+    .parseBody()
+    .catch(() => Promise.reject(new UsageError("The form cannot be read.")));
+  const { data, error } = z.object(shape).safeParse(body);
+  if (data) return data;
+  throw new UsageError(error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`).join(" "));
+}
+
+export function record(c: Asked, action: Action): Promise<void> {
+  return c.var.carrel.catalog.record(action, c.var.visitor.name);
+}
+
+/** The page's script shows the message, on the same page unless another is named. */
+export function done(c: Asked, message: string, location?: string) {
+  return c.json({ message, location });
+}
+
+export function absent(what: string): HTTPException {
+  return new HTTPException(404, { message: `There is no such ${what}. It may have been removed.` });
+}
+
+/** Nothing, if no file was chosen. */
+export async function pinUpload(c: Asked, file?: File) {
+  if (!file?.name) return undefined;
+  const picture = await thumbnailOf(Buffer.from(await file.arrayBuffer())).catch((error) => {
+    throw error instanceof BadInputError
+      ? new UsageError(`Cannot use ${file.name}: ${error.reason}.`)
+      : error;
+  });
+  return keepPicture(c.var.carrel.catalog, picture);
+}

@@ -1,0 +1,31 @@
+import pMap from "p-map";
+import { EVERYTHING } from "../access/scope.ts";
+import type { Holdings } from "../carrel.ts";
+import type { Curation } from "../catalog/actions.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { type Progress, readProgress } from "../jobs/progress.ts";
+
+export type Watched = Crawl & { progress?: Progress };
+
+/** Newest first. From the index, as the catalog takes a read for each. */
+export async function crawlsOf({ index }: Holdings, collection?: string): Promise<Crawl[]> {
+  const crawls: Crawl[] = [];
+  for await (const crawl of index.eachCrawl(EVERYTHING, collection)) crawls.push(crawl);
+  return crawls.sort((a, b) => b.added.localeCompare(a.added));
+}
+
+export function withProgress(holdings: Holdings, crawls: Crawl[]): Promise<Watched[]> {
+  const watch = async (crawl: Crawl) =>
+    crawl.status === "indexing" ? { ...crawl, progress: await readProgress(holdings, crawl) } : crawl;
+  return pMap(crawls, watch, { concurrency: 8 });
+}
+
+/** Those that have crawls, and those that a curator has made and not removed. */
+export function collectionIds({ collections }: Curation, crawls: Crawl[]): string[] {
+  const described = [...collections].filter(([, { removed }]) => !removed).map(([id]) => id);
+  return [...new Set([...described, ...crawls.map(({ collection }) => collection)])].sort();
+}
+
+export function carriesCredentials({ receipt }: Crawl): boolean {
+  return (receipt?.records.withCredentials ?? 0) > 0;
+}

@@ -1,0 +1,94 @@
+import { Hono } from "hono";
+import { z } from "zod";
+import type { Crawl } from "../../catalog/crawl.ts";
+import { checkedMarkdown, pinCapture } from "../../catalog/curating.ts";
+import { UsageError } from "../../errors.ts";
+import { removalJob } from "../../fixity/remove-collection.ts";
+import { newRun, saveRun } from "../../fixity/run.ts";
+import { randomId } from "../../ids.ts";
+import {
+  type Asked,
+  absent,
+  collectionDesk,
+  done,
+  formOf,
+  optional,
+  pinUpload,
+  record,
+  type WorkroomEnv,
+} from "../context.ts";
+import { carriesCredentials, withProgress } from "../holdings.ts";
+import { CrawlDesk } from "../views/crawl.tsx";
+
+async function named(c: Asked): Promise<Crawl> {
+  const crawl = await c.var.carrel.catalog.crawl(c.req.param("id") ?? "");
+  if (!crawl || crawl.removed) throw absent("crawl");
+  return crawl;
+}
+
+export const crawlRoutes = new Hono<WorkroomEnv>()
+  .get("/:id", async (c) => {
+    const backlog = await c.var.carrel.queue.backlog();
+    const [crawl] = await withProgress(c.var.carrel, [await named(c)]);
+    return c.render(<CrawlDesk crawl={crawl as Crawl} busy={backlog > 0} />);
+  })
+  .post("/:id/note", async (c) => {
+    const { id } = await named(c);
+    const note = checkedMarkdown((await formOf(c, { note: z.string() })).note, "The note");
+    await record(c, { kind: "set-crawl", crawl: id, fields: { note } });
+    return done(c, "The note is saved.");
+  })
+  .post("/:id/thumbnail", async (c) => {
+    const { carrel } = c.var;
+    const crawl = await named(c);
+    const { file, url, unpin } = await formOf(c, {
+      file: z.file().optional(),
+      url: optional,
+      unpin: optional,
+    });
+    const thumbnail = unpin
+      ? null
+      : ((await pinUpload(c, file)) ?? (url ? await pinCapture(carrel, crawl, url) : undefined));
+    if (thumbnail === undefined)
+      throw new UsageError("Choose an image file, or give an address in the crawl.");
+    await record(c, { kind: "set-crawl", crawl: crawl.id, fields: { thumbnail } });
+    await carrel.queue.send([{ kind: "thumbnail", key: crawl.source.key }]);
+    return done(c, thumbnail ? "The thumbnail is pinned." : "Carrel chooses the thumbnail again.");
+  })
+  .post("/:id/release", async (c) => {
+    const crawl = await named(c);
+    if (carriesCredentials(crawl) && !(await formOf(c, { despite: optional })).despite)
+      throw new UsageError(
+        "It carries cookies or credentials. To release it all the same, reload this page and tick the box.",
+      );
+    await record(c, { kind: "release-crawl", crawl: crawl.id });
+    return done(c, "The crawl is released.");
+  })
+  .post("/:id/:what{(?:audit|accept)}", async (c) => {
+    const { carrel, visitor } = c.var;
+    const crawl = await named(c);
+    const accept = c.req.param("what") === "accept";
+    if (accept && !(await formOf(c, { confirm: optional })).confirm)
+      throw new UsageError("Tick the box to confirm.");
+    const run = randomId();
+    await record(c, { kind: "request", what: accept ? "accept" : "audit", subject: crawl.source.key });
+    await saveRun(carrel, run, newRun([crawl], { by: visitor.name, accept, unwatched: true }));
+    await carrel.queue.send([{ kind: "verify", run }]);
+    return done(
+      c,
+      accept ? "The file will be read, and taken as the baseline." : "The check has been queued.",
+    );
+  })
+  .post("/:id/remove", async (c) => {
+    const crawl = await named(c);
+    const { confirm, reason } = await formOf(c, { confirm: optional, reason: optional });
+    if (!confirm) throw new UsageError("Tick the box to confirm.");
+    await record(c, { kind: "request", what: "remove", subject: crawl.source.key });
+    await c.var.carrel.queue.send([removalJob(crawl, c.var.visitor.name, reason)]);
+    const stays = c.var.curation.collections.has(crawl.collection);
+    return done(
+      c,
+      `${crawl.source.key} is being removed.`,
+      stays ? collectionDesk(crawl.collection) : "/workroom",
+    );
+  });

@@ -1,0 +1,56 @@
+import { Hono } from "hono";
+import pMap from "p-map";
+import type { RecordedAction } from "../../catalog/actions.ts";
+import { UsageError } from "../../errors.ts";
+import { lastSummary } from "../../fixity/summary.ts";
+import { syncJobsOf } from "../../importers/sources.ts";
+import { retryFailed } from "../../operations/retry.ts";
+import { pageNumber } from "../../portal/parameters.ts";
+import { counted } from "../../portal/wording.ts";
+import { done, formOf, optional, record, type WorkroomEnv } from "../context.ts";
+import { crawlsOf, withProgress } from "../holdings.ts";
+import { Audits } from "../views/audits.tsx";
+import { Log } from "../views/log.tsx";
+import { Overview } from "../views/overview.tsx";
+
+const ACTIONS_PER_PAGE = 50;
+const LATEST_CRAWLS = 10;
+
+export const overviewRoutes = new Hono<WorkroomEnv>()
+  .get("/", async (c) => {
+    const { carrel } = c.var;
+    // The backlog first, so that a page which says that all is done shows all that was done.
+    const backlog = await carrel.queue.backlog();
+    const crawls = await crawlsOf(carrel);
+    const latest = await withProgress(carrel, crawls.slice(0, LATEST_CRAWLS));
+    return c.render(<Overview crawls={crawls} latest={latest} backlog={backlog} />);
+  })
+  .get("/audits", async (c) => {
+    const [crawls, last] = await Promise.all([crawlsOf(c.var.carrel), lastSummary(c.var.carrel)]);
+    return c.render(<Audits crawls={crawls} last={last} />);
+  })
+  .get("/log", async (c) => {
+    const { catalog } = c.var.carrel;
+    const page = pageNumber(c);
+    const names = (await catalog.names("actions/")).reverse();
+    const actions = await pMap(names.slice((page - 1) * ACTIONS_PER_PAGE, page * ACTIONS_PER_PAGE), (name) =>
+      catalog.read<RecordedAction>(`actions/${name}.json`),
+    );
+    const last = Math.ceil(names.length / ACTIONS_PER_PAGE);
+    return c.render(
+      <Log actions={actions.filter((action) => action !== undefined)} page={page} last={last} />,
+    );
+  })
+  .post("/sync", async (c) => {
+    const { source } = await formOf(c, { source: optional });
+    const jobs = syncJobsOf(c.var.carrel.settings).filter((job) => job.source === source);
+    if (jobs.length === 0) throw new UsageError(`carrel.json has no source called ${source}.`);
+    await record(c, { kind: "request", what: "sync", subject: source });
+    await c.var.carrel.queue.send(jobs);
+    return done(c, `The sync of ${source} has been queued.`);
+  })
+  .post("/retry", async (c) => {
+    await record(c, { kind: "request", what: "retry" });
+    const { crawls, jobs } = await retryFailed(c.var.carrel);
+    return done(c, `Queued again: ${counted(crawls, "crawl")} and ${counted(jobs, "other job")}.`);
+  });

@@ -1,0 +1,35 @@
+import type { Crawl } from "../../catalog/crawl.ts";
+import { isOverdue } from "../../fixity/schedule.ts";
+import { headline, problemOf, type Summary } from "../../fixity/summary.ts";
+import { useSite } from "../../portal/views/layout.tsx";
+import { Part, Url } from "../../portal/views/parts.tsx";
+import { moment } from "../../portal/wording.ts";
+import { CrawlRows } from "./crawl-rows.tsx";
+import { Desk } from "./desk.tsx";
+
+const MOST_KEYS = 50;
+
+export function Audits({ crawls, last }: { crawls: Crawl[]; last?: Summary }) {
+  const { settings } = useSite().holdings;
+  return (
+    <Desk title="Audits">
+      <Part title="Failing" note="Open one to see what changed, and to accept it if it was meant.">
+        <CrawlRows crawls={crawls.filter(problemOf)} none="No audit is failing." />
+      </Part>
+      <Part title="Overdue" note={`Every file is read again within ${settings.auditDays} days.`}>
+        <CrawlRows
+          crawls={crawls.filter((crawl) => isOverdue(crawl, settings))}
+          none="No audit is overdue."
+        />
+      </Part>
+      <Part title="Last scheduled run" note="It runs once a day.">
+        <p>{last ? `${moment(last.at)}. ${headline(last)}.` : "There has been none yet."}</p>
+        {last?.uncatalogued.slice(0, MOST_KEYS).map((key) => (
+          <p>
+            Not in the catalog: <Url url={key} />
+          </p>
+        ))}
+      </Part>
+    </Desk>
+  );
+}

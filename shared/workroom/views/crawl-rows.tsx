@@ -1,0 +1,50 @@
+import { problemOf } from "../../fixity/summary.ts";
+import { StatusTag } from "../../portal/views/crawl-state.tsx";
+import { useSite } from "../../portal/views/layout.tsx";
+import { counted, fileSize, moment } from "../../portal/wording.ts";
+import { crawlDesk } from "../context.ts";
+import { carriesCredentials, type Watched } from "../holdings.ts";
+
+const MOST_ROWS = 50;
+
+export function CrawlSummary({ crawl }: { crawl: Watched }) {
+  const { progress, error, warnings } = crawl;
+  const problem = problemOf(crawl);
+  return (
+    <>
+      <div class="meta">
+        <StatusTag crawl={crawl} />
+        {useSite().curation.holds.has(crawl.id) && <span class="tag">Held</span>}
+        {problem && <span class="tag">Audit: {problem}</span>}
+        {carriesCredentials(crawl) && <span class="tag">Cookies or credentials</span>}
+        {crawl.status === "indexed" && <span>{counted(crawl.pages, "page")}</span>}
+        {warnings.length > 0 && <span>{counted(warnings.length, "warning")}</span>}
+        <span>{fileSize(crawl.source.size)}</span>
+        <span>Added {moment(crawl.added)}</span>
+      </div>
+      {progress && <progress value={progress.fraction} aria-label={`Indexing ${crawl.source.key}`} />}
+      {error && (
+        <p>
+          <bdi>{error.message}</bdi>
+        </p>
+      )}
+    </>
+  );
+}
+
+export function CrawlRows({ crawls, none }: { crawls: Watched[]; none?: string }) {
+  if (crawls.length === 0) return <p>{none}</p>;
+  return (
+    <ul class="rows">
+      {crawls.slice(0, MOST_ROWS).map((crawl) => (
+        <li>
+          <a href={crawlDesk(crawl.id)}>
+            <bdi>{crawl.source.key}</bdi>
+          </a>
+          <CrawlSummary crawl={crawl} />
+        </li>
+      ))}
+      {crawls.length > MOST_ROWS && <li>And {counted(crawls.length - MOST_ROWS, "more crawl")}</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,141 @@
+import type { Child } from "hono/jsx";
+import { useRequestContext } from "hono/jsx-renderer";
+import { Layout, useSite } from "../../portal/views/layout.tsx";
+
+const PLACES = {
+  "/workroom": "Overview",
+  "/workroom/restrictions": "Restrictions",
+  "/workroom/audits": "Audits",
+  "/workroom/log": "Log",
+};
+
+/** A page of the workroom. */
+export function Desk({ title, kind, children }: { title: string; kind?: Child; children?: Child }) {
+  const { path } = useRequestContext().req;
+  return (
+    <Layout title={`${title} – Workroom`} sheet={["records", "workroom"]}>
+      <nav class="desk" aria-label="Workroom">
+        <div class="bounded">
+          {Object.entries(PLACES).map(([href, name]) => (
+            <a href={href} aria-current={href === path ? "page" : undefined}>
+              {name}
+            </a>
+          ))}
+          <span>
+            Signed in as <bdi>{useSite().visitor?.name}</bdi>
+          </span>
+        </div>
+      </nav>
+      <section class="bounded">
+        {kind && <p class="kind">{kind}</p>}
+        <h1>
+          <bdi>{title}</bdi>
+        </h1>
+        <noscript>
+          <p class="notice">The workroom needs JavaScript to make changes.</p>
+        </noscript>
+        <div id="said" role="status" tabindex={-1} />
+        {children}
+      </section>
+      <script type="module" src="/static/workroom.js" />
+    </Layout>
+  );
+}
+
+/** The page's script fetches this part again for as long as jobs are under way. */
+export function Live({ busy, children }: { busy: boolean; children?: Child }) {
+  return (
+    <div id="live" data-busy={busy ? "" : undefined}>
+      {children}
+    </div>
+  );
+}
+
+export function Form({ to, children }: { to: string; children?: Child }) {
+  return (
+    <form class="form" method="post" action={to}>
+      {children}
+    </form>
+  );
+}
+
+interface FieldProps {
+  name: string;
+  label: string;
+  hint?: string;
+  value?: string;
+  /** Makes it a text area. */
+  rows?: number;
+  /** Makes it a choice: labels by value. */
+  options?: [value: string, label: string][];
+  type?: "date" | "file";
+  accept?: string;
+  multiple?: boolean;
+  required?: boolean;
+}
+
+export function Field({ label, hint, value, rows, options, ...rest }: FieldProps) {
+  const id = `${rest.name}-field`;
+  const common = { ...rest, id, "aria-describedby": hint && `${id}-hint` };
+  let control = <input {...common} value={value} dir="auto" />;
+  // A browser drops the line break that follows the opening tag.
+  if (rows) control = <textarea {...common} rows={rows} dir="auto">{`\n${value ?? ""}`}</textarea>;
+  if (options) {
+    control = (
+      <select {...common}>
+        {options.map(([option, text]) => (
+          <option value={option} selected={option === value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {hint && <p id={`${id}-hint`}>{hint}</p>}
+      {control}
+    </div>
+  );
+}
+
+export function Tick({
+  children,
+  ...box
+}: {
+  name: string;
+  checked?: boolean;
+  required?: boolean;
+  children?: Child;
+}) {
+  return (
+    <label class="tick">
+      <input type="checkbox" {...box} />
+      <span>{children}</span>
+    </label>
+  );
+}
+
+/** The end of a thumbnail's form. */
+export function PinControls({ pinned }: { pinned: boolean }) {
+  return (
+    <>
+      <Field
+        name="file"
+        type="file"
+        label="Or an image file"
+        hint="PNG, JPEG or WebP."
+        accept="image/png,image/jpeg,image/webp"
+      />
+      <p class="actions">
+        <button type="submit">Pin thumbnail</button>
+        {pinned && (
+          <button type="submit" class="quiet" name="unpin" value="yes">
+            Unpin
+          </button>
+        )}
+      </p>
+    </>
+  );
+}

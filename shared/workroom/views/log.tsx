@@ -1,0 +1,75 @@
+import { describeRestriction } from "../../access/restrictions.ts";
+import type { Action, Curation, RecordedAction } from "../../catalog/actions.ts";
+import { useSite } from "../../portal/views/layout.tsx";
+import { Pagination } from "../../portal/views/pagination.tsx";
+import { Part } from "../../portal/views/parts.tsx";
+import { moment } from "../../portal/wording.ts";
+import { Desk } from "./desk.tsx";
+
+const REQUESTS = {
+  upload: "Uploaded",
+  audit: "Asked for a check of",
+  accept: "Accepted",
+  remove: "Removed",
+  destroy: "Destroyed the file",
+  sync: "Started a sync of",
+  retry: "Retried failed jobs",
+};
+const FIELD_NAMES: Record<string, string> = { holdNew: "holding of new crawls" };
+
+function changes(fields: object): string {
+  const names = Object.keys(fields).map((name) => FIELD_NAMES[name] ?? name);
+  return new Intl.ListFormat("en-GB").format(names) || "name";
+}
+
+function inWords(action: Action, { restrictions }: Curation): string {
+  const rule = "restriction" in action && describeRestriction(restrictions.get(action.restriction) ?? {});
+  switch (action.kind) {
+    case "request":
+      return `${REQUESTS[action.what]} ${action.subject ?? ""}`;
+    case "set-collection": {
+      const { access } = action.fields;
+      return `Set the ${changes(action.fields)} of ${action.collection}${access ? `: it is ${access}` : ""}`;
+    }
+    case "remove-collection":
+      return `Removed the collection ${action.collection}`;
+    case "set-crawl":
+      return `Set the ${changes(action.fields)} of crawl ${action.crawl}`;
+    case "refile-crawl":
+      return `Refiled crawl ${action.crawl} from ${action.from} to ${action.to}`;
+    case "hold-crawl":
+      return `Held crawl ${action.crawl}`;
+    case "release-crawl":
+      return `Released crawl ${action.crawl}`;
+    case "add-restriction":
+      return `Withdrew ${rule}`;
+    case "extend-restriction":
+      return `Withdrew crawl ${action.crawl}, which has the bytes of ${rule}`;
+    case "lift-restriction":
+      return `Lifted the restriction on ${rule}`;
+    default:
+      return (action as Action).kind;
+  }
+}
+
+export function Log({ actions, page, last }: { actions: RecordedAction[]; page: number; last: number }) {
+  const { curation } = useSite();
+  return (
+    <Desk title="Log">
+      <Part title="Actions" note="From the workroom and the command line, newest first.">
+        {actions.length === 0 && <p>None.</p>}
+        <ul class="rows">
+          {actions.map((action) => (
+            <li>
+              <bdi>{inWords(action, curation)}</bdi>
+              <div class="meta">
+                <bdi>{action.by}</bdi> <time datetime={action.at}>{moment(action.at)}</time>
+              </div>
+            </li>
+          ))}
+        </ul>
+        <Pagination page={page} last={last} pathOf={(n) => `/workroom/log?page=${n}`} />
+      </Part>
+    </Desk>
+  );
+}
