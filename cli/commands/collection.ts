@@ -8,6 +8,7 @@ import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { log, table } from "../output.ts";
 import { curator, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
+import { addCollectionDelete } from "./crawl-delete.ts";
 
 type Options = Omit<CollectionFields, "subjects" | "thumbnail"> & {
   subject?: string[];
@@ -29,6 +30,8 @@ export function addCollectionCommand(program: Command): void {
         printResult(command, all, () => (all.length > 0 ? tableOf(all) : ["No collections"]));
       }),
     );
+
+  addCollectionDelete(collection);
 
   collection
     .command("set")

@@ -48,6 +48,8 @@ const FUNCTIONS = {
   },
   portal: { files: [copyStatic] },
   replay: { files: [copyStatic, copyPlayer] },
+  "staff-replay": { files: [copyStatic, copyPlayer] },
+  workroom: {},
 };
 
 /** A package has a dist/ of its own, so that `builtFile` works in it unchanged. */

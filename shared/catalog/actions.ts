@@ -38,7 +38,11 @@ export type Action =
   | RestrictionAction
   | { kind: "remove-collection"; collection: string }
   /** For the record: what a curator set going, which a job or the bucket then does. */
-  | { kind: "request"; what: "upload" | "audit" | "accept" | "remove" | "sync" | "retry"; subject?: string }
+  | {
+      kind: "request";
+      what: "upload" | "audit" | "accept" | "remove" | "destroy" | "sync" | "retry";
+      subject?: string;
+    }
   | { kind: "set-crawl"; crawl: string; fields: CrawlFields }
   /** For the record. A job makes the change. */
   | { kind: "refile-crawl"; crawl: string; from: string; to: string }
