@@ -9,6 +9,7 @@ import { readSettings, type Settings } from "./config/settings.ts";
 import { hashOf } from "./ids.ts";
 import type { LocalQueue } from "./jobs/local-queue.ts";
 import type { SqsQueue } from "./jobs/sqs-queue.ts";
+import { ArchiveFolder } from "./operations/archive-folder.ts";
 import type { RebuildableIndex } from "./operations/generations.ts";
 import { FolderStore } from "./storage/folder-store.ts";
 import type { ObjectStore } from "./storage/object-store.ts";
@@ -21,16 +22,19 @@ export interface OpenOptions {
   stack?: string;
   /** False for callers that run no jobs: an index that is gone must not come back empty and look complete. */
   setUp?: boolean;
+  /** False only for restoring a catalog, which until then does not match the index. */
+  paired?: boolean;
 }
 
 export interface OpenCarrel extends Carrel {
   queue: LocalQueue | SqsQueue;
+  backups: ObjectStore;
   close(): Promise<void>;
 }
 
 /** Implementations are imported only when chosen, so that the embedded mode never loads the AWS SDK. */
 export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel> {
-  const { env = process.env, stack, setUp = true } = options;
+  const { env = process.env, stack, setUp = true, paired = true } = options;
   const home = resolve(options.home ?? ".");
   const { seams, settings } = stack
     ? await (await import("./config/stack.ts")).readStack(stack)
@@ -61,9 +65,12 @@ export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel>
       : new (await import("./jobs/local-queue.ts")).LocalQueue(
           join(local("queue", [...buckets, ...server]), "jobs.db"),
         );
-    const carrel = { ...holdingsOf({ ...stores, settings, index }), queue, close };
+    const backups = seams.CARREL_STATE_BUCKET
+      ? await openBucket(seams.CARREL_STATE_BUCKET, "backups/")
+      : new FolderStore(join(home, "backups"));
+    const carrel = { ...holdingsOf({ ...stores, settings, index }), queue, backups, close };
     if (setUp) await setUpIndex(carrel);
-    else if (await index.claim()) await checkPair(carrel.catalog, index);
+    else if (paired && (await index.claim())) await checkPair(carrel.catalog, index);
     return carrel;
   } catch (error) {
     await close();
@@ -80,7 +87,7 @@ async function openStores(home: string, seams: Seams, settings: Settings) {
   };
   const stores = { catalog: await own("catalog"), derived: await own("derived") };
   if (archiveBucket) return { ...stores, archive: await openBucket(archiveBucket, settings.archivePrefix) };
-  const archive = new FolderStore(join(home, "archive"));
+  const archive = new ArchiveFolder(join(home, "archive"), stores.derived);
   // An empty folder in place of a vanished one would read as "every file was deleted".
   if (!existsSync(archive.location) && (await new Catalog(stores.catalog).crawlIds()).length === 0) {
     await mkdir(archive.location, { recursive: true });

@@ -1,11 +1,18 @@
 import type { Command } from "commander";
+import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import { headline, lastSummary, standingOf, summaryLines } from "../../shared/fixity/summary.ts";
+import { isFailing, sourceStandings, standingLines } from "../../shared/importers/runs.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
+import { backupsOf } from "../../shared/operations/backup.ts";
+import { isIncomplete } from "../../shared/operations/completeness.ts";
+import { killedJobs } from "../../shared/operations/killed.ts";
+import { reindexState } from "../../shared/operations/reindex-progress.ts";
 import { count, table } from "../output.ts";
 import { printResult, withCarrel } from "../session.ts";
 
 type Status = Awaited<ReturnType<typeof statusOf>>;
+type Failures = Awaited<ReturnType<typeof failuresOf>>;
 
 export function addStatusCommand(program: Command): void {
   program
@@ -16,7 +23,8 @@ export function addStatusCommand(program: Command): void {
         const status = await statusOf(carrel);
         printResult(command, status, () => linesOf(status));
         const { failing, overdue } = status.fixity;
-        if (status.failures.length + failing.length + overdue.length > 0) process.exitCode = 1;
+        const problems = failureLines(status).length + failing.length + overdue.length;
+        if (problems > 0 || !status.index.complete || status.sources.some(isFailing)) process.exitCode = 1;
       }),
     );
 }
@@ -34,32 +42,65 @@ async function statusOf(carrel: OpenCarrel) {
     crawls: statuses,
     bytes: crawls.reduce((sum, { status, source }) => sum + (status === "missing" ? 0 : source.size), 0),
     backlog,
-    failures: crawls.flatMap(({ id, source, error }) =>
-      error ? [{ crawl: id, key: source.key, error: error.message }] : [],
-    ),
-    // SQS keeps these in the dead-letter queue.
-    givenUp: "givenUp" in queue ? await queue.givenUp(Date.now() - DAY_MS) : null,
+    ...(await failuresOf(carrel, crawls)),
+    index: {
+      complete: (await carrel.index.claim()) ? !(await isIncomplete(carrel)) : crawls.length === 0,
+      rebuild: await reindexState(carrel),
+    },
+    lastBackup: (await backupsOf(carrel)).at(-1)?.at ?? null,
+    sources: await sourceStandings(carrel),
     fixity: { ...standingOf(crawls, settings), lastRun: lastRun ?? null },
   };
 }
 
-function linesOf({ crawls, bytes, backlog, failures, givenUp, fixity }: Status): string[] {
+/** All that `carrel retry` would try again. */
+export async function failuresOf(carrel: OpenCarrel, crawls: Crawl[]) {
+  const { queue } = carrel;
+  return {
+    failures: crawls.flatMap(({ id, source, error }) =>
+      error ? [{ crawl: id, key: source.key, error: error.message }] : [],
+    ),
+    killed: (await killedJobs(carrel)).map(({ kind, key }) => ({ kind, key })),
+    givenUp: "givenUp" in queue ? await queue.givenUp(Date.now() - DAY_MS) : null,
+    deadLetters: "deadLetters" in queue ? await queue.deadLetters() : null,
+  };
+}
+
+export function failureLines({ failures, killed, givenUp, deadLetters }: Failures): string[] {
+  return [
+    ...failures.map(({ crawl, key, error }) => `failed: ${JSON.stringify(key)} (${crawl}): ${error}`),
+    ...killed.map(({ kind, key }) => `last attempt unfinished: the ${kind} job for ${JSON.stringify(key)}`),
+    ...(givenUp ?? []).map(
+      ({ job, reason }) => `given up in the last day: ${JSON.stringify(job)}: ${reason}`,
+    ),
+    ...(deadLetters ? [`in the dead-letter queue: ${count(deadLetters, "job")}`] : []),
+  ];
+}
+
+function linesOf(status: Status): string[] {
+  const { crawls, bytes, backlog, fixity, index, lastBackup, sources } = status;
+  const { underWay } = index.rebuild;
+  const rebuilding = underWay
+    ? `. A new one has ${count(underWay.done)} of ${count(underWay.of, "crawl")}`
+    : "";
   const { failing, overdue, lastRun } = fixity;
   const held = Object.entries(crawls).flatMap(([status, number]) =>
     number > 0 ? [`${count(number)} ${status}`] : [],
   );
+  const failures = failureLines(status);
   const problems = [
-    ...failures.map(({ crawl, key, error }) => `failed: ${JSON.stringify(key)} (${crawl}): ${error}`),
-    ...(givenUp ?? []).map(
-      ({ job, reason }) => `given up in the last day: ${JSON.stringify(job)}: ${reason}`,
-    ),
+    ...failures,
+    ...(failures.length > 0 ? ['"carrel retry" tries these again.'] : []),
     ...summaryLines(fixity),
+    ...standingLines(sources),
   ];
   return [
     ...table([
       ["Crawls", held.join(", ") || "none"],
       ["Size", count(bytes, "byte")],
       ["Backlog", count(backlog, "job")],
+      ["Index", (index.complete ? "complete" : 'incomplete, which "carrel index" mends') + rebuilding],
+      ["Last backup", lastBackup ?? "never"],
       ["Fixity", `${count(failing.length)} failing, ${count(overdue.length)} overdue`],
       ["Last scheduled run", lastRun ? `${lastRun.at}. ${headline(lastRun)}` : "never"],
     ]),

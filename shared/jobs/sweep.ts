@@ -4,6 +4,8 @@ import { isArchiveKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { messageOf } from "../errors.ts";
 import { isSettled } from "../ingest/ingest-job.ts";
+import { backupIsDue } from "../operations/backup.ts";
+import { isUnderWay, lostCrawls, noteLost } from "../operations/completeness.ts";
 import { thumbnailsMade } from "../thumbnails/stored.ts";
 import type { JobOf, Turn, Verdict } from "./job.ts";
 
@@ -13,15 +15,19 @@ type Cue = "ingest" | "hash" | "thumbnail";
 
 /** Mends what lost events left undone, by cueing every key on which archive, catalog and index disagree. */
 export async function sweep(carrel: Carrel, job: JobOf<"sweep">, turn: Turn): Promise<Verdict> {
+  const { index, queue } = carrel;
+  // First, as the catalog is worth saving also while the archive cannot be listed.
+  if (await backupIsDue(carrel)) await queue.send([{ kind: "backup" }]);
   const cues = [...(await findCues(carrel))]
     .filter(([key]) => job.after === undefined || key > job.after)
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([key, kind]) => ({ kind, key }));
   while (cues.length > 0) {
     const sent = cues.splice(0, CUES_AT_ONCE);
-    await carrel.queue.send(sent);
+    await queue.send(sent);
     if (cues.length > 0 && Date.now() >= turn.deadline) return { ...job, after: sent.at(-1)?.key };
   }
+  if ((await index.isOutdated()) && !(await index.nextGeneration())) await queue.send([{ kind: "reindex" }]);
   return "done";
 }
 
@@ -39,9 +45,12 @@ async function findCues(carrel: Carrel): Promise<Map<string, Cue>> {
   const cues = new Map<string, Cue>();
   const pictured = await thumbnailsMade(carrel);
   const unindexed = new Set(await catalog.crawlIds());
+  const wasLost = await lostCrawls(carrel);
+  const lost: string[] = [];
   for await (const crawl of index.eachCrawl(EVERYTHING)) {
     const { key } = crawl.source;
     if (!unindexed.delete(crawl.id)) continue;
+    if (wasLost.has(crawl.id) && isUnderWay(crawl)) lost.push(crawl.id);
     const cue = cueFor(crawl, unclaimed.get(key));
     if (cue) cues.set(key, cue);
     else if (crawl.thumbnail && !pictured.has(crawl.id)) cues.set(key, "thumbnail");
@@ -51,10 +60,12 @@ async function findCues(carrel: Carrel): Promise<Map<string, Cue>> {
     const crawl = await catalog.crawl(id);
     if (!crawl) continue;
     const { key, tag } = crawl.source;
+    if (!crawl.removed && (crawl.status === "indexed" || wasLost.has(id))) lost.push(id);
     if (!crawl.removed) cues.set(key, "ingest");
     else if (crawl.removed.fileKept && unclaimed.get(key) === tag) unclaimed.delete(key);
   }
   for (const key of unclaimed.keys()) cues.set(key, "ingest");
+  if (lost.length + wasLost.size > 0) await noteLost(carrel, lost);
   return cues;
 }
 

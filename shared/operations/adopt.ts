@@ -1,5 +1,6 @@
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
+import { hashOf } from "../ids.ts";
 import { inheritRestrictions } from "../ingest/admit.ts";
 import { save, UNREAD } from "../ingest/commit.ts";
 import type { JobOf, Verdict } from "../jobs/job.ts";
@@ -13,7 +14,7 @@ export async function adopt(carrel: Carrel, job: JobOf<"adopt">): Promise<Verdic
   const { catalog, derived } = carrel;
   const given = await readJson<Crawl>(derived, waitingRecord(job.crawl));
   if (given && !(await catalog.crawl(given.id))) {
-    const crawl: Crawl = { ...given, ...UNREAD, status: "missing" };
+    const crawl: Crawl = { ...given, ...UNREAD, status: "missing", revision: hashOf([given.id], 12) };
     const atKey = await catalog.crawlAt(job.key);
     const isFree = !atKey || atKey.removed;
     await inheritRestrictions(carrel, crawl, await catalog.crawlsLike(crawl.fingerprint), true);

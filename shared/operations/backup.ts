@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import { pMapIterable } from "p-map";
 import type { Carrel } from "../carrel.ts";
 import { SetupError } from "../errors.ts";
 import { DAY_MS } from "../fixity/schedule.ts";
+import { FolderStore } from "../storage/folder-store.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
 const KEPT = 30;
@@ -12,6 +15,7 @@ const NAME = /^catalog-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z\.jsonl\.gz
 /** Oldest first. */
 export async function backupsOf({ backups }: Pick<Carrel, "backups">) {
   const found: { name: string; at: string; size: number }[] = [];
+  if (backups instanceof FolderStore && !existsSync(backups.location)) return found;
   for await (const { key, size } of backups?.list("catalog-") ?? [])
     if (NAME.test(key)) found.push({ name: key, at: key.replace(NAME, "$1-$2-$3T$4:$5:$6.$7Z"), size });
   return found.sort((a, b) => (a.at < b.at ? -1 : 1));
@@ -32,6 +36,7 @@ export async function backUp(carrel: Carrel): Promise<string> {
   if (!(await catalog.installation()))
     throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
   const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
+  if (backups instanceof FolderStore) await mkdir(backups.location, { recursive: true });
   await backups.create(name, Readable.from(linesOf(catalog.store)).compose(createGzip()));
   for (const old of (await backupsOf(carrel)).slice(0, -KEPT)) await backups.deleteAll(old.name);
   return name;

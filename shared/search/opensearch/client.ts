@@ -1,7 +1,7 @@
 import { Client, errors } from "@opensearch-project/opensearch";
 import { AwsSigv4Signer } from "@opensearch-project/opensearch/aws-v3";
 import pRetry from "p-retry";
-import { messageOf, SetupError } from "../../errors.ts";
+import { messageOf, NoRoomError, SetupError } from "../../errors.ts";
 
 /** A person waits for a read, so it gives up soon. A job can outwait half a minute of overload. */
 const PATIENCE = {
@@ -89,7 +89,12 @@ export class OpenSearchClient {
     return body as Reply;
   }
 
-  fault(what: string, passing: boolean, type?: string): OpenSearchError {
+  fault(what: string, passing: boolean, type?: string): Error {
+    // The other blocks are those of a cluster that is starting.
+    if (type === "cluster_block_exception" && !what.includes("SERVICE_UNAVAILABLE"))
+      return new NoRoomError(
+        `OpenSearch at ${this.address} takes no writes. Is its disk nearly full? It ${what}`,
+      );
     return new OpenSearchError(`OpenSearch at ${this.address} ${what}`, passing, type);
   }
 
@@ -98,7 +103,7 @@ export class OpenSearchClient {
   }
 
   /** The client's own errors carry the request and its credentials, so they are not kept as the cause. */
-  #explain(error: unknown): OpenSearchError {
+  #explain(error: unknown): Error {
     if (!(error instanceof errors.ResponseError)) {
       const passing = error instanceof errors.OpenSearchClientError;
       return this.fault(`could not be reached: ${messageOf(error)}`, passing);

@@ -1,0 +1,53 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { BadInputError, messageOf } from "../errors.ts";
+import { chunksOf, type RangeSource } from "../formats/range-source.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { readJson } from "./read-json.ts";
+
+/** Written last, so that an export which has it is whole. */
+export const MANIFEST = "export.json";
+
+const sums = z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/));
+
+const manifestSchema = z.object({
+  format: z.literal(1, "This Carrel reads format 1. Upgrade Carrel"),
+  collection: z.string().min(1),
+  at: z.iso.datetime(),
+  /** The SHA-256 of each file in `archive/` and in `catalog/`, by key. */
+  archive: sums,
+  catalog: sums,
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+
+/** Folders of the catalog whose objects each tell of one `key`: links, and what importers took from where. */
+export const KEYED_FOLDERS = ["links/", "imports/files/", "imports/origins/"];
+
+export async function sha256Of(source: RangeSource): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of chunksOf(source)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** Reads an export's manifest, and checks every file against it. */
+export async function readExport(folder: ObjectStore): Promise<Manifest> {
+  const refuse = (reason: string, member: string) =>
+    new BadInputError(reason, { archive: folder.location, member });
+  const given = await readJson(folder, MANIFEST).catch((error) => {
+    throw refuse(messageOf(error), MANIFEST);
+  });
+  if (!given)
+    throw refuse("This is no export, or one that was not finished: its manifest is absent", MANIFEST);
+  const { data: manifest, error } = manifestSchema.safeParse(given);
+  if (!manifest) throw refuse(z.prettifyError(error), MANIFEST);
+  for (const part of ["catalog", "archive"] as const) {
+    for (const [key, sha256] of Object.entries(manifest[part])) {
+      const object = await folder.head(`${part}/${key}`);
+      if (!object) throw refuse("A file of the export is absent", `${part}/${key}`);
+      if ((await sha256Of(folder.open(object))) !== sha256)
+        throw refuse("A file has changed since it was exported", object.key);
+    }
+  }
+  return manifest;
+}

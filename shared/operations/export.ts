@@ -1,0 +1,114 @@
+import { createHash } from "node:crypto";
+import { Readable } from "node:stream";
+import pMap from "p-map";
+import type { Holdings } from "../carrel.ts";
+import type { Action, Curation } from "../catalog/actions.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError } from "../errors.ts";
+import { chunksOf } from "../formats/range-source.ts";
+import { isLinkKey } from "../links/link-key.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { THUMBNAILS } from "../thumbnails/stored.ts";
+import { KEYED_FOLDERS, MANIFEST, type Manifest } from "./export-folder.ts";
+
+export interface Exported {
+  collection: string;
+  crawls: number;
+  files: number;
+  bytes: number;
+  /** Files that are missing, or are not their baselines. */
+  problems: { crawl: string; key: string; problem: string }[];
+}
+
+/** Copies a collection's originals, and all that the catalog says of it, into an empty folder. */
+export async function exportCollection(
+  holdings: Holdings,
+  collection: string,
+  folder: ObjectStore,
+  onFile?: (key: string) => void,
+): Promise<Exported> {
+  const { archive, catalog } = holdings;
+  for await (const _ of folder.list(""))
+    throw new BadInputError(`${folder.location} is not empty. Export into a new folder`);
+  const crawls = (await catalog.crawls({ removed: true })).filter((one) => one.collection === collection);
+  const manifest: Manifest = {
+    format: 1,
+    collection,
+    at: new Date().toISOString(),
+    archive: {},
+    catalog: {},
+  };
+  const result: Exported = { collection, crawls: crawls.length, files: 0, bytes: 0, problems: [] };
+  const copy = async (part: "archive" | "catalog", key: string, chunks: AsyncIterable<Buffer> | Buffer[]) => {
+    const hash = createHash("sha256");
+    const hashed = Readable.from(chunks).map((chunk) => hash.update(chunk) && chunk);
+    if (!(await folder.create(`${part}/${key}`, hashed)))
+      throw new Error(`${folder.location} cannot hold ${key} beside a file whose name differs only in case`);
+    manifest[part][key] = hash.digest("hex");
+  };
+
+  for (const { id, source, removed, fixity } of crawls) {
+    const { key } = source;
+    if (isLinkKey(key) || (removed && (await catalog.crawlAt(key))?.id !== id)) continue;
+    const object = await archive.head(key);
+    if (removed && object?.tag !== source.tag) continue;
+    const report = (problem: string) => result.problems.push({ crawl: id, key, problem });
+    if (!object) {
+      report("its file is missing");
+      continue;
+    }
+    onFile?.(key);
+    await copy("archive", key, chunksOf(archive.open(object)));
+    result.files++;
+    result.bytes += object.size;
+    if (fixity?.baseline && fixity.baseline.sha256 !== manifest.archive[key])
+      report("its file is not its baseline");
+  }
+
+  // Last, so that a restriction made while the files were copied goes with them.
+  const copyObject = async (key: string) => {
+    const bytes = await catalog.store.get(key);
+    if (bytes) await copy("catalog", key, [bytes]);
+  };
+  await pMap(new Set(await catalogKeys(holdings, collection, crawls)), copyObject, { concurrency: 16 });
+  await folder.put(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
+  return result;
+}
+
+async function catalogKeys({ catalog }: Holdings, collection: string, crawls: Crawl[]): Promise<string[]> {
+  const ids = new Set(crawls.map(({ id }) => id));
+  const fileKeys = new Set(crawls.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
+  const those = async <Value>(prefix: string, wanted: (value: Value) => boolean) => {
+    const keys = (await catalog.names(prefix)).map((name) => `${prefix}${name}.json`);
+    const values = await pMap(keys, (key) => catalog.read<Value>(key), { concurrency: 32 });
+    return keys.filter((_, i) => values[i] && wanted(values[i]));
+  };
+  const curation = await catalog.curation();
+  const keys = await those<Action>("actions/", (action) => concerns(action, collection, ids, curation));
+  for (const prefix of KEYED_FOLDERS)
+    for (const key of await those<{ key: string }>(prefix, (one) => fileKeys.has(one.key))) keys.push(key);
+  for (const id of ids) {
+    keys.push(`crawls/${id}.json`);
+    for await (const { key } of catalog.store.list(`fixity/${id}/`)) keys.push(key);
+  }
+  for (const fields of [
+    curation.collections.get(collection),
+    ...[...ids].map((id) => curation.crawls.get(id)),
+  ])
+    if (fields?.thumbnail && "picture" in fields.thumbnail) keys.push(THUMBNAILS + fields.thumbnail.picture);
+  return keys;
+}
+
+function concerns(action: Action, collection: string, ids: Set<string>, curation: Curation): boolean {
+  if ("restriction" in action) {
+    const rule = curation.restrictions.get(action.restriction);
+    // A rule for URLs holds for every collection.
+    return !rule?.crawl || rule.crawls.some((id) => ids.has(id));
+  }
+  // The collection that made this hold has since been published, which the importer could not know.
+  if (action.kind === "hold-crawl" && curation.collections.get(action.heldBy)?.access === "public")
+    return false;
+  return "crawl" in action
+    ? ids.has(action.crawl)
+    : "collection" in action && action.collection === collection;
+}

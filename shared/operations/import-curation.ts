@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { RULES_MAX_AGE_MS } from "../access/rules.ts";
+import { inForce } from "../access/withdrawn.ts";
+import type { Holdings } from "../carrel.ts";
+import type { CollectionFields, Curation } from "../catalog/actions.ts";
+import { collectionOf } from "../catalog/archive-key.ts";
+import { hashOf } from "../ids.ts";
+
+export interface Arrival {
+  collection: string;
+  /** The sum of the export's actions. */
+  theirs: Curation;
+  /** The ids of the crawls that are new here. */
+  ids: string[];
+  by: string;
+}
+
+export const hasReaders = ({ access, readers }: CollectionFields = {}) =>
+  access === "public" || (access === "private" && Boolean(readers));
+
+/** Records what curators said elsewhere, such that nothing said here is undone and nothing comes into wider view. */
+export async function importCuration(holdings: Holdings, arrival: Arrival): Promise<void> {
+  const { catalog } = holdings;
+  const { collection, theirs, ids, by } = arrival;
+  const ours = await catalog.curation();
+  // The same name may mean other people in another installation's sign-in.
+  const { readers, removed, ...given } = theirs.collections.get(collection) ?? {};
+  if (given.access === "public" && (await holdsAnyOf(holdings, collection))) given.access = undefined;
+  const fields = unsaid(given, ours.collections.get(collection));
+  if (fields) await catalog.record({ kind: "set-collection", collection, fields }, by);
+
+  for (const crawl of ids) {
+    const fields = unsaid(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
+    if (fields) await catalog.record({ kind: "set-crawl", crawl, fields }, by);
+    for (const holder of theirs.holds.get(crawl) ?? []) {
+      // An open collection of the same name would lift the hold. No collection's id has a slash.
+      const heldBy = hasReaders(ours.collections.get(holder)) ? `imported/${holder}` : holder;
+      if (!ours.holds.get(crawl)?.includes(heldBy))
+        await catalog.record({ kind: "hold-crawl", crawl, heldBy }, by);
+    }
+  }
+  await importRestrictions(holdings, arrival, ours);
+  // Every reader must know of the rules before there is anything to see.
+  if (ids.length > 0) await sleep(RULES_MAX_AGE_MS);
+}
+
+async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Arrival, ours: Curation) {
+  const standing = new Map(inForce(ours).map((rule) => [rule.id, rule]));
+  for (const { id, at, by, crawls, lifted, ...rule } of inForce(theirs)) {
+    let restriction = id;
+    // One that was lifted here was not lifted for the crawls that now arrive.
+    while (ids.length > 0 && ours.restrictions.has(restriction) && !standing.has(restriction))
+      restriction = hashOf([restriction], 8);
+    if (!ours.restrictions.has(restriction))
+      await catalog.record({ kind: "add-restriction", restriction, rule }, by, at);
+    const covered = standing.get(restriction)?.crawls ?? [rule.crawl];
+    for (const crawl of crawls.filter((one) => !covered.includes(one)))
+      await catalog.record({ kind: "extend-restriction", restriction, crawl }, by, at);
+  }
+}
+
+function unsaid<Fields extends object>(given: Fields, said?: Fields): Fields | undefined {
+  const entries = Object.entries(given).filter(
+    ([name, value]) => value !== undefined && !(name in (said ?? {})),
+  );
+  return entries.length > 0 ? (Object.fromEntries(entries) as Fields) : undefined;
+}
+
+async function holdsAnyOf({ archive, catalog }: Holdings, collection: string): Promise<boolean> {
+  for await (const { key } of archive.list("")) if (collectionOf(key) === collection) return true;
+  return (await catalog.crawls()).some((crawl) => crawl.collection === collection);
+}

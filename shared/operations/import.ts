@@ -1,0 +1,141 @@
+import { Readable } from "node:stream";
+import pMap from "p-map";
+import { z } from "zod";
+import type { Carrel } from "../carrel.ts";
+import { applyActions, type RecordedAction } from "../catalog/actions.ts";
+import { isArchiveKey } from "../catalog/archive-key.ts";
+import { Catalog } from "../catalog/catalog.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError } from "../errors.ts";
+import { chunksOf } from "../formats/range-source.ts";
+import type { Job } from "../jobs/job.ts";
+import type { ObjectStore, StoredObject } from "../storage/object-store.ts";
+import { THUMBNAILS } from "../thumbnails/stored.ts";
+import { waitingRecord } from "./adopt.ts";
+import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
+import { hasReaders, importCuration } from "./import-curation.ts";
+
+export interface ImportOptions {
+  by: string;
+  /** Sends jobs, and waits for them. */
+  run(jobs: (Job & { key: string })[]): Promise<void>;
+  onFile?(key: string): void;
+}
+
+export interface Imported {
+  collection: string;
+  /** All that the export names, as they now stand here. */
+  crawls: Crawl[];
+  added: number;
+}
+
+/** Adds an export to this installation. It overwrites nothing, and when run again does only what is left. */
+export async function importCollection(
+  carrel: Carrel,
+  folder: ObjectStore,
+  options: ImportOptions,
+): Promise<Imported> {
+  const { archive, catalog, derived } = carrel;
+  const manifest = await readExport(folder);
+  const { collection } = manifest;
+  const source = new Catalog(folder);
+  const under = (...prefixes: string[]) =>
+    Object.keys(manifest.catalog)
+      .filter((key) => prefixes.some((prefix) => key.startsWith(prefix)))
+      .sort();
+  const readAll = <Value>(keys: string[]) =>
+    pMap(keys, (key) => source.read(`catalog/${key}`) as Promise<Value>, { concurrency: 16 });
+  const theirs = applyActions(await readAll<RecordedAction>(under("actions/")));
+  const crawls = await readAll<Crawl>(under("crawls/"));
+  for (const crawl of crawls) checkRecord(crawl, collection, folder);
+
+  const here = await pMap(crawls, ({ id }) => catalog.crawl(id), { concurrency: 16 });
+  // A key leads to the last crawl that was entered at it.
+  const arriving = crawls.filter((_, i) => !here[i]).sort((a, b) => (a.added < b.added ? -1 : 1));
+  const staying = crawls.filter(({ source, removed }, i) => {
+    const own = here[i];
+    return !own || (own.source.key === source.key && (removed || !own.removed));
+  });
+  const keys = new Set(staying.map(({ source }) => source.key));
+  await refuseClashes(carrel, manifest, arriving, crawls);
+  const isOpenHere = hasReaders((await catalog.curation()).collections.get(collection));
+  if (arriving.length > 0 && isOpenHere && theirs.collections.get(collection)?.access !== "public") {
+    throw new BadInputError(
+      `The collection ${collection} has readers here, and the exported one is not public. Nothing was imported. ` +
+        "Make it private here, without readers, and import again",
+    );
+  }
+
+  const add = async (store: Pick<ObjectStore, "create">, part: string, key: string) => {
+    const object = (await folder.head(`${part}/${key}`)) as StoredObject;
+    await store.create(key, Readable.from(chunksOf(folder.open(object))));
+  };
+  const addObjects = (names: string[]) =>
+    pMap(names, (key) => add(catalog.store, "catalog", key), { concurrency: 16 });
+  const ids = arriving.map(({ id }) => id);
+  const isNew = new Set(ids);
+  await addObjects([
+    ...under(THUMBNAILS),
+    ...under("fixity/").filter((key) => isNew.has(key.split("/")[1] ?? "")),
+  ]);
+  await importCuration(carrel, { collection, theirs, ids, by: options.by });
+  for (const crawl of arriving) await derived.put(waitingRecord(crawl.id), JSON.stringify(crawl));
+  await options.run(arriving.map(({ id, source }) => ({ kind: "adopt", key: source.key, crawl: id })));
+  for (const { id, source } of arriving) {
+    if (!(await catalog.crawl(id)))
+      throw new Error(
+        `The crawl ${id} could not be entered at ${source.key}. No file was copied. Import again`,
+      );
+  }
+
+  const named = new Set(staying.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
+  const keyed = under(...KEYED_FOLDERS);
+  const values = await readAll<{ key: string }>(keyed);
+  await addObjects(keyed.filter((_, i) => named.has(values[i]?.key ?? "")));
+  for (const key of Object.keys(manifest.archive).filter((one) => keys.has(one))) {
+    options.onFile?.(key);
+    await add(archive, "archive", key);
+  }
+  await options.run([...keys].map((key) => ({ kind: "ingest", key, whole: true })));
+  const now = await pMap(crawls, ({ id }) => catalog.crawl(id) as Promise<Crawl>, { concurrency: 16 });
+  return { collection, crawls: now, added: arriving.length };
+}
+
+function checkRecord(crawl: Crawl, collection: string, folder: ObjectStore): void {
+  const { error } = z
+    .object({
+      id: z.string().regex(/^[0-9a-f]{1,64}$/),
+      collection: z.literal(collection),
+      fingerprint: z.string().regex(/^\d+-[0-9a-f]+$/),
+      source: z.object({ key: z.string().refine(isArchiveKey) }),
+      formerKeys: z.array(z.string()),
+    })
+    .safeParse(crawl);
+  if (error)
+    throw new BadInputError(z.prettifyError(error), {
+      archive: folder.location,
+      member: `crawl ${crawl.id}`,
+    });
+}
+
+async function refuseClashes(
+  { archive, catalog }: Carrel,
+  manifest: Manifest,
+  arriving: Crawl[],
+  all: Crawl[],
+) {
+  const ids = new Set(all.map(({ id }) => id));
+  const clashes = new Set<string>();
+  for (const { source, removed } of arriving) {
+    const { key } = source;
+    const sha256 = manifest.archive[key];
+    if (removed && !sha256) continue;
+    const [object, crawl] = await Promise.all([archive.head(key), catalog.crawlAt(key)]);
+    const isTaken = crawl && !crawl.removed && !ids.has(crawl.id);
+    if (isTaken || (object && (await sha256Of(archive.open(object))) !== sha256)) clashes.add(key);
+  }
+  if (clashes.size === 0) return;
+  throw new BadInputError(
+    `Nothing was imported, as other files or crawls have these keys in ${archive.location}:\n${[...clashes].join("\n")}`,
+  );
+}
