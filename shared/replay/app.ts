@@ -18,9 +18,16 @@ const workerPolicy: MiddlewareHandler<SiteEnv> = async (c, next) => {
     const sample = await store.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 1);
     if (sample) sources.add(new URL(sample).origin);
   }
-  for (const origin of (await c.var.holdings.archive.origins?.()) ?? []) sources.add(origin);
+  const linked = (await c.var.holdings.archive.origins?.()) ?? [];
+  for (const origin of linked) sources.add(origin);
+  if (linked.length > 0) c.req.raw.headers.delete("If-None-Match");
   c.header("Content-Security-Policy", `default-src 'self'; connect-src ${[...sources].join(" ")}`);
   await next();
+  // A browser keeps a worker's policy until the script's bytes change.
+  if (linked.length > 0 && c.res.status === 200) {
+    c.res = new Response(`${await c.res.text()}\n// ${linked.join(" ")}\n`, c.res);
+    c.res.headers.delete("ETag");
+  }
 };
 
 /** The host on which archived scripts run. They can reach all that it serves to its audience. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isIncomplete } from "../../operations/completeness.ts";
 import { FILTERS, type Filter, SORTS } from "../../portal/search-state.ts";
 import { FACETS } from "../../search/results.ts";
 import { DEFAULT_LIMIT, searchPages } from "../../search/search-pages.ts";
@@ -46,9 +47,12 @@ export const searchOperation = operation(
       facets: z.record(z.enum(FACETS), counts),
       timeline: counts,
       hints: z.array(z.string()).describe("How an odd query was read"),
+      incomplete: z.literal(true).optional().describe("The index is being rebuilt"),
       pastedUrl: z.string().optional(),
     }),
   },
-  ({ q, sort, offset, limit, ...filters }, { holdings, scope }) =>
-    searchPages(holdings.index, scope, { q, sort, offset, limit, filters }),
+  async ({ q, sort, offset, limit, ...filters }, { holdings, scope }) => ({
+    ...(await searchPages(holdings.index, scope, { q, sort, offset, limit, filters })),
+    incomplete: (await isIncomplete(holdings)) || undefined,
+  }),
 );

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import pMap from "p-map";
 import { showsCollection } from "../../access/scope.ts";
 import { replayState } from "../../copies/replay-state.ts";
+import { isIncomplete } from "../../operations/completeness.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { pageNumber } from "../parameters.ts";
 import { Collection } from "../views/collection.tsx";
@@ -11,7 +12,14 @@ import { Home } from "../views/home.tsx";
 const CRAWLS_PER_PAGE = 25;
 
 export const holdingsRoutes = new Hono<SiteEnv>()
-  .get("/", async (c) => c.render(<Home collections={await c.var.holdings.index.collections(c.var.scope)} />))
+  .get("/", async (c) => {
+    const { holdings, scope } = c.var;
+    const [collections, incomplete] = await Promise.all([
+      holdings.index.collections(scope),
+      isIncomplete(holdings),
+    ]);
+    return c.render(<Home collections={collections} incomplete={incomplete} />);
+  })
   .get("/collection/:id?", async (c) => {
     const { holdings, scope, curation } = c.var;
     const id = c.req.param("id") ?? c.req.query("id");

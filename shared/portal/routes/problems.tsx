@@ -1,5 +1,6 @@
 import type { Context, ErrorHandler, NotFoundHandler } from "hono";
 import { BadInputError } from "../../errors.ts";
+import { isIncomplete } from "../../operations/completeness.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { NotCaptured } from "../views/not-captured.tsx";
 import { Problem } from "../views/problem.tsx";
@@ -14,7 +15,16 @@ function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, mes
 export const notFound: NotFoundHandler<SiteEnv> = (c) =>
   refuse(c, 404, "Page not found", "There is nothing at this address.");
 
-export function notCaptured(c: Context<SiteEnv>, url: string) {
+export async function notCaptured(c: Context<SiteEnv>, url: string) {
+  if (await isIncomplete(c.var.holdings)) {
+    c.header("Retry-After", "300");
+    return refuse(
+      c,
+      503,
+      "The index is being rebuilt",
+      "This page may well be in the archive. Try again later.",
+    );
+  }
   c.status(404);
   return c.render(<NotCaptured url={url} />);
 }

@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { isIncomplete } from "../../operations/completeness.ts";
 import { searchPages } from "../../search/search-pages.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { capturesOf } from "../find-capture.ts";
@@ -18,5 +19,6 @@ export const searchRoutes = new Hono<SiteEnv>().get("/search", async (c) => {
   const [pasted] = found.pastedUrl
     ? await capturesOf(c.var.holdings.index, c.var.scope, found.pastedUrl, { reverse: true, limit: 1 })
     : [];
-  return c.render(<Search state={state} page={page} found={found} pasted={pasted} />);
+  const incomplete = await isIncomplete(c.var.holdings);
+  return c.render(<Search incomplete={incomplete} state={state} page={page} found={found} pasted={pasted} />);
 });

@@ -4,6 +4,7 @@ import type { bannerLinks } from "../banner-links.ts";
 import type { Shown } from "../shown.ts";
 import { captureTime, crawlTitle } from "../wording.ts";
 import { Brand, REPLAYWEBPAGE_SOURCE } from "./layout.tsx";
+import { StaffMarks } from "./marks.tsx";
 import { CollectionLink, Url } from "./parts.tsx";
 
 export interface Reading extends Shown {
@@ -17,7 +18,15 @@ export function titleOf({ capture, page }: Shown): string {
 }
 
 /** static/banner.js keeps the elements with ids up to date as the reader follows links. */
-export function Banner({ capture, crawl, links, replay, replays, form }: Reading & { form: "web" | "text" }) {
+export function Banner({
+  capture,
+  page,
+  crawl,
+  links,
+  replay,
+  replays,
+  form,
+}: Reading & { form: "web" | "text" }) {
   return (
     <header class="banner">
       <Brand />
@@ -33,6 +42,7 @@ export function Banner({ capture, crawl, links, replay, replays, form }: Reading
               <bdi>{crawlTitle(crawl)}</bdi>
             </a>{" "}
             in <CollectionLink id={crawl.collection} />
+            <StaffMarks of={{ ...page, ...capture }} />
             {form === "web" && replay.state === "copy" && ", replayed from an access copy"}
           </span>{" "}
           {form === "web" && (

@@ -6,6 +6,7 @@ import { searchPath } from "../search-state.ts";
 import { counted, crawlTitle, fileSize, period } from "../wording.ts";
 import { StatusTag } from "./crawl-state.tsx";
 import { Layout } from "./layout.tsx";
+import { StaffMarks } from "./marks.tsx";
 import { Pagination } from "./pagination.tsx";
 import { AccessTag, Band, Fact, Figures, Markdown, Part, useCollection, yearsOf } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
@@ -103,6 +104,7 @@ function CrawlRow({ crawl }: { crawl: Crawl }) {
         </h3>
         <div class="meta">
           <StatusTag crawl={crawl} />
+          <StaffMarks of={crawl} />
           {crawl.span && <span>{period(crawl.span)}</span>}
           {crawl.status === "indexed" && <span>{counted(crawl.pages, "page")}</span>}
           <span>{fileSize(crawl.source.size)}</span>

@@ -11,6 +11,7 @@ import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
 import { CrawlFixity } from "./crawl-fixity.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Layout, useSite } from "./layout.tsx";
+import { InPartMark, StaffMarks } from "./marks.tsx";
 import { Band, CaptureLink, CollectionLink, Figures, Markdown, Notice, Part, Url } from "./parts.tsx";
 import { ReceiptTables } from "./receipt.tsx";
 import { CrawlThumbnail } from "./thumbnail.tsx";
@@ -26,6 +27,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
         kind={
           <>
             Crawl in <CollectionLink id={crawl.collection} />
+            <StaffMarks of={crawl} /> <InPartMark crawl={crawl} />
           </>
         }
         title={<bdi>{crawlTitle(crawl)}</bdi>}

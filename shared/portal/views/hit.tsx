@@ -2,6 +2,7 @@ import type { Child } from "hono/jsx";
 import type { SearchResult } from "../../search/results.ts";
 import { historyPath, isLinkable } from "../../web/addresses.ts";
 import { counted, day, typeName } from "../wording.ts";
+import { StaffMarks } from "./marks.tsx";
 import { CaptureLink, CollectionLink, Url } from "./parts.tsx";
 
 export function Hit({ result }: { result: SearchResult }) {
@@ -23,6 +24,7 @@ export function Hit({ result }: { result: SearchResult }) {
         {status >= 400 && <span class="tag">HTTP {status}</span>}
         <time datetime={result.timestamp}>Captured {day(result.timestamp)}</time>
         <CollectionLink id={result.collection} />
+        <StaffMarks of={result} />
         {isLinkable(url) && (
           <a href={historyPath(url)} rel="nofollow">
             {result.captures > 1 ? counted(result.captures, "matching capture") : "Capture history"}

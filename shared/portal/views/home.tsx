@@ -1,13 +1,14 @@
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { counted, fileSize } from "../wording.ts";
 import { Layout, useSite } from "./layout.tsx";
+import { IncompleteNotice } from "./marks.tsx";
 import { AccessTag, CollectionLink, Figures, useCollection, yearsOf } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
 import { CollectionThumbnail } from "./thumbnail.tsx";
 
 const alphabet = new Intl.Collator("en", { numeric: true });
 
-export function Home({ collections }: { collections: CollectionTotals[] }) {
+export function Home({ collections, incomplete }: { collections: CollectionTotals[]; incomplete: boolean }) {
   const sum = (field: "crawls" | "pages" | "captures" | "bytes") =>
     collections.reduce((total, collection) => total + collection[field], 0);
   const described = collections
@@ -36,8 +37,9 @@ export function Home({ collections }: { collections: CollectionTotals[] }) {
       </div>
       <section class="bounded" id="collections">
         <h2>Collections</h2>
+        {incomplete && <IncompleteNotice />}
         {collections.length === 0 ? (
-          <Empty />
+          !incomplete && <Empty />
         ) : (
           <ul class="cards">
             {described.map((collection) => (

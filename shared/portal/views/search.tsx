@@ -14,6 +14,7 @@ import { counted, day, number } from "../wording.ts";
 import { ActiveFilters, Facets } from "./facets.tsx";
 import { Hit } from "./hit.tsx";
 import { Layout } from "./layout.tsx";
+import { IncompleteNotice } from "./marks.tsx";
 import { Pagination } from "./pagination.tsx";
 import { Url } from "./parts.tsx";
 import { SearchForm } from "./search-form.tsx";
@@ -27,7 +28,13 @@ interface Props {
   found: SearchResults;
 }
 
-export function Search({ state, page, found, pasted }: Props & { pasted?: Capture }) {
+export function Search({
+  state,
+  page,
+  found,
+  pasted,
+  incomplete,
+}: Props & { pasted?: Capture; incomplete: boolean }) {
   const host = parseWebUrl(found.pastedUrl ?? "")?.hostname.replace(/^www\./, "");
   const subject = state.q.trim() ? `Search for ${state.q}` : "All pages";
   return (
@@ -43,12 +50,13 @@ export function Search({ state, page, found, pasted }: Props & { pasted?: Captur
               <a href={historyPath(pasted.url)}>See all its captures</a>.
             </p>
           )}
-          {found.pastedUrl && !pasted && (
+          {found.pastedUrl && !pasted && !incomplete && (
             <p class="hint">
               There is no capture of <Url url={found.pastedUrl} />.{" "}
               {host && <a href={searchPath({ q: `site:${host}` })}>Look for other pages of that site</a>}
             </p>
           )}
+          {incomplete && <IncompleteNotice />}
           {found.hints.map((hint) => (
             <p class="hint">{hint}</p>
           ))}
@@ -65,7 +73,7 @@ export function Search({ state, page, found, pasted }: Props & { pasted?: Captur
           </aside>
         </div>
       ) : (
-        <NoResults state={state} pastTheEnd={found.total > 0} />
+        !incomplete && <NoResults state={state} pastTheEnd={found.total > 0} />
       )}
     </Layout>
   );
