@@ -9,6 +9,8 @@ import {
 import { resultOf } from "../shared/fixity/event.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
+import { originRows } from "../shared/importers/origin.ts";
+import { isLinkKey, NOT_PRESERVED } from "../shared/links/link-key.ts";
 import type { Entry } from "./commands/index.ts";
 import { count, table } from "./output.ts";
 
@@ -24,6 +26,7 @@ export function crawlSummary(entry: Entry): string[] {
   const problem = problemOf({ status, fixity: fixity ?? undefined });
   return [
     line,
+    ...(key && isLinkKey(key) ? [`  ${NOT_PRESERVED}`] : []),
     ...(warnings?.length ? [`  ${count(warnings.length, "warning")}: see "carrel crawl show ${id}"`] : []),
     ...(problem ? [`  ${problem}: see "carrel verify ${id}"`] : []),
   ];
@@ -42,6 +45,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
       ["Collection", crawl.collection],
       ["Held by", heldBy.join(", ")],
       ["Key", crawl.source.key],
+      ["Linked", isLinkKey(crawl.source.key) ? NOT_PRESERVED : undefined],
       ["Former keys", crawl.formerKeys.join(", ")],
       ["Size", count(crawl.source.size, "byte")],
       ["SHA-256", crawl.sha256],
@@ -97,6 +101,7 @@ function provenanceRows(provenance: Provenance): Row[] {
         provenance[fact] && `${provenance[fact]}${from[fact] ? ` (${from[fact]})` : ""}`,
       ],
     ),
+    ...originRows(provenance.origin),
     ["Requires", provenance.requires.join(", ")],
     ...provenance.seeds.map(({ url, title }): Row => ["Seed", title ? `${url} (${title})` : url]),
   ];

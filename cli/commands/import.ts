@@ -1,8 +1,11 @@
 import type { Command } from "commander";
+import pMap, { pMapSkip } from "p-map";
+import type { Holdings } from "../../shared/carrel.ts";
 import { runLines } from "../../shared/importers/runs.ts";
 import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/importers/sources.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
+import { isFinal } from "../indexing/run.ts";
 import { count, log } from "../output.ts";
 import { interruption, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
@@ -73,11 +76,16 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
         return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
       },
     };
-    await sync(carrel, source, syncing, turn, { dryRun, force, onCopy: (name) => log(`Taking ${name}`) });
+    const held = new Set<string>();
+    const onCopy = (name: string) => log(`Taking ${name}`);
+    await sync(carrel, source, syncing, turn, { dryRun, force, onCopy, onHeld: (key) => held.add(key) });
     const { run } = syncing;
-    const inputs = dryRun ? [] : run.added.map(({ key }) => ({ key, path: key }));
+    const keys = dryRun
+      ? []
+      : [...(await unindexed(carrel, held, force)), ...run.added.map(({ key }) => key)];
+    const inputs = keys.map((key) => ({ key, path: key }));
     if (collection && inputs.length > 0) await giveTitle(carrel, collection);
-    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal);
+    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal, Boolean(force));
     if (signal.aborted) return log("Stopped. Run the same command again to go on.");
     printResult(command, { ...run, crawls }, () => [
       ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),
@@ -86,4 +94,18 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
     ]);
     if (run.failures.length > 0 || crawls.some(({ error }) => error)) process.exitCode = 1;
   });
+}
+
+/** A run that was stopped has left files that are copied, and not yet indexed. */
+async function unindexed(
+  { archive, catalog }: Holdings,
+  keys: Set<string>,
+  revive = false,
+): Promise<string[]> {
+  const waiting = async (key: string) => {
+    const crawl = await catalog.crawlAt(key);
+    const settled = crawl && (crawl.removed ? !revive : isFinal(crawl));
+    return !settled && (await archive.head(key)) ? key : pMapSkip;
+  };
+  return pMap(keys, waiting, { concurrency: 16 });
 }

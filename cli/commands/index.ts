@@ -8,7 +8,8 @@ import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { Depositor } from "../indexing/deposit.ts";
-import { findInputs, type Input, openInput } from "../indexing/inputs.ts";
+import { findInputs, type Input, openInput, urlOf } from "../indexing/inputs.ts";
+import { takeUrl } from "../indexing/remote.ts";
 import { type GivenUp, isFinal, presentCrawl, runToEnd } from "../indexing/run.ts";
 import { log } from "../output.ts";
 import { Progress } from "../progress.ts";
@@ -18,21 +19,28 @@ import { nonEmpty, UsageError } from "../usage.ts";
 /** A crawl, or a file that did not become one. `input` is the path that was given. */
 export type Entry = { [Field in keyof CrawlJson]: CrawlJson[Field] | null } & { input?: string };
 
+interface Options {
+  collection?: string;
+  download?: boolean;
+}
+
 export function addIndexCommand(program: Command): void {
   program
     .command("index")
     .description(
       "add WACZ, WARC and ARC files to the archive and index them; with none, catch up with the archive",
     )
-    .argument("[paths...]", "files, or folders to search for them")
+    .argument("[paths...]", "files, folders to search for them, or URLs")
     .option("--collection <name>", "the collection to put them in", nonEmpty)
-    .action((paths: string[], { collection }: { collection?: string }, command: Command) => {
+    .option("--download", "keep a copy of a file at a URL, where by default it is only linked to")
+    .action((paths: string[], { collection, download }: Options, command: Command) => {
+      if (download && !paths.some(urlOf)) throw new UsageError("--download needs a URL");
       if (collection && paths.length === 0)
         throw new UsageError("--collection needs files or folders to add");
       return withCarrel(command, { runsJobs: true }, async (carrel) => {
         const signal = interruption();
         const entries = await (paths.length > 0
-          ? indexFiles(carrel, paths, collection, signal)
+          ? indexFiles(carrel, paths, collection, signal, download)
           : catchUp(carrel, signal));
         if (signal.aborted) return log("Stopped. Run the same command again to go on.");
         printResult(command, entries, () =>
@@ -50,6 +58,7 @@ export async function indexFiles(
   paths: string[],
   name: string | undefined,
   signal: AbortSignal,
+  copy?: boolean,
 ): Promise<Entry[]> {
   // An archive that cannot be reached is one fault, not one for each file.
   await carrel.archive.head("any.wacz");
@@ -57,17 +66,22 @@ export async function indexFiles(
   const outside = inputs.filter(({ key, error }) => !key && !error);
   if (!name && outside[0])
     throw new UsageError(`Say which collection ${outside[0].path} belongs to, with --collection`);
-  if (name) await deposit(carrel, inputs, name, signal);
+  if (name) await deposit(carrel, inputs, name, signal, copy);
   return indexKeys(carrel, inputs, signal);
 }
 
 /** Indexes the inputs that have a key, and waits. */
-export async function indexKeys(carrel: OpenCarrel, inputs: Input[], signal: AbortSignal): Promise<Entry[]> {
+export async function indexKeys(
+  carrel: OpenCarrel,
+  inputs: Input[],
+  signal: AbortSignal,
+  revive = true,
+): Promise<Entry[]> {
   const progress = new Progress();
   try {
     const keys = [...new Set(inputs.flatMap(({ key }) => key ?? []))];
     const jobs = keys.flatMap((key): Job[] => [
-      { kind: "ingest", key, whole: true, revive: true },
+      { kind: "ingest", key, whole: true, revive },
       { kind: "copy", key },
     ]);
     const givenUp = await runToEnd(carrel, { jobs, keys, progress, signal });
@@ -82,7 +96,13 @@ export async function indexKeys(carrel: OpenCarrel, inputs: Input[], signal: Abo
 }
 
 /** Gives each input that lies outside the archive a key or an error. */
-async function deposit(carrel: OpenCarrel, inputs: Input[], name: string, signal: AbortSignal) {
+async function deposit(
+  carrel: OpenCarrel,
+  inputs: Input[],
+  name: string,
+  signal: AbortSignal,
+  copy?: boolean,
+) {
   const { id, title } = await collectionNamed(carrel, name);
   const progress = new Progress();
   const depositor = new Depositor(carrel, id, progress, signal);
@@ -93,7 +113,9 @@ async function deposit(carrel: OpenCarrel, inputs: Input[], name: string, signal
     }
     if (input.key || input.error) continue;
     try {
-      input.key = await depositor.deposit(await openInput(input.path));
+      input.key = input.url
+        ? await takeUrl(carrel, input.url, { collection: id, depositor, signal, copy })
+        : await depositor.deposit(await openInput(input.path));
     } catch (error) {
       input.error = messageOf(error);
     }

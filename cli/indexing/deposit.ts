@@ -4,6 +4,7 @@ import type { Holdings } from "../../shared/carrel.ts";
 import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
 import { chunksOf, type RangeSource } from "../../shared/formats/range-source.ts";
 import { fingerprintOf, revisionOf } from "../../shared/ingest/identity.ts";
+import { isLinkKey } from "../../shared/links/link-key.ts";
 import { log } from "../output.ts";
 import type { Progress } from "../progress.ts";
 
@@ -76,7 +77,12 @@ export class Depositor {
       const held = new Map<number, string[]>();
       const prefix = this.collection === collectionOf("") ? "" : `${this.collection}/`;
       for await (const object of this.holdings.archive.list(prefix)) {
-        if (!isArchiveKey(object.key) || collectionOf(object.key) !== this.collection) continue;
+        if (
+          !isArchiveKey(object.key) ||
+          isLinkKey(object.key) ||
+          collectionOf(object.key) !== this.collection
+        )
+          continue;
         held.set(object.size, [...(held.get(object.size) ?? []), object.key]);
       }
       this.#held = held;

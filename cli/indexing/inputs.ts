@@ -4,12 +4,15 @@ import { isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
 import { BadInputError, messageOf } from "../../shared/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
 import { bareFormatOf } from "../../shared/formats/warc/bare.ts";
+import { shown } from "../../shared/links/http.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 
 /** One file to index. It has a `key` once it is in the archive, or an `error` if it never will be. */
 export interface Input {
+  /** Of a URL, the part that holds no secret. */
   path: string;
+  url?: URL;
   key?: string;
   error?: string;
 }
@@ -19,7 +22,9 @@ export async function findInputs(args: readonly string[], archive: ArchiveStore)
   const inputs: Input[] = [];
   for (const arg of args) {
     try {
-      for (const path of await filesOf(arg)) inputs.push(await inputAt(path, archive));
+      const url = urlOf(arg);
+      if (url) inputs.push({ path: shown(url), url });
+      else for (const path of await filesOf(arg)) inputs.push(await inputAt(path, archive));
     } catch (error) {
       const absent = (error as NodeJS.ErrnoException).code === "ENOENT";
       inputs.push({ path: arg, error: absent ? "There is no such file or folder" : messageOf(error) });
@@ -28,9 +33,13 @@ export async function findInputs(args: readonly string[], archive: ArchiveStore)
   return inputs;
 }
 
+export function urlOf(arg: string): URL | null {
+  return /^https?:\/\//i.test(arg) ? URL.parse(arg) : null;
+}
+
 async function filesOf(arg: string): Promise<string[]> {
   if (/^[a-z][a-z0-9+.-]+:\/\//i.test(arg)) {
-    throw new BadInputError("Carrel does not index URLs yet. Download the file and give its path");
+    throw new BadInputError("It is not an http:// or https:// URL");
   }
   if (!(await stat(arg)).isDirectory()) return [arg];
   const paths: string[] = [];

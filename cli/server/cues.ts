@@ -9,6 +9,7 @@ import type { OpenCarrel } from "../../shared/open.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { log } from "../output.ts";
 import { auditDaily } from "./audits.ts";
+import { syncRegularly } from "./syncs.ts";
 
 const SWEEP_EVERY_MS = 60_000;
 const LONGEST_WITHOUT_SWEEP_MS = 3_600_000;
@@ -17,7 +18,7 @@ const SETTLE_MS = 500;
 
 /** Until the signal aborts, does what events and schedules do in a stack. */
 export async function sendCues(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
-  await Promise.all([cueChanges(carrel, signal), auditDaily(carrel, signal)]);
+  await Promise.all([cueChanges(carrel, signal), auditDaily(carrel, signal), syncRegularly(carrel, signal)]);
 }
 
 /** Queues a job for each change in the drop folder, and sweeps for those it missed. */

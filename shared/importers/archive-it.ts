@@ -111,9 +111,11 @@ async function* writeWacz(
     bytes?.save();
     await writer.save();
   };
-  for await (const _ of writer.steps()) yield save;
-  // The writer reads on past damage, and must not have taken a failed download for that.
-  bytes?.verify();
+  for await (const _ of writer.steps()) {
+    // The writer may leave a damaged WARC before its end, where the download would have been checked.
+    if (writer.state.zip.members.length >= files.length) bytes?.verify();
+    yield save;
+  }
 }
 
 function stated(collection: Collection | undefined, field: keyof NonNullable<Collection["metadata"]>) {

@@ -18,6 +18,7 @@ export interface SyncOptions {
   /** Takes again what was removed or lost here, and tries a refused password once more. */
   force?: boolean;
   onCopy?(name: string): void;
+  onHeld?(key: string): void;
 }
 
 /** A run that is under way. Plain JSON. */
@@ -104,6 +105,7 @@ async function takeCrawls(
     if (force ? wantsCopy || removed || !(await archive.head(key)) : wantsCopy && !removed) return false;
     see([file]);
     run.held++;
+    options.onHeld?.(key);
     return true;
   };
   const take = async (crawl: OfferedCrawl) => {
@@ -115,6 +117,7 @@ async function takeCrawls(
         : await transfer.bring(parcel, turn);
       if (!brought) return false;
       see(files);
+      if (brought.held) options.onHeld?.(brought.key);
       if (brought.held) run.held += files.length;
       else run.added.push({ crawl: crawl.id, key: brought.key, size, linked: Boolean(parcel.link) });
     }

@@ -130,7 +130,9 @@ export class Transfer {
       // A missing crawl keeps its name, or other bytes would take over its id and its citations.
       if (!object && (!crawl || (sha256 && crawl.fixity?.baseline?.sha256 === sha256)))
         return { key, held: Boolean(crawl?.removed) && !this.options.force };
-      if (!sha256 || object?.size !== size) continue;
+      // The name of a WACZ that is made here stands for the files in it.
+      if (object && !sha256) return { key, held: true };
+      if (object?.size !== size) continue;
       let found = crawl?.revision === revisionOf(object) ? crawl.sha256 : undefined;
       if (!found) {
         const [sums, whole]: [Sums, { start: number; size: number }] = [{ done: {} }, { start: 0, size }];

@@ -91,7 +91,7 @@ it("gives each bad input a failed entry, stores no junk, and goes on", async () 
     [await write("empty.wacz", ""), /empty/],
     ["absent.wacz", /no such file/],
     [await write("bare.warc.gz", "x"), /not a WARC or ARC/],
-    ["http://127.0.0.1:1/a.wacz", /URLs/],
+    ["ftp://127.0.0.1/a.wacz", /not an http/],
     [await write("cut.wacz", (await saying("herons")).subarray(0, 20)), /ZIP/i],
   ];
   const good = await write("good.wacz", saying("otters"));

@@ -1,0 +1,98 @@
+import { readFile } from "node:fs/promises";
+import { describe, expect, it } from "vitest";
+import { trustedHosts } from "../../shared/importers/archive-it-api.ts";
+import { sourceSchema } from "../../shared/importers/sources.ts";
+import { archiveIt, sendFile, standIn } from "./stand-ins.js";
+import { syncingHome, warcFile } from "./syncing.js";
+
+async function pairOf(jobs, files) {
+  const server = await archiveIt(jobs, files);
+  const source = { kind: "archive-it", host: server.host, downloadHosts: [server.warcs.host] };
+  return { server, home: await syncingHome(source, { sources: { town: source } }) };
+}
+
+describe("an Archive-It sync", () => {
+  it("makes one WACZ of each finished crawl that is no deleted or undecided test, and another of late files", async () => {
+    const jobs = [
+      { id: 1 },
+      { id: 2, type: "TEST_DELETED", test_crawl_state: "DELETED" },
+      { id: 3, type: "TEST" },
+      { id: 4, status: "RUNNING" },
+    ];
+    const words = { otters: 1, kits: 1, toads: 2, newts: 3, eels: 4, slugs: 5, voles: null };
+    const files = Object.entries(words).map(([word, crawl]) => warcFile(word, crawl));
+    const { server, home } = await pairOf(jobs, files);
+    expect(await home.sync()).toMatchObject({
+      added: [{ crawl: "111/1" }, { crawl: "111/no-crawl" }],
+      passedOver: {
+        "a deleted test": 1,
+        "a test that is not saved": 1,
+        "not finished": 1,
+        "not in the Partner API": 1,
+      },
+    });
+    expect(await home.urls("about")).toHaveLength(3);
+    Object.assign(jobs[2], { type: "TEST_SAVED", test_crawl_state: "SAVED" });
+    files.push(warcFile("pups", 1, { filename: "../../pups.warc.gz" }));
+    expect(await home.sync()).toMatchObject({ held: 3, added: { length: 2 } });
+    expect(await home.sync()).toMatchObject({ held: 5, added: [] });
+    expect(await home.urls("about")).toHaveLength(5);
+    expect(server.warcs.requests).toHaveLength(5);
+  });
+
+  it("packs each WARC byte for byte over many turns and cuts, with allowlisted records", async () => {
+    const files = [warcFile("otters", 1, { size: 300_000, cuts: [100] }), warcFile("kits", 1)];
+    const { home } = await pairOf([{ id: 1 }], files);
+    home.jobs.push({ kind: "sync", source: "town" });
+    await home.settle(0);
+    const [key] = await home.keys();
+    const bytes = await readFile(home.pathOf(key));
+    for (const file of files) expect(bytes.includes(file.bytes)).toBe(true);
+    expect(`${bytes}`).toMatch(/"archiveit": \{\s+"collection": \{\s+"id": 111/);
+    expect(`${bytes}`).not.toMatch(/private-token|Staff Name|horse/);
+    expect(await home.carrel.catalog.crawlAt(key)).toMatchObject({
+      ...{ pages: 2, captures: 5, fixity: { package: "ok" } },
+      provenance: { description: "Papers of the valley", origin: { collection: "111", crawl: "1" } },
+    });
+  });
+
+  it.each([
+    ["md5", 0],
+    ["sha1", 1],
+  ])("keeps nothing of a crawl in which one %s is wrong", async (algorithm, i) => {
+    const files = [warcFile("kits", 1), warcFile("otters", 1)];
+    files[i].checksums = { [algorithm]: "00" };
+    const { home } = await pairOf([{ id: 1 }], files);
+    expect((await home.sync()).failures[0].error).toContain(
+      `${files[i].filename} was not kept, as its ${algorithm}`,
+    );
+    expect(await home.keys()).toEqual([]);
+  });
+
+  it("sends the login to no other host, whether a location or a redirect names it", async () => {
+    const files = [warcFile("otters", 1), warcFile("kits", 1)];
+    const stranger = await standIn((exchange) => sendFile(exchange, files[exchange.url.pathname.slice(1)]));
+    files[1].locations = [`${stranger.host}/1`];
+    const { server, home } = await pairOf([{ id: 1 }], files);
+    server.warcs.before = ({ response }) => response.writeHead(302, { Location: `${stranger.host}/0` }).end();
+    expect((await home.sync()).added).toHaveLength(1);
+    expect(stranger.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined]);
+  });
+
+  it("trusts Archive-It's download host only beside Archive-It's own API", () => {
+    const hosts = (host) => trustedHosts(sourceSchema.parse({ kind: "archive-it", host }));
+    expect(hosts()).toEqual(["https://partner.archive-it.org", "https://warcs.archive-it.org"]);
+    expect(hosts("wasapi.example")).toEqual(["https://wasapi.example"]);
+  });
+
+  it("filters by date and crawl, and reports a refused login", async () => {
+    const files = [warcFile("otters", 1), warcFile("kits", 2, { "crawl-start": "2020-01-01" })];
+    const { home } = await pairOf([{ id: 1 }, { id: 2 }], files);
+    expect((await home.sync({ after: "2026-01" }, { dryRun: true })).added).toMatchObject([
+      { crawl: "111/1" },
+    ]);
+    expect((await home.sync({ crawl: 2 }, { dryRun: true })).added).toMatchObject([{ crawl: "111/2" }]);
+    home.secrets.ARCHIVE_IT_PASSWORD = "wrong";
+    expect((await home.sync()).failures[0].error).toMatch(/refused the user name or password/);
+  });
+});

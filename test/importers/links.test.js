@@ -1,0 +1,140 @@
+import { readdir, readFile } from "node:fs/promises";
+import { describe, expect, it } from "vitest";
+import { publicLookup, refusePrivateHost } from "../../shared/links/address-guard.ts";
+import { request } from "../../shared/links/http.ts";
+import { filePath } from "../../shared/web/addresses.ts";
+import { ask, saying, workplace } from "../cli/command.js";
+import { browsertrix, OPEN_CORS, SECRETS, sendFile, standIn } from "./stand-ins.js";
+import { item } from "./syncing.js";
+
+async function hosted(options, path = "/otters.wacz") {
+  const file = { bytes: await saying("otters") };
+  const server = await standIn((exchange) =>
+    file.bytes ? sendFile(exchange, file, options) : exchange.json({}, 404),
+  );
+  const place = await workplace();
+  const index = async (...args) => {
+    const { stdout, ...rest } = await place.run(
+      "index",
+      server.host + path,
+      "--collection",
+      "far",
+      "--json",
+      ...args,
+    );
+    return { crawl: JSON.parse(stdout)[0], ...rest };
+  };
+  return { file, server, place, index };
+}
+
+const fileOf = ({ listening, replayUrl }, crawl, headers) =>
+  ask(listening.replay, filePath(crawl), { host: new URL(replayUrl).host, ...headers });
+
+describe("carrel index URL", () => {
+  it("indexes in place, marks the crawl, replays from the host, and audits it there", async () => {
+    const { file, server, place, index } = await hosted({ cors: OPEN_CORS });
+    const { crawl, stderr } = await index();
+    expect(stderr).not.toContain("warning");
+    expect(await readdir(place.path("home/archive"))).toEqual([]);
+    expect(server.requests.filter(({ method, headers }) => method === "GET" && !headers.range)).toEqual([]);
+    expect((await place.run("crawl", "show", crawl.id)).stdout).toContain("Not preserved here");
+    const sites = await place.serve();
+    expect(await sites.total("otters")).toBe(1);
+    expect((await fileOf(sites, crawl)).headers.location).toBe(`${server.host}/otters.wacz`);
+    sites.child.kill();
+    await sites.ended;
+
+    const audit = async () =>
+      JSON.parse((await place.run("verify", "--json")).stdout).map(({ result }) => result);
+    expect(await audit()).toEqual(["OK"]);
+    file.bytes = await saying("voles");
+    expect(await audit()).toEqual(["MODIFIED"]);
+    file.bytes = undefined;
+    expect(await audit()).toEqual(["MISSING"]);
+  });
+
+  it("warns of a host without CORS, relays its bytes, and shows them to no stranger", async () => {
+    const { place, index } = await hosted();
+    const { crawl, stderr } = await index();
+    expect(stderr).toMatch(/cannot replay otters.wacz from its host, as its CORS rules/);
+    expect(await fileOf(await place.serve(), crawl, { range: "bytes=0-1" })).toMatchObject({
+      status: 206,
+      body: "PK",
+    });
+    expect((await fileOf(await place.serve("--bind", "127.0.0.1"), crawl)).status).toBe(404);
+  });
+
+  it.each([
+    ["when asked to", {}, undefined, ["--download"]],
+    ["from a host without ranges", { ranges: false }, undefined, []],
+    ["from a signed URL", {}, "/otters.wacz?X-Amz-Signature=secret", []],
+  ])("copies the file in %s", async (_, options, path, args) => {
+    const { file, place, index } = await hosted(options, path);
+    file.cuts = [undefined, 200];
+    const result = await index(...args);
+    expect(result.crawl).toMatchObject({ key: "far/otters.wacz", status: "indexed" });
+    expect(JSON.stringify(result)).not.toContain("secret");
+    expect(await readFile(place.path("home/archive/far/otters.wacz"))).toEqual(file.bytes);
+  });
+
+  it("makes no crawl of a web page", async () => {
+    const { file, index } = await hosted();
+    file.bytes = Buffer.from("<html>Sign in</html>");
+    expect(await index()).toMatchObject({
+      status: 1,
+      crawl: { id: null, error: expect.stringContaining("not a WACZ") },
+    });
+  });
+});
+
+describe("carrel import browsertrix --stream", () => {
+  it("keeps no bytes and no signed URL, and finds a fresh one later", async () => {
+    const server = await browsertrix([await item("otters")], { cors: OPEN_CORS });
+    const place = await workplace(SECRETS);
+    const [crawl] = (await place.json("import", "browsertrix", "--host", server.host, "--stream")).crawls;
+    expect(crawl).toMatchObject({ status: "indexed", pages: 1 });
+    expect(await readdir(place.path("home/archive"))).toEqual([]);
+    const [link] = await readdir(place.path("home/catalog/links"));
+    expect(await readFile(place.path(`home/catalog/links/${link}`), "utf8")).not.toContain("signed");
+    server.expire();
+    expect((await fileOf(await place.serve(), crawl)).headers.location).toMatch(/signed2$/);
+  });
+});
+
+describe("the address guard", () => {
+  it.each([
+    "10.0.0.1",
+    "172.16.0.1",
+    "192.168.1.1",
+    "169.254.1.1",
+    "100.64.0.1",
+    "0x7f.1",
+    "0.0.0.0",
+    "[::1]",
+    "[fd00::1]",
+    "[fe80::1]",
+    "[::ffff:10.0.0.1]",
+  ])("refuses %s", (host) =>
+    expect(() => refusePrivateHost(new URL(`https://${host}/`))).toThrow(/private or link-local/),
+  );
+
+  it("lets a public address pass", async () => {
+    // Looking up an address that is written out asks no server.
+    const found = await new Promise((resolve) => publicLookup("8.8.8.8", {}, (...result) => resolve(result)));
+    expect(found).toEqual([null, "8.8.8.8", 4]);
+  });
+
+  it("refuses a name that resolves to this machine, and a redirect to it, before connecting", async () => {
+    const inner = await standIn(({ json }) => json({}));
+    const named = new URL(inner.host.replace("127.0.0.1", "localhost"));
+    await expect(request({ publicOnly: true }, named)).rejects.toThrow(/localhost is a private/);
+    // The first host stands for a public one: the guard comes on once it has been reached.
+    const upstream = { publicOnly: false };
+    const outer = await standIn(({ response }) => {
+      upstream.publicOnly = true;
+      response.writeHead(302, { Location: inner.host }).end();
+    });
+    await expect(request(upstream, new URL(outer.host))).rejects.toThrow(/127.0.0.1 is a private/);
+    expect(inner.requests).toEqual([]);
+  });
+});
