@@ -1,12 +1,15 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../shared/errors.ts";
+import { addCatalogCommand } from "./commands/catalog.ts";
 import { addCollectionCommand } from "./commands/collection.ts";
 import { addCrawlCommand } from "./commands/crawl.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addIndexCommand } from "./commands/index.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
+import { addReindexCommand } from "./commands/reindex.ts";
 import { addRestrictCommand } from "./commands/restrict.ts";
+import { addRetryCommand } from "./commands/retry.ts";
 import { addSearchCommand } from "./commands/search.ts";
 import { addSearchUrlCommand } from "./commands/search-url.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -36,6 +39,9 @@ addCrawlCommand(program);
 addRestrictCommand(program);
 addVerifyCommand(program);
 addStatusCommand(program);
+addRetryCommand(program);
+addReindexCommand(program);
+addCatalogCommand(program);
 addInspectCommand(program);
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.

@@ -8,6 +8,7 @@ import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { log, table } from "../output.ts";
 import { curator, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
+import { addTransferCommands } from "./collection-transfer.ts";
 import { addCollectionDelete } from "./crawl-delete.ts";
 
 type Options = Omit<CollectionFields, "subjects" | "thumbnail"> & {
@@ -69,6 +70,7 @@ export function addCollectionCommand(program: Command): void {
         printResult(command, changed[0], () => tableOf(changed));
       });
     });
+  addTransferCommands(collection);
 }
 
 /** A field that is not given stays undefined, and so is left out of the action. */

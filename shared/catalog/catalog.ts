@@ -60,10 +60,10 @@ export class Catalog {
   }
 
   /** Numbered after all that went before, so that a slow clock cannot put a decision behind the one it undoes. */
-  async record(action: Action, by: string): Promise<void> {
+  async record(action: Action, by: string, at = new Date().toISOString()): Promise<void> {
     const last = (await this.names("actions/")).at(-1) ?? "0";
     const number = String(Number.parseInt(last, 10) + 1).padStart(10, "0");
-    await this.write(`actions/${number}-${randomId()}.json`, { ...action, at: new Date().toISOString(), by });
+    await this.write(`actions/${number}-${randomId()}.json`, { ...action, at, by });
   }
 
   async curation(): Promise<Curation> {
