@@ -224,6 +224,12 @@ describe("what is private", () => {
     { url: "https://example.org/a;jsessionid=SECRET" },
     { url: "https://example.org/?next=https%3A%2F%2Fa%3ASECRET%40example.org" },
     { url: "https://example.org/?next=%2F%3Fpassword%3DSECRET" },
+    { url: "https://example.org/?user[password]=SECRET" },
+    { url: "https://example.org/?a=1&user%5Bpassword%5D=SECRET&token[]=SECRET" },
+    { url: "https://example.org/?api%5Fkey=SECRET" },
+    { url: "https://example.org/?next=%2F%3Fapi%255Fkey%3DSECRET" },
+    { url: "https://a:SECRET/SECRET?SECRET@example.org/" },
+    { url: "https://example.org/?next=https%3A%2F%2Fa%3ASECRET%2FSECRET%40example.org" },
     { headers: { Cookie: "SECRET", "Content-Encoding": "SECRET" } },
     { headers: { "Proxy-Authorization": "SECRET" } },
     { headers: { Referer: "https://example.org/?api_key=SECRET" } },
@@ -237,6 +243,19 @@ describe("what is private", () => {
   it("is not seen in an address that only has an @ in its path", async () => {
     expect((await review([made(1, { url: "https://example.org/@a?tokens=2" })])).codes).toEqual([]);
   });
+
+  it("is not seen in a port that comes before an @", async () => {
+    expect((await review([made(1, { url: "https://example.org:8443/@a?bypass=2" })])).codes).toEqual([]);
+  });
+
+  it.each(["Payload-Digest", "Block-Digest", "Type", "Date", "Truncated", "Identified-Payload-Type"])(
+    "is kept out of a neutral ledger when it stands in WARC-%s",
+    async (field) => {
+      const file = made(1, { warc: { [`WARC-${field}`]: "https://example.org/SECRET" } });
+      expect(JSON.stringify(await review([file]))).toMatch(/secret/i);
+      expect(JSON.stringify(await review([file], { neutral: true }))).not.toMatch(/secret/i);
+    },
+  );
 
   it("is kept out of a neutral ledger, in which equal names stay equal", async () => {
     const request = made("example", {
