@@ -60,7 +60,7 @@ export async function assess(packages: Package[], hashing: Hashing, settings: Se
     const check = await checkManifest(one, hashing);
     all.push({
       ...judgePackage(one, check),
-      name: one.name,
+      ...one,
       signature: await judgeSignature(one, check, settings),
     });
   }

@@ -9,11 +9,22 @@ import { FolderStore } from "../storage/folder-store.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { assess, type Hashing, spansOf } from "./assess.ts";
 import { type Package, packagesOf, partsOf } from "./contents.ts";
-import { baselineOf, cappedDamage, type Finding, type FixityEvent, type Reading } from "./event.ts";
+import {
+  baselineOf,
+  cappedDamage,
+  type Finding,
+  type FixityEvent,
+  lastReading,
+  openDoubt,
+  type Reading,
+} from "./event.ts";
+import { continuesAt, stalledCopyOf } from "./finished-copy.ts";
+import { eventsOf } from "./history.ts";
 import { loadInventory, pinpoint, placesOf, recordsIn, saveInventory, wholeAsWarc } from "./pinpoint.ts";
 import type { Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { type Clock, hashSpans, type Span, type Sums, sumOf } from "./sums.ts";
+import { carryBaseline, whereabouts } from "./twins.ts";
 
 /** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
 const DISK_CHUNK = 2 << 20;
@@ -24,11 +35,15 @@ export interface Check {
   /** Absent if the key holds nothing. */
   object?: StoredObject;
   deep?: boolean;
+  /** A curator is about to accept what is read. */
+  accept?: boolean;
   sums: Sums;
   packages?: Package[];
   /** Of a file that is cut short: where the zeros at its end begin. */
   written?: number;
   scans: Record<string, Scan>;
+  /** Of a bare file that may be a finished copy. */
+  seam?: Scan;
   versions: Record<string, Sums>;
 }
 
@@ -43,8 +58,35 @@ export class ReadFault extends Error {
   }
 }
 
-export function newCheck(object: StoredObject | undefined, deep?: boolean): Check {
-  return { object, deep, sums: { done: {} }, scans: {}, versions: {} };
+export function newCheck(
+  object: StoredObject | undefined,
+  { deep, accept }: Pick<Check, "deep" | "accept"> = {},
+): Check {
+  return { object, deep, accept, sums: { done: {} }, scans: {}, versions: {} };
+}
+
+/** A read that fails says nothing of the bytes, but the object's size and version may. */
+export function unreadFinding(fault: Error, events: FixityEvent[], object?: StoredObject): Finding {
+  const baseline = baselineOf(events)?.found;
+  const finding = (result: Finding["result"], note: string): Finding => ({
+    type: "audit",
+    result,
+    expected: baseline?.sha256,
+    damage: [],
+    note,
+  });
+  if (!(fault instanceof ReadFault && fault.isColdStorage)) return finding("UNREADABLE", fault.message);
+  if (!baseline || !object || lastReading(events)?.revision === revisionOf(object))
+    return finding("ARCHIVED", fault.message);
+  return object.size === baseline.size
+    ? finding(
+        "UNREADABLE",
+        "It is in cold storage, and was written again since it was last read. Restore it to check it.",
+      )
+    : finding(
+        "MODIFIED",
+        `It is in cold storage with ${object.size} bytes, and its baseline has ${baseline.size}.`,
+      );
 }
 
 /** Reads an object and holds it against the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
@@ -55,16 +97,38 @@ export async function runCheck(
   check: Check,
   clock: Clock,
 ): Promise<Finding> {
+  const doubt = openDoubt(events);
+  const expected = baselineOf(events)?.found.sha256;
+  // With part of the history lost, it is not known what to hold the file against.
+  if (doubt?.result === "UNREADABLE" && !check.accept)
+    return { type: "audit", result: doubt.result, expected, damage: [], note: doubt.note };
+  const finding = await compare(holdings, crawl, events, check, clock);
+  if (events.length === 0 && finding.found && (await carryBaseline(holdings.catalog, crawl, finding.found)))
+    return compare(holdings, crawl, await eventsOf(holdings.catalog, crawl.id), check, clock);
+  return doubt?.result === "MODIFIED" && finding.found
+    ? { ...finding, result: doubt.result, note: doubt.note }
+    : finding;
+}
+
+async function compare(
+  holdings: Holdings,
+  crawl: Crawl,
+  events: FixityEvent[],
+  check: Check,
+  clock: Clock,
+): Promise<Finding> {
   const { archive, catalog } = holdings;
   const { object, deep, sums, scans, versions } = check;
-  const standing = baselineOf(events);
-  const baseline = standing?.found;
+  const baseline = baselineOf(events)?.found;
   const expected = baseline?.sha256;
   const unversioned = object !== undefined && !object.versionId;
   const restore = () =>
     baseline &&
     findRestore({ archive, key: crawl.source.key, baseline, events, unversioned, versions }, clock);
-  if (!object) return { type: "audit", result: "MISSING", expected, damage: [], restore: await restore() };
+  if (!object) {
+    const note = await whereabouts(holdings, crawl);
+    return { type: "audit", result: "MISSING", expected, damage: [], note, restore: await restore() };
+  }
 
   const onDisk = archive instanceof FolderStore && !isLinkKey(object.key);
   const file = { ...guarded(archive.open(object)), chunkBytes: onDisk ? DISK_CHUNK : undefined };
@@ -80,15 +144,17 @@ export async function runCheck(
 
   const inventory = baseline && (await loadInventory(catalog, crawl.id, baseline.sha256));
   if (isSame) Object.assign(sums.done, inventory?.sums);
-  const begun = standing?.type === "baseline" ? baseline?.written : undefined;
+  const begun = stalledCopyOf(object.key, events);
   const compared = baseline && inventory ? placesOf(inventory.parts, baseline.size) : [];
   if (begun) compared.push({ start: 0, size: begun.size });
   const found = { ...(await read(holdings, crawl, check, hashing, compared)), ...identity };
   const parts = partsOf(check.packages ?? []);
+  check.seam ??= { offset: 0, faults: [] };
   const isFinishedCopy =
     begun &&
     (found.written ?? found).size > begun.size &&
-    sumOf(sums, { start: 0, size: begun.size }) === begun.sha256;
+    sumOf(sums, { start: 0, size: begun.size }) === begun.sha256 &&
+    (await continuesAt(begun.size, check.packages ?? [], hashing, check.seam));
 
   const isChanged = baseline && inventory && !isSame && !isFinishedCopy;
   const changes = isChanged ? await pinpoint({ ...baseline, ...inventory }, parts, hashing, scans) : [];

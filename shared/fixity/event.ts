@@ -59,6 +59,10 @@ export interface Finding {
   /** Every record's digests were checked. */
   deep?: boolean;
   note?: string;
+  /** Of a baseline: the crawl that it was carried over from. */
+  copyOf?: string;
+  /** No later reading can settle it, so its result stands until a curator accepts the file. */
+  doubt?: boolean;
   restore?: { versionId: string; command: string };
 }
 
@@ -96,6 +100,14 @@ export function baselineOf(events: readonly FixityEvent[]): (FixityEvent & { fou
   return standing;
 }
 
+export function openDoubt(events: readonly FixityEvent[]): Finding | undefined {
+  const accepted = events.findLastIndex(({ type }) => type === "accept");
+  return events
+    .slice(accepted + 1)
+    .filter(isCheck)
+    .find(({ doubt }) => doubt);
+}
+
 export function lastReading(events: readonly FixityEvent[]): Reading | undefined {
   return events.filter(isCheck).findLast(({ found }) => found)?.found;
 }
@@ -112,7 +124,7 @@ export function fixityOf(events: readonly FixityEvent[]): Fixity | undefined {
   const differs = reading?.sha256 !== baseline?.found.sha256;
   return {
     baseline: baseline && { sha256: baseline.found.sha256, size: baseline.found.size, at: baseline.at },
-    result: isRead && differs ? "MODIFIED" : last.found ? "OK" : last.result,
+    result: openDoubt(events)?.result ?? (isRead && differs ? "MODIFIED" : last.found ? "OK" : last.result),
     package: baseline?.found.package ?? "unchecked",
     accepted: baseline?.type === "accept",
     checked: conclusive?.at,

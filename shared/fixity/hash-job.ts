@@ -1,13 +1,16 @@
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
+import { COPIES, needsCopy } from "../copies/copy.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { indexHolds, save, withdraw } from "../ingest/commit.ts";
+import { revisionOf } from "../ingest/identity.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork, progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
-import { type Check, newCheck, runCheck } from "./check.ts";
-import { type FixityEvent, fixityOf, lastReading } from "./event.ts";
+import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
+import { type FixityEvent, fixityOf, isCheck, lastReading } from "./event.ts";
 import { eventsOf, recordEvent } from "./history.ts";
 import { OutOfTime } from "./sums.ts";
+import { whereabouts } from "./twins.ts";
 
 /**
  * Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events.
@@ -19,12 +22,16 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
   if (!crawl || crawl.removed || crawl.status === "queued" || crawl.status === "indexing") return "done";
   // Saving the record into an index that has lost the crawl's pages would hide that loss from the sweep.
   if (!(await indexHolds(carrel, crawl))) return { kind: "ingest", key: job.key };
-  const events = await eventsOf(carrel.catalog, crawl.id);
-  if ((!crawl.sha256 || events.length === 0) && crawl.status !== "missing") {
-    const event = await checkRevision(carrel, crawl, events, turn);
-    if (event === "changed") return { kind: "ingest", key: job.key };
-    if (event === "more") return "more";
-    events.push(event);
+  let events = await eventsOf(carrel.catalog, crawl.id);
+  if (await needsCheck(carrel, crawl, events)) {
+    const outcome = await checkRevision(carrel, crawl, events, turn);
+    if (outcome === "changed") return { kind: "ingest", key: job.key };
+    if (outcome === "more") return "more";
+    events = await eventsOf(carrel.catalog, crawl.id);
+  }
+  if (changedInPlace(crawl, events)) {
+    await carrel.derived.deleteAll(`${COPIES}${crawl.id}/`);
+    if (needsCopy(crawl)) await carrel.queue.send([{ kind: "copy", key: job.key }]);
   }
   const reading = lastReading(events);
   const sha256 = reading?.revision === crawl.revision ? reading.sha256 : crawl.sha256;
@@ -40,13 +47,34 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
   return "done";
 }
 
+async function needsCheck(carrel: Carrel, crawl: Crawl, events: FixityEvent[]): Promise<boolean> {
+  const last = events.filter(isCheck).at(-1);
+  if (crawl.status === "missing")
+    return last?.result !== "MISSING" && Boolean(await whereabouts(carrel, crawl));
+  if (!crawl.sha256 || !last) return true;
+  // The file is back, or an audit of an older revision was recorded after the check of this one.
+  const isOutdated = last.found ? last.found.revision !== crawl.revision : last.result === "MISSING";
+  const object = isOutdated && (await carrel.archive.head(crawl.source.key));
+  return object ? revisionOf(object) === crawl.revision : false;
+}
+
+/** Whether a check that is new to the record found other bytes under the revision, by which access copies are kept. */
+function changedInPlace({ revision, fixity }: Crawl, events: FixityEvent[]): boolean {
+  const readings = events.filter(isCheck).filter(({ found }) => found?.revision === revision);
+  return readings.some(
+    ({ at, found }, i) =>
+      i > 0 && at > (fixity?.checked ?? "") && found?.sha256 !== readings[i - 1]?.found?.sha256,
+  );
+}
+
 async function checkRevision(
   carrel: Carrel,
   crawl: Crawl,
   events: FixityEvent[],
   turn: Turn,
-): Promise<FixityEvent | "more" | "changed"> {
-  const check = (await loadWork<Check>(carrel, crawl, "check")) ?? newCheck(crawl.source);
+): Promise<"done" | "more" | "changed"> {
+  const object = crawl.status === "missing" ? undefined : crawl.source;
+  const check = (await loadWork<Check>(carrel, crawl, "check")) ?? newCheck(object);
   const report = progressReporter(carrel, crawl);
   const clock = {
     get deadline() {
@@ -55,14 +83,17 @@ async function checkRevision(
     onProgress: (fraction: number) => report({ phase: "hashing", fraction }),
   };
   try {
-    const finding = await runCheck(carrel, crawl, events, check, clock);
-    const event = await recordEvent(carrel.catalog, crawl.id, {
+    const finding = await runCheck(carrel, crawl, events, check, clock).catch((error) => {
+      if (!(error instanceof ReadFault && error.isColdStorage)) throw error;
+      return unreadFinding(error, events, object);
+    });
+    await recordEvent(carrel.catalog, crawl.id, {
       ...finding,
       key: crawl.source.key,
       by: "ingest",
     });
     await carrel.derived.deleteAll(workFolder(crawl));
-    return event;
+    return "done";
   } catch (error) {
     if (error instanceof ObjectChangedError) return "changed";
     if (!(error instanceof OutOfTime)) throw error;

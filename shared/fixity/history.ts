@@ -1,15 +1,39 @@
 import pMap from "p-map";
 import type { Catalog } from "../catalog/catalog.ts";
+import { SetupError } from "../errors.ts";
 import { randomId } from "../ids.ts";
 import type { FixityEvent, NewEvent } from "./event.ts";
 
 const folderOf = (crawl: string) => `fixity/${crawl}/events/`;
 
-/** A crawl's events, oldest first. */
+/** A crawl's events, oldest first. One that cannot be parsed may have set the baseline, so a doubt stands in for it. */
 export async function eventsOf(catalog: Catalog, crawl: string): Promise<FixityEvent[]> {
-  const read = (name: string) => catalog.read<FixityEvent>(`${folderOf(crawl)}${name}.json`);
-  const events = await pMap(await catalog.names(folderOf(crawl)), read, { concurrency: 16 });
-  return events.filter((event) => event !== undefined);
+  const read = async (id: string) => {
+    const name = `${folderOf(crawl)}${id}.json`;
+    const event = await catalog.read<FixityEvent>(name).catch((error) => {
+      if (!(error instanceof SetupError)) throw error;
+      return undefined;
+    });
+    return { id, name, event: event?.type && event.at ? event : undefined };
+  };
+  const stored = await pMap(await catalog.names(folderOf(crawl)), read, { concurrency: 16 });
+  let near = stored.find(({ event }) => event)?.event;
+  return stored.map(({ id, name, event }) => {
+    near = event ?? near;
+    return (
+      event ?? {
+        id,
+        at: near?.at ?? new Date().toISOString(),
+        key: near?.key ?? "",
+        by: "schedule",
+        type: "audit",
+        result: "UNREADABLE",
+        damage: [],
+        doubt: true,
+        note: `${name} in the catalog cannot be read. Restore it, or accept the file as it is.`,
+      }
+    );
+  });
 }
 
 /** Each event is a new object, numbered after those before it, so that neither a race nor a slow clock can hide one. */

@@ -1,9 +1,18 @@
 import pRetry from "p-retry";
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
-import { ObjectChangedError } from "../errors.ts";
-import { type Check, newCheck, ReadFault, runCheck } from "./check.ts";
-import { arrivedFaulty, baselineOf, type Finding, type Fixity, type FixityEvent, fixityOf } from "./event.ts";
+import { ObjectChangedError, SetupError } from "../errors.ts";
+import { revisionOf } from "../ingest/identity.ts";
+import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
+import {
+  arrivedFaulty,
+  baselineOf,
+  type Finding,
+  type Fixity,
+  type FixityEvent,
+  fixityOf,
+  openDoubt,
+} from "./event.ts";
 import { eventsOf, recordEvent } from "./history.ts";
 import { type Clock, fitsIn, OutOfTime } from "./sums.ts";
 
@@ -87,21 +96,31 @@ async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Prom
 
 function needsAccepting({ result, damage }: Finding, events: FixityEvent[]): boolean {
   const fixity = fixityOf(events);
-  return result === "MODIFIED" || arrivedFaulty(fixity) || (damage.length > 0 && !fixity?.accepted);
+  return (
+    result === "MODIFIED" ||
+    openDoubt(events) !== undefined ||
+    arrivedFaulty(fixity) ||
+    (damage.length > 0 && !fixity?.accepted)
+  );
 }
 
-/** A read that fails says nothing of the bytes, so it ends as UNREADABLE or ARCHIVED and never as MODIFIED. */
 async function findWithRetries(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Promise<Finding> {
+  const { key } = crawl.source;
   const events = await eventsOf(carrel.catalog, crawl.id);
+  const head = () => carrel.archive.head(key).catch((error) => Promise.reject(new ReadFault(error)));
   const attempt = async () => {
-    const head = () =>
-      carrel.archive.head(crawl.source.key).catch((error) => Promise.reject(new ReadFault(error)));
-    run.check ??= newCheck(await head(), run.deep);
-    return runCheck(carrel, crawl, events, run.check, clock).catch((error) => {
+    run.check ??= newCheck(await head(), run);
+    try {
+      const finding = await runCheck(carrel, crawl, events, run.check, clock);
+      // A pinned version stays readable after its key is overwritten or deleted.
+      const [read, now] = [run.check.object, await head()].map((object) => object && revisionOf(object));
+      if (read !== now) throw new ObjectChangedError(`${key} was changed while it was being read`);
+      return finding;
+    } catch (error) {
       if (!(error instanceof ObjectChangedError)) throw error;
       run.check = undefined;
       throw new ReadFault(error);
-    });
+    }
   };
   try {
     return await pRetry(attempt, {
@@ -109,14 +128,8 @@ async function findWithRetries(carrel: Carrel, crawl: Crawl, run: Run, clock: Cl
       shouldRetry: ({ error }) => error instanceof ReadFault && !error.isColdStorage,
     });
   } catch (error) {
-    if (!(error instanceof ReadFault)) throw error;
-    const expected = baselineOf(events)?.found.sha256;
-    return {
-      type: "audit",
-      result: error.isColdStorage ? "ARCHIVED" : "UNREADABLE",
-      expected,
-      damage: [],
-      note: error.message,
-    };
+    // A catalog object of one crawl that cannot be parsed must not keep the others from their audits.
+    if (!(error instanceof ReadFault || error instanceof SetupError)) throw error;
+    return unreadFinding(error, events, run.check?.object);
   }
 }

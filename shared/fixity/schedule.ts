@@ -26,7 +26,8 @@ export function dueToday(crawls: Crawl[], settings: Period): Crawl[] {
   const queue = crawls
     .map((crawl) => {
       const result = resultOf(crawl);
-      const isUnsettled = result === "UNREADABLE" || result !== crawl.fixity?.result;
+      const mayBeBack = result === "MISSING" && crawl.status !== "missing";
+      const isUnsettled = result === "UNREADABLE" || result !== crawl.fixity?.result || mayBeBack;
       const due = isUnsettled ? 0 : dueAt(crawl, settings);
       return { crawl, due, runsLeft: Math.max(1, Math.ceil((due - now) / DAY_MS)) };
     })

@@ -4,9 +4,10 @@ import { messageOf } from "../errors.ts";
 import { asText, type JsonObject } from "../formats/loose-json.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { signatureKind } from "../formats/wacz/manifest.ts";
+import { STORED } from "../formats/zip/member.ts";
 import type { ManifestCheck } from "./assess.ts";
 import { distrust, linkedChain } from "./certificates.ts";
-import type { Package } from "./contents.ts";
+import type { Package, Part } from "./contents.ts";
 import type { Signature } from "./event.ts";
 
 const TIME_STAMPING = "1.3.6.1.5.5.7.3.8";
@@ -15,13 +16,15 @@ const STAMP_WITHIN_MS = 10 * 60_000;
 const KEY_ROTATION_MS = 7 * 86_400_000;
 const DOES_NOT_VERIFY = "the signature does not verify under its key";
 /** Worst first. */
-const VERDICTS: Signature["verdict"][] = ["broken", "untrusted", "unsigned", "valid"];
+const VERDICTS: Signature["verdict"][] = ["broken", "unsigned", "untrusted", "valid"];
+/** What a desktop leaves in a folder, under names that no reader of WACZ opens. */
+const INERT = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/i;
 
 type Judgement = Omit<Signature, "kind">;
 
 /** Follows the chain of trust from each member to the signature and, for a domain, on to its roots. */
 export async function judgeSignature(
-  { digest, manifest }: Package,
+  { parts, digest, manifest }: Package,
   check: ManifestCheck,
   settings: Settings,
 ): Promise<Signature> {
@@ -43,33 +46,50 @@ export async function judgeSignature(
       throw new Error(
         `it covers ${failing.name}, which ${failing.hash === "missing" ? "is gone" : "does not match"}`,
       );
+    const hashed = new Set(check.resources.flatMap(({ name, hash }) => (hash === "no-hash" ? [] : name)));
+    const uncovered = contentsOf(parts).find(({ name }) => !hashed.has(name));
+    if (uncovered) throw new Error(`it does not cover ${uncovered.name}`);
     const judged =
       kind === "domain" ? await judgeDomain(signed, hash, created, settings) : judgeAnonymous(signed, hash);
-    const uncovered = [
-      ...check.unlisted,
-      ...check.resources.flatMap(({ name, hash }) => (hash === "no-hash" ? [name] : [])),
-    ];
-    judged.notes.push(...uncovered.slice(0, 10).map((name) => `It does not cover ${name}.`));
     return { kind, ...judged };
   } catch (error) {
     return { kind, verdict: "broken", notes: [`The check failed: ${messageOf(error).slice(0, 500)}.`] };
   }
 }
 
-/** A wrapper round several WACZs is seldom signed, so it stands as the worst of those inside. */
-export function combinedSignature(packages: { name: string | null; signature: Signature }[]): Signature {
-  const signed = packages.filter(({ name, signature }) => name !== null || signature.kind !== "none");
-  const counted =
-    signed[0]?.name === null ? signed.filter(({ signature }) => signature.kind !== "none") : signed;
-  const [worst] = VERDICTS.flatMap((verdict) =>
-    counted.filter(({ signature }) => signature.verdict === verdict),
-  );
-  if (!worst) return packages[0]?.signature ?? { kind: "none", verdict: "unsigned", notes: [] };
-  const each = counted.flatMap(({ name, signature }) =>
-    name === null ? [] : [`${name} is ${signature.verdict}.`],
-  );
-  const anySigned = counted.some(({ signature }) => signature.kind !== "none");
-  return { ...worst.signature, notes: [...worst.signature.notes, ...(anySigned ? each.slice(0, 20) : [])] };
+/** A file stands as its worst package. An unsigned wrapper counts only if it holds more than the packages that were judged. */
+export function combinedSignature(packages: (Package & { signature: Signature })[]): Signature {
+  const [outer, ...inner] = packages;
+  if (!outer) return { kind: "none", verdict: "unsigned", notes: [] };
+  const isSigned = ({ signature }: typeof outer) => signature.kind !== "none";
+  if (!inner.some(isSigned)) return outer.signature;
+  const judged = new Set(inner.map(({ name }) => name));
+  // A deflated package is not opened, even if a stored one has its name.
+  for (const { name, method, fault } of outer.parts) if (method !== STORED || fault) judged.delete(name);
+  const members = [...contentsOf(outer.parts), ...(outer.manifest?.resources ?? [])].map(({ name }) => name);
+  const loose = isSigned(outer) ? undefined : members.find((name) => !judged.has(name));
+  const counted = isSigned(outer) ? packages.filter(isSigned) : loose === undefined ? inner : packages;
+  const rank = ({ verdict }: Signature) => VERDICTS.indexOf(verdict);
+  const signatures = counted.map(({ signature }) => signature).sort((a, b) => rank(a) - rank(b));
+  const [first = outer.signature] = signatures;
+  const worst = isSigned(outer) ? first : weakestOf(signatures.filter((one) => rank(one) === rank(first)));
+  const each = inner.map(({ name, signature }) => `${name} is ${signature.verdict}.`);
+  const uncovered = loose === undefined ? [] : [`No signature covers ${loose}.`];
+  return { ...worst, notes: [...worst.notes, ...uncovered, ...each.slice(0, 20)] };
+}
+
+/** What signatures of one verdict show together: no more than an anonymous one does, and only from the last one's time. */
+function weakestOf(signatures: Signature[]): Signature {
+  const anonymous = signatures.filter(({ kind }) => kind === "anonymous");
+  const weakest = anonymous.length > 0 ? anonymous : signatures;
+  const latest = weakest.reduce((a, b) => ((b.signedAt ?? "") > (a.signedAt ?? "") ? b : a));
+  const signers = new Set(weakest.flatMap(({ signer }) => signer ?? []));
+  return signers.size > 1 ? { ...latest, signer: [...signers].join(" or ") } : latest;
+}
+
+/** The members that a signature must cover. */
+function contentsOf(parts: Part[]): Part[] {
+  return parts.filter(({ name, role }) => role !== "manifest" && role !== "digest" && !INERT.test(name));
 }
 
 function judgeAnonymous(signed: JsonObject, hash: string): Judgement {

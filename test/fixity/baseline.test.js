@@ -71,12 +71,6 @@ describe("a baseline", () => {
   it.each([
     ["other bytes replace a stalled copy", KEY, bytes.subarray(0, 700), OTHER],
     ["a whole WACZ grows", KEY, bytes, Buffer.concat([bytes, OTHER])],
-    [
-      "a whole WARC gains records",
-      "c/a.warc.gz",
-      records.bytes.subarray(0, records.offsets[2]),
-      records.bytes,
-    ],
   ])("stands when %s", async (_, key, first, second) => {
     const home = await auditedHome();
     await home.add(key, first);

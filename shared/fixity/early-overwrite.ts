@@ -1,0 +1,32 @@
+import type { Holdings } from "../carrel.ts";
+import { isBareKey } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { sliceSource } from "../formats/range-source.ts";
+import { fingerprintOf } from "../ingest/identity.ts";
+import type { StoredObject } from "../storage/object-store.ts";
+import { eventsOf, recordEvent } from "./history.ts";
+
+/** For a crawl whose key now holds other bytes. If it has no baseline yet, no later check could tell. */
+export async function recordEarlyOverwrite(
+  { archive, catalog }: Holdings,
+  crawl: Crawl,
+  object: StoredObject,
+): Promise<void> {
+  const { key, size, versionId } = crawl.source;
+  if (crawl.status !== "indexed" || (await eventsOf(catalog, crawl.id)).length > 0) return;
+  const wasUnfinished =
+    isBareKey(key) &&
+    (crawl.warnings.some(({ code }) => code === "damaged-warc") ||
+      (object.size > size &&
+        (await fingerprintOf(sliceSource(archive.open(object), 0, size))) === crawl.fingerprint));
+  if (wasUnfinished) return;
+  await recordEvent(catalog, crawl.id, {
+    type: "audit",
+    result: "MODIFIED",
+    key,
+    by: "ingest",
+    damage: [],
+    doubt: true,
+    note: `The file of ${size} bytes that was indexed${versionId ? `, version ${versionId},` : ""} was overwritten before its SHA-256 was recorded.`,
+  });
+}

@@ -1,0 +1,59 @@
+import type { Holdings } from "../carrel.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { baselineOf, type Reading } from "./event.ts";
+import { eventsOf, recordEvent } from "./history.ts";
+import { loadInventory, saveInventory } from "./pinpoint.ts";
+
+/**
+ * Gives a new crawl the baseline of the one that it is a copy of. A move in a bucket is a copy and then a deletion,
+ * and must not pass a changed file off as a new deposit. Says whether there was a baseline to carry.
+ */
+export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Reading): Promise<boolean> {
+  // All files that are yet to be filled are alike.
+  if ((found.written ?? found).size === 0) return false;
+  const known = [];
+  for (const twin of await twinsOf(catalog, crawl)) {
+    const standing = baselineOf(await eventsOf(catalog, twin.id));
+    const isBetterCopy = found.package === "ok" && twin.sha256 && twin.sha256 !== found.sha256;
+    if (standing && !isBetterCopy) known.push({ twin, standing });
+  }
+  const original =
+    known.find(({ standing }) => standing.found.sha256 !== found.sha256) ??
+    known.find(({ standing }) => standing.type === "accept");
+  if (!original) return false;
+  const { twin, standing } = original;
+  const { sha256 } = standing.found;
+  await saveInventory(catalog, crawl.id, sha256, await loadInventory(catalog, twin.id, sha256));
+  const carried = { key: standing.key, found: standing.found };
+  await recordEvent(catalog, crawl.id, {
+    ...carried,
+    type: "baseline",
+    result: "OK",
+    by: "ingest",
+    damage: [],
+    copyOf: twin.id,
+    note: `It is a copy of ${placeOf(twin)}, and takes over that file's baseline of ${standing.at}.`,
+  });
+  if (standing.type === "accept")
+    await recordEvent(catalog, crawl.id, { ...carried, type: "accept", by: standing.by, expected: sha256 });
+  return true;
+}
+
+/** Where the bytes of a missing file still are, as a note for its history. */
+export async function whereabouts({ archive, catalog }: Holdings, crawl: Crawl): Promise<string | undefined> {
+  for (const twin of await twinsOf(catalog, crawl)) {
+    if (await archive.head(twin.source.key).catch(() => undefined))
+      return `It may have been moved: a copy is at ${placeOf(twin)}.`;
+  }
+  return undefined;
+}
+
+async function twinsOf(catalog: Catalog, { id, fingerprint }: Crawl): Promise<Crawl[]> {
+  const alike = await catalog.crawlsLike(fingerprint);
+  return alike.filter((twin) => twin.id !== id && twin.fingerprint === fingerprint && !twin.removed);
+}
+
+function placeOf({ id, source }: Crawl): string {
+  return `${JSON.stringify(source.key)} (crawl ${id})`;
+}

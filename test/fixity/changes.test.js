@@ -1,0 +1,181 @@
+import { rename } from "node:fs/promises";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { replayState } from "../../shared/copies/replay-state.ts";
+import { eventsOf } from "../../shared/fixity/history.ts";
+import { advance, newRun } from "../../shared/fixity/run.ts";
+import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
+import { problemOf } from "../../shared/fixity/summary.ts";
+import { bufferSource } from "../../shared/formats/range-source.ts";
+import { runJob } from "../../shared/jobs/run-job.ts";
+import { sha256, wacz, warc } from "../support/wacz.js";
+import { auditedHome, flipped, KEY, PAGES, sample } from "./audits.js";
+
+const { bytes, records } = await sample();
+const OTHER = await wacz({ pages: PAGES.slice(2) });
+const BARE = "c/a.warc.gz";
+const TWO_RECORDS = records.bytes.subarray(0, records.offsets[2]);
+const TURN = { deadline: Infinity };
+
+const resultAt = async (home, key = KEY) => (await home.carrel.catalog.crawlAt(key)).fixity.result;
+
+function pass(days) {
+  vi.setSystemTime(Date.now() + days * DAY_MS);
+  onTestFinished(() => vi.useRealTimers());
+}
+
+/** A sound ZIP of OTHER's members, with `before` in front of them. */
+function behind(before) {
+  const all = Buffer.concat([before, OTHER]);
+  const shift = (at) => all.writeUInt32LE(all.readUInt32LE(at) + before.length, at);
+  shift(all.length - 6);
+  for (let at = all.readUInt32LE(all.length - 6); at > 0; at = all.indexOf("PK\x01\x02", at + 1))
+    shift(at + 42);
+  return all;
+}
+
+describe("a file that grows", () => {
+  const cutWarc = records.bytes.subarray(0, -30);
+  it.each([
+    ["another WACZ follows a cut directory", KEY, bytes.subarray(0, -10), behind],
+    ["another WACZ follows a cut member", KEY, bytes.subarray(0, 700), behind],
+    ["it is still no ZIP", KEY, bytes.subarray(0, -10), (cut) => Buffer.concat([cut, OTHER])],
+    ["other records follow a cut one", BARE, cutWarc, (cut) => Buffer.concat([cut, TWO_RECORDS])],
+  ])("is MODIFIED if %s", async (_, key, cut, grow) => {
+    const home = await auditedHome();
+    await home.add(key, cut);
+    expect((await home.add(key, grow(cut))).fixity).toMatchObject({
+      result: "MODIFIED",
+      baseline: { sha256: sha256(cut) },
+    });
+  });
+
+  it.each([
+    [KEY, 6, "OK", bytes.subarray(0, -10), bytes],
+    [KEY, 8, "MODIFIED", bytes.subarray(0, -10), bytes],
+    [BARE, 0.5, "OK", TWO_RECORDS, records.bytes],
+    [BARE, 2, "MODIFIED", TWO_RECORDS, records.bytes],
+  ])("at %s, finished after %d days, is %s", async (key, days, result, first, whole) => {
+    const home = await auditedHome();
+    await home.add(key, first);
+    pass(days);
+    expect((await home.add(key, whole)).fixity.result).toBe(result);
+  });
+
+  it("is MODIFIED if an audit had found it whole", async () => {
+    const home = await auditedHome();
+    await home.add(BARE, TWO_RECORDS);
+    await home.audit(BARE);
+    expect((await home.add(BARE, records.bytes)).fixity.result).toBe("MODIFIED");
+  });
+});
+
+describe("an overwrite", () => {
+  it("is not hidden by an audit of the version before it", async () => {
+    const home = await auditedHome();
+    const crawl = await home.add(KEY, bytes);
+    vi.spyOn(home.carrel.archive, "open").mockImplementationOnce(() => {
+      const pinned = bufferSource(KEY, bytes);
+      const overwritten = Promise.resolve().then(() => home.add(KEY, OTHER));
+      return { ...pinned, read: (...range) => overwritten.then(() => pinned.read(...range)) };
+    });
+    const run = newRun([crawl], { by: "schedule" });
+    await advance(home.carrel, run, TURN);
+    await home.settle();
+    expect([run.outcomes[0].fixity.result, await resultAt(home)]).toEqual(["MODIFIED", "MODIFIED"]);
+  });
+
+  it.each([
+    ["another size", OTHER, "MODIFIED"],
+    ["the same size", flipped(bytes, 100), "UNREADABLE"],
+  ])("of %s fails in cold storage", async (_, other, result) => {
+    const home = await auditedHome();
+    await home.add(KEY, bytes);
+    await home.drop(KEY, other);
+    home.jobs.length = 0;
+    const cold = new Error("cold", { cause: { name: "InvalidObjectState" } });
+    vi.spyOn(home.carrel.archive, "open").mockImplementation(({ size }) => ({
+      size,
+      read: () => Promise.reject(cold),
+    }));
+    await home.audit();
+    await home.audit();
+    expect(problemOf(await home.carrel.catalog.crawlAt(KEY))).toBe(result);
+  });
+
+  it.each([
+    ["other bytes", KEY, bytes, OTHER, "MODIFIED"],
+    ["the rest of a WARC", BARE, TWO_RECORDS, records.bytes, "OK"],
+    ["the rest of a WACZ", KEY, bytes.subarray(0, -10), bytes, "OK"],
+  ])("with %s before the first hash is judged all the same", async (_, key, first, second, result) => {
+    const home = await auditedHome();
+    await home.drop(key, first);
+    await runJob(home.carrel, home.jobs.shift(), TURN);
+    expect((await home.add(key, second)).fixity.result).toBe(result);
+    expect((await home.audit(key)).result).toBe(result);
+    expect((await home.audit(key, { accept: true })).fixity.result).toBe("OK");
+  });
+
+  it("under the same size and time has the access copy made again, and so has its undoing", async () => {
+    const home = await auditedHome();
+    const key = "c/a.warc";
+    const saying = (html) => warc([{ url: "https://a.example/", html }], { gzip: false }).bytes;
+    const copy = async () => {
+      const state = await replayState(home.carrel, await home.carrel.catalog.crawlAt(key));
+      return sha256(await home.carrel.derived.get(state.copy.key));
+    };
+    const [good, bad] = [saying("good"), saying("evil")];
+    await home.add(key, good);
+    for (const next of [bad, good]) {
+      const before = await copy();
+      await home.put(key, next);
+      await home.audit(key);
+      expect(await copy()).not.toBe(before);
+    }
+    const drop = vi.spyOn(home.carrel.derived, "deleteAll");
+    await home.audit(key);
+    expect(drop).not.toHaveBeenCalled();
+  });
+
+  it("outlasts a move by copy and delete, of which the old crawl's history tells", async () => {
+    const home = await auditedHome();
+    const { id } = await home.add(KEY, bytes);
+    await home.add(KEY, OTHER);
+    const { fixity } = await home.add("c/b.wacz", OTHER);
+    expect(fixity).toMatchObject({ result: "MODIFIED", baseline: { sha256: sha256(bytes) } });
+    await home.remove(KEY);
+    await home.settle();
+    expect((await eventsOf(home.carrel.catalog, id)).at(-1)).toMatchObject({
+      result: "MISSING",
+      note: expect.stringContaining("c/b.wacz"),
+    });
+    expect((await home.add("c/b.wacz", bytes)).fixity.result).toBe("OK");
+  });
+});
+
+it.each(["{", '{"format":1}'])("an event that reads %s fails its own crawl, and no other", async (text) => {
+  const home = await auditedHome();
+  const crawls = [await home.add(KEY, bytes), await home.add("c/b.wacz", OTHER)];
+  const [{ id }] = await home.events();
+  await home.carrel.catalog.store.put(`fixity/${crawls[0].id}/events/${id}.json`, text);
+  const run = newRun(crawls, { by: "schedule" });
+  await advance(home.carrel, run, TURN);
+  expect(run.outcomes.map(({ fixity }) => fixity.result)).toEqual(["UNREADABLE", "OK"]);
+  expect((await home.add(KEY, flipped(bytes, 100))).fixity).toMatchObject({ result: "UNREADABLE" });
+  expect((await home.audit()).note).toContain(id);
+  await home.audit(KEY, { accept: true });
+  expect((await home.audit()).fixity.result).toBe("OK");
+});
+
+it.each([{ kind: "ingest", key: KEY }, { kind: "sweep" }])(
+  "a missing file that is back is OK after the next $kind",
+  async (job) => {
+    const home = await auditedHome();
+    await home.add(KEY, bytes);
+    await rename(home.pathOf(KEY), `${home.home}/away`);
+    expect((await home.audit()).result).toBe("MISSING");
+    await rename(`${home.home}/away`, home.pathOf(KEY));
+    expect(dueToday(await home.carrel.catalog.crawls(), home.carrel.settings)).toHaveLength(1);
+    await home.run(job);
+    expect(await resultAt(home)).toBe("OK");
+  },
+);
