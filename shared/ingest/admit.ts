@@ -5,6 +5,7 @@ import type { Carrel } from "../carrel.ts";
 import { AWAITING_REVIEW } from "../catalog/actions.ts";
 import { collectionOf } from "../catalog/archive-key.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
+import { recordEarlyOverwrite } from "../fixity/early-overwrite.ts";
 import { randomId } from "../ids.ts";
 import type { JobOf } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
@@ -36,6 +37,8 @@ export async function admit(
     await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key, revive }]);
     return undefined;
   }
+
+  if (before && before.fingerprint !== fingerprint) await recordEarlyOverwrite(carrel, before, object);
 
   const now = new Date().toISOString();
   const revision = revisionOf(object);

@@ -10,6 +10,7 @@ import {
   withPlace,
 } from "../errors.ts";
 import { staysRemoved } from "../fixity/removal.ts";
+import { whereabouts } from "../fixity/twins.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
@@ -32,12 +33,14 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
   if (await staysRemoved(carrel, job, known, object)) return "done";
   const indexAgrees = known && (await indexHolds(carrel, known));
   if (!object) {
-    if (known && !(known.status === "missing" && indexAgrees))
-      await withdraw(carrel, known, { status: "missing" });
-    return "done";
+    if (!known || (known.status === "missing" && indexAgrees)) return "done";
+    await withdraw(carrel, known, { status: "missing" });
+    // If it was copied first, its history is to say where to.
+    return (await whereabouts(carrel, known)) ? { kind: "hash", key: job.key } : "done";
   }
   const current = indexAgrees && known.revision === revisionOf(object) ? known : undefined;
-  if (current && isSettled(current)) return "done";
+  if (current && isSettled(current))
+    return current.fixity?.result === "MISSING" ? { kind: "hash", key: job.key } : "done";
 
   let crawl = current;
   try {

@@ -73,5 +73,5 @@ function cueFor(crawl: Crawl, tag?: string): Cue | undefined {
   if (crawl.removed) return "ingest";
   if (tag === undefined) return crawl.status === "missing" ? undefined : "ingest";
   if (tag !== crawl.source.tag || !isSettled(crawl)) return "ingest";
-  return crawl.sha256 && crawl.fixity ? undefined : "hash";
+  return crawl.sha256 && crawl.fixity && crawl.fixity.result !== "MISSING" ? undefined : "hash";
 }

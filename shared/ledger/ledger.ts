@@ -2,7 +2,7 @@ import type { RangeSource } from "../formats/range-source.ts";
 import type { Entry } from "./entry.ts";
 import { resolveGraph } from "./graph.ts";
 import { HashedSource } from "./hashed-source.ts";
-import { neutraliser } from "./neutral.ts";
+import { neutraliser, neutralType } from "./neutral.ts";
 import { linksOf, type Node, nodeOf } from "./node.ts";
 import { fileDrafts, type Part } from "./package.ts";
 import { Spool } from "./spool.ts";
@@ -54,7 +54,7 @@ export async function withLedger<Result>(
           nodes.push(nodeOf(entry, references));
           file.records++;
         }
-        tally.addEntry(entry);
+        tally.addEntry(neutral ? { ...entry, type: neutralType(entry.type) } : entry);
         await spool.add(entry);
       }
       file.digest = await content.digest();
