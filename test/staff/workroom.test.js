@@ -1,0 +1,250 @@
+import { randomBytes } from "node:crypto";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
+import { afterAll, expect, it } from "vitest";
+import { eventsOf } from "../../shared/fixity/history.ts";
+import { S3Store } from "../../shared/storage/s3-store.ts";
+
+import { picture } from "../portal/pictures.js";
+import { captured, setCollection } from "../portal/sites.js";
+import { accessibilityFaults } from "../support/browser.js";
+import { testBucket } from "../support/buckets.js";
+import { describeWith } from "../support/needs.js";
+import { sha256, wacz } from "../support/wacz.js";
+import { servedWithSignIn } from "./served.js";
+
+const CURATOR = "curator@library.example";
+const pageOf = (word) => captured(`https://town.example/${word}`, "2024-05-01T10:00:00Z", word, word);
+const crawlOf = (word, more) => wacz({ pages: [{ ...pageOf(word), ...more }] });
+const inTwoParts = (word) =>
+  wacz({ pages: [pageOf(word)], members: { "logs/noise.bin": randomBytes(9 << 20) } });
+
+function deskOf(room) {
+  const desk = {
+    fill: (label, text) => room.tab.getByLabel(label, { exact: true }).fill(text),
+    button: (name) => room.tab.getByRole("button", { name, exact: true }),
+    async press(name, said) {
+      await desk.button(name).click();
+      await room.tab.locator("#said, .refusal").filter({ hasText: said }).waitFor();
+    },
+    choose: (label, name, buffer) =>
+      room.tab.getByLabel(label).setInputFiles({ name, mimeType: "application/octet-stream", buffer }),
+    async upload(name, bytes, said) {
+      await desk.choose("WACZ, WARC or ARC files", name, bytes);
+      await desk.press("Upload", said);
+    },
+    async look(name) {
+      expect(await accessibilityFaults(room.tab)).toEqual([]);
+      const folder = process.env.CARREL_TEST_SCREENSHOTS;
+      if (folder) await room.tab.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+      await room.tab.setViewportSize({ width: 360, height: 800 });
+      expect(await room.tab.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+      await room.tab.setViewportSize({ width: 1280, height: 800 });
+    },
+  };
+  return desk;
+}
+
+describeWith(["chromium"], "the workroom", () => {
+  const room = servedWithSignIn({
+    settings: { sources: { nightly: { kind: "browsertrix", host: "http://127.0.0.1:1" } } },
+  });
+  const { fill, button, press, choose, upload, look } = deskOf(room);
+  const publicTotal = (word) =>
+    expect.poll(
+      async () => (await (await fetch(`${room.sites.portalUrl}/api/search?q=${word}`)).json()).total,
+      { timeout: 20_000, interval: 250 },
+    );
+  const curation = () => room.carrel.catalog.curation();
+
+  it("takes a collection from its making, through upload and description, to the public", async () => {
+    await room.signIn("curator");
+    await fill("Title", "Town <b>Council</b>");
+    await fill("Folder", "town/hall");
+    await press("Make collection", "letters, digits and hyphens");
+    await fill("Folder", "town");
+    await press("Make collection", "is made");
+
+    const bytes = await inTwoParts("minutes");
+    await upload("2024.wacz", bytes, "Uploaded");
+    await room.home.settle();
+    await room.tab.getByText("1 page").waitFor();
+    await upload("2024.wacz", await crawlOf("other"), "Not uploaded");
+    expect(await room.tab.locator("output").innerText()).toContain("town/2024.wacz is taken");
+    expect(sha256(await readFile(room.home.pathOf("town/2024.wacz")))).toBe(sha256(bytes));
+
+    await fill("Subjects", "Planning\n\nÉlections");
+    await fill("Narrative", "# Scope\n\n</textarea> *all*");
+    await press("Save finding aid", "saved");
+    expect((await curation()).collections.get("town")).toEqual({
+      title: "Town <b>Council</b>",
+      subjects: ["Planning", "Élections"],
+      narrative: "# Scope\n\n</textarea> *all*",
+    });
+    await choose("Or an image file", "crest.png", Buffer.from("no picture"));
+    await press("Pin thumbnail", "not a PNG");
+    await choose("Or an image file", "crest.png", await picture("blue"));
+    await press("Pin thumbnail", "pinned");
+    expect((await curation()).collections.get("town").thumbnail).toHaveProperty("picture");
+
+    await room.home.add("town/login.wacz", crawlOf("members", { headers: { "Set-Cookie": "session=1" } }));
+    await room.tab.reload();
+    await look("collection");
+    expect((await room.post("/workroom/collection/access?id=town", { access: "public" })).status()).toBe(400);
+    await publicTotal("minutes").toBe(0);
+    await room.tab.getByLabel("Publish all the same").check();
+    await press("Publish", "is published");
+    await publicTotal("minutes").toBe(1);
+    await press("Unpublish", "now private");
+    await publicTotal("minutes").toBe(0);
+  });
+
+  it("holds new crawls until they are released, and takes a note, a changed file and a removal", async () => {
+    await setCollection(room.carrel, "news", { access: "public" });
+    await room.home.add("news/old.wacz", crawlOf("earlier"));
+    await room.signIn("curator", "/workroom/collection?id=news");
+    await room.tab.getByLabel("Hold new crawls").check();
+    await press("Save readers and review", "saved");
+    const { id } = await room.home.add("news/new.wacz", crawlOf("later"));
+    await publicTotal("earlier").toBe(1);
+    await publicTotal("later").toBe(0);
+
+    await room.visit(`/workroom/crawl/${id}`);
+    await press("Release", "released");
+    await publicTotal("later").toBe(1);
+    await fill("Note", "Stopped **early**.");
+    await press("Save note", "saved");
+    expect((await curation()).crawls.get(id).note).toBe("Stopped **early**.");
+
+    await writeFile(room.home.pathOf("news/new.wacz"), await crawlOf("replaced"));
+    await press("Check now", "queued");
+    room.home.jobs.push({ kind: "ingest", key: "news/new.wacz", whole: true });
+    await room.home.settle();
+    await publicTotal("replaced").toBe(0);
+    await room.visit("/workroom/audits");
+    await look("audits");
+    await room.tab.getByRole("link", { name: "news/new.wacz" }).click();
+    await room.tab.getByLabel("Take the file as it is now").check();
+    await look("crawl");
+    await press("Accept the file", "baseline");
+    await room.home.settle();
+    expect(await eventsOf(room.carrel.catalog, id)).toContainEqual(
+      expect.objectContaining({ type: "accept", by: CURATOR }),
+    );
+    expect((await room.carrel.catalog.crawl(id)).fixity.result).toBe("OK");
+
+    expect((await room.post(`/workroom/crawl/${id}/remove`)).status()).toBe(400);
+    await room.tab.getByLabel("Remove this crawl").check();
+    await press("Remove crawl", "being removed");
+    await fill("To confirm, type news", "new");
+    await press("Remove collection", "To confirm");
+    await fill("To confirm, type news", "news");
+    await press("Remove collection", "out of sight");
+    await room.home.settle();
+    expect(await room.home.urls("earlier OR replaced")).toEqual([]);
+    expect((await room.ask("/workroom/collection?id=news")).status()).toBe(404);
+    expect(await room.carrel.archive.head("news/old.wacz")).toBeDefined();
+  });
+
+  it("previews, adds and lifts a restriction, starts jobs, and logs who did each", async () => {
+    await setCollection(room.carrel, "press", { access: "public" });
+    await room.home.add("press/a.wacz", wacz({ pages: ["libel", "libels", "weather"].map(pageOf) }));
+    await room.home.add("press/broken.wacz", "no archive");
+    await room.signIn("curator", "/workroom/restrictions");
+    await fill("URL", "https://town.example/libel");
+    await room.tab.getByLabel("Match").selectOption("prefix");
+    await button("Preview").click();
+    await room.tab.getByText("2 captures and 2 pages in 1 crawl").waitFor();
+    await fill("Reason", "Court order");
+    await press("Withdraw", "Withdrawn");
+    await publicTotal("libel").toBe(0);
+    await room.visit("/workroom/restrictions?url=town.example&match=host");
+    await room.tab.getByText("Lift…").click();
+    await look("restrictions");
+    await press("Lift, and show it again", "Lifted");
+    await publicTotal("libel").toBe(1);
+
+    await room.visit("/workroom");
+    await press("Retry failed jobs", "1 crawl");
+    await press("Start a sync", "sync of nightly");
+    expect(room.home.jobs.splice(0)).toEqual([
+      { kind: "retry", key: "press/broken.wacz" },
+      { kind: "sync", source: "nightly" },
+    ]);
+    await look("overview");
+    await room.visit("/workroom/log");
+    await look("log");
+    const rule = "everything under https://town.example/libel";
+    expect(
+      (await room.tab.locator(".rows bdi").allInnerTexts()).slice(0, 8).map((line) => line.trim()),
+    ).toEqual(
+      [
+        "Started a sync of nightly",
+        "Retried failed jobs",
+        `Lifted the restriction on ${rule}`,
+        `Withdrew ${rule}`,
+      ].flatMap((line) => [line, CURATOR]),
+    );
+  });
+
+  it("begins no upload outside a collection, nor of an empty file or another kind", async () => {
+    await setCollection(room.carrel, "inbox", {});
+    await room.signIn("curator");
+    const wrong = [
+      { name: "../escape.wacz" },
+      { name: "page.html" },
+      { collection: ".." },
+      { collection: "unheard-of" },
+      { size: 0 },
+    ];
+    const begin = async (form) =>
+      (
+        await room.post("/workroom/upload/begin", { collection: "inbox", name: "a.wacz", size: 9, ...form })
+      ).status();
+    expect(await Promise.all([...wrong, {}].map(begin))).toEqual([400, 400, 400, 400, 400, 200]);
+  });
+});
+
+describeWith(["chromium", "s3"], "an upload to a bucket", () => {
+  let bucket;
+  const room = servedWithSignIn({
+    async prepare({ carrel }) {
+      bucket = await testBucket();
+      const CORSRules = [{ AllowedOrigins: ["*"], AllowedMethods: ["PUT"], ExposeHeaders: ["ETag"] }];
+      await bucket.client.send(
+        new PutBucketCorsCommand({ Bucket: bucket.name, CORSConfiguration: { CORSRules } }),
+      );
+      carrel.archive = new S3Store(bucket.client, bucket.name);
+      await setCollection(carrel, "town", {});
+    },
+  });
+  afterAll(() => bucket.remove());
+  const { upload } = deskOf(room);
+
+  it("goes straight there in parts, with every post hashed, and loses a race for the name", async () => {
+    await room.signIn("curator", "/workroom/collection?id=town");
+    const sent = [];
+    room.tab.on("request", (request) => request.method() !== "GET" && sent.push(request));
+    const bytes = await inTwoParts("minutes");
+    await upload("été 2024+.wacz", bytes, "Uploaded");
+    expect(sha256(await room.carrel.archive.get("town/été 2024+.wacz"))).toBe(sha256(bytes));
+    const by = (method) => sent.filter((request) => request.method() === method);
+    expect(by("PUT").map((request) => new URL(request.url()).pathname.split("/")[1])).toEqual([
+      bucket.name,
+      bucket.name,
+    ]);
+    expect(
+      by("POST").map(
+        (request) => request.headers()["x-amz-content-sha256"] === sha256(request.postDataBuffer()),
+      ),
+    ).toEqual([true, true, true, true]);
+
+    await room.tab.route("**/upload/complete", async (route) => {
+      await room.carrel.archive.put("town/raced.wacz", "first");
+      await route.continue();
+    });
+    await upload("raced.wacz", await crawlOf("second"), "Not uploaded");
+    expect(String(await room.carrel.archive.get("town/raced.wacz"))).toBe("first");
+  });
+});
