@@ -16,6 +16,7 @@ export class CarrelStack extends Stack {
       ArchiveBucket: room.archiveBucket.bucketName,
       StateBucket: room.stateBucket.bucketName,
       AlertTopic: room.alertTopic.topicArn,
+      ...(room.userPool && { UserPoolId: room.userPool.userPoolId }),
       ...(room.syncSecret && { SyncSecret: room.syncSecret.secretArn }),
       ...(records.length > 0 && { DnsRecords: records.join(", ") }),
       NextStep:

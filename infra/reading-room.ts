@@ -1,4 +1,5 @@
 import { Stack } from "aws-cdk-lib";
+import type { IUserPool } from "aws-cdk-lib/aws-cognito";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import type { ISecret } from "aws-cdk-lib/aws-secretsmanager";
 import type { ITopic } from "aws-cdk-lib/aws-sns";
@@ -18,6 +19,7 @@ import { describeStack } from "./parameter.ts";
 import { Schedules } from "./schedules.ts";
 import { Search } from "./search.ts";
 import { Site } from "./site.ts";
+import { Staff } from "./staff.ts";
 import { Storage } from "./storage.ts";
 import { Upkeep } from "./upkeep.ts";
 
@@ -36,6 +38,8 @@ export class ReadingRoom extends Construct {
   readonly alertTopic: ITopic;
   /** Holds the logins of `sources`, if there are any. */
   readonly syncSecret?: ISecret;
+  /** With `signIn`, unless that names the institution's own provider. */
+  readonly userPool?: IUserPool;
   readonly portalUrl: string;
   readonly replayUrl: string;
   /** The CNAME records that `deployment.hostNames` needs, from each name to its distribution's. */
@@ -81,32 +85,37 @@ export class ReadingRoom extends Construct {
     // A presigned URL carries the rights of whoever signed it.
     storage.grantReadOriginals(replay);
 
+    const { signIn } = settings;
+    const staffReplay = signIn && new Site(this, "StaffReplay", backend, queue);
+    const staff =
+      signIn && staffReplay && new Staff(this, "Staff", backend, { signIn, queue, portal, staffReplay });
+    const sites = [portal, replay].concat(staffReplay ?? []);
+
     const sources = Object.values(settings.sources);
     if (sources.length > 0) {
       const imports = new Imports(this, "Imports", backend, worker);
       this.syncSecret = imports.secret;
       // A streamed crawl stays on its host, which wants the login at every replay.
       if (sources.some((source) => "stream" in source && source.stream)) {
-        for (const lambda of [...portal.functions, ...replay.functions]) imports.shareLogins(lambda);
+        const readers = sites.flatMap((site) => site.functions);
+        for (const lambda of readers.concat(staff?.workroom ?? [])) imports.shareLogins(lambda);
       }
     }
 
-    const { hostNames } = deployment;
     this.archiveBucket = storage.archive;
     this.stateBucket = storage.state;
     this.alertTopic = alerts.topic;
+    this.userPool = staff?.userPool;
     this.portalUrl = portal.url;
     this.replayUrl = replay.url;
-    this.dnsRecords = hostNames
-      ? {
-          [hostNames.portal]: portal.distribution.domainName,
-          [hostNames.replay]: replay.distribution.domainName,
-        }
-      : {};
+    this.dnsRecords = Object.fromEntries(
+      sites.flatMap((site) => (site.hostName ? [[site.hostName, site.distribution.domainName]] : [])),
+    );
     describeStack(this, {
       portalUrl: portal.url,
       replayUrl: replay.url,
-      settings,
+      staffReplayUrl: staffReplay?.url,
+      settings: { ...settings, signIn: staff?.signIn },
       env: { ...places, CARREL_QUEUE_URL: queue.queueUrl },
     });
     acknowledgeFindings(this);

@@ -41,6 +41,8 @@ const SITES = {
 export class Site extends Construct implements IGrantable {
   /** An origin, with no slash at its end. */
   readonly url: string;
+  /** The institution's own, if it gave one. */
+  readonly hostName?: string;
   readonly distribution: Distribution;
   readonly grantPrincipal: IPrincipal;
   readonly functions: LambdaFunction[];
@@ -81,9 +83,10 @@ export class Site extends Construct implements IGrantable {
     const common = behind(site, InvokeMode.BUFFERED);
     const cached = { ...common, cachePolicy: this.#staticCache(), compress: true };
     const streamed = { ...behind(streamer, InvokeMode.RESPONSE_STREAM), ...UNCACHED };
+    this.hostName = deployment.hostNames?.[host];
     const front = distribution(this, {
       comment: `Carrel's ${name} (${Stack.of(this).stackName})`,
-      hostName: deployment.hostNames?.[host],
+      hostName: this.hostName,
       certificateArn: deployment.hostNames?.certificateArn,
       defaultBehavior: { ...common, ...UNCACHED },
       additionalBehaviors: Object.fromEntries([
@@ -104,10 +107,6 @@ export class Site extends Construct implements IGrantable {
     alerts.alarm(`${id}Throttled`, total(site.metricThrottles(), streamer.metricThrottles()));
     alerts.graph(`${id}: requests`, site.metricInvocations(), streamer.metricInvocations());
     alerts.graph(`${id}: milliseconds, p95`, site.metricDuration({ statistic: "p95" }));
-  }
-
-  addEnvironment(name: string, value: string): void {
-    for (const lambda of this.functions) lambda.addEnvironment(name, value);
   }
 
   /** Keeps a file for as long as the function's Cache-Control says, and no longer. */

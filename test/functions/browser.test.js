@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { archivedPage, launchBrowser } from "../support/browser.js";
-import { CORPUS, describeWith, S3_URL } from "../support/needs.js";
+import { CORPUS, describeWith } from "../support/needs.js";
 import { deploy } from "./deployment.js";
 
 const FILE = "browsertrix-2023-mit-libraries.wacz";
@@ -37,10 +37,10 @@ describeWith(["s3", "opensearch", "chromium", "corpus"], "a real crawl through t
     await page.locator(`h3 a[href$="/${url}"]`).click();
     await archivedPage(page).getByText(word).first().waitFor({ timeout: 60_000 });
 
-    const statusesAt = (start) =>
-      new Set(responses.filter((it) => it.url().startsWith(start)).map((it) => it.status()));
+    const statusesAt = (part) =>
+      new Set(responses.filter((it) => it.url().includes(part)).map((it) => it.status()));
     expect(statusesAt(`${aws.replayUrl}/files/`)).toEqual(new Set([302]));
-    expect(statusesAt(`${S3_URL}/${aws.buckets.archive}/libraries/`)).toEqual(new Set([206]));
+    expect(statusesAt(`/${aws.buckets.archive}/libraries/`)).toEqual(new Set([206]));
   });
 
   it("has its PDF read by the worker's bundled threads", async () => {

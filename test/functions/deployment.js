@@ -1,5 +1,10 @@
+import { execFile } from "node:child_process";
+import { tmpdir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { DeleteObjectCommand, PutBucketCorsCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { DeleteMessageCommand, ReceiveMessageCommand } from "@aws-sdk/client-sqs";
+import { builtFile } from "../../shared/assets.ts";
 import { Catalog } from "../../shared/catalog/catalog.ts";
 import { randomId } from "../../shared/ids.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
@@ -33,7 +38,7 @@ export async function receiveJob(client, QueueUrl) {
 }
 
 /** The bundled functions with the template's environment, on the test servers. Tests deliver the events. */
-export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
+export async function deploy(settings, { logins = {} } = {}) {
   const stack = synthesise({ settings });
   const [archive, state] = await Promise.all([0, 1].map(() => testBucket({ versioned: true })));
   for (const [id, { client, name }] of Object.entries({ StorageArchive: archive, StorageState: state })) {
@@ -82,7 +87,6 @@ export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
     };
     const own = {
       ...local,
-      ...extraEnv,
       CARREL_OPENSEARCH_URL: await through("es", OPENSEARCH_URL),
       // A URL that a function signs leads here too, so a browser's read is checked against the signer's rights.
       AWS_ENDPOINT_URL_S3: await through("s3", S3_URL),
@@ -92,7 +96,7 @@ export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
       AWS_ENDPOINT_URL_SECRETS_MANAGER: await through("secretsmanager", secrets.url),
     };
     for (const variant of [name, `${name}, streamed`]) {
-      starters[variant] = () => startLambda(name, stack.lambda(variant, values), own);
+      starters[variant] = (more) => startLambda(name, stack.lambda(variant, values), { ...own, ...more });
     }
     lambdas[name] = starters[name]();
   }
@@ -127,7 +131,7 @@ export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
   }
 
   return {
-    ...{ messages, rights, queueUrl, archive },
+    ...{ messages, rights },
     refused: () => rights().filter((right) => !stack.allows(...right)),
     ...{ stack, lambdas, calls, catalog, parameters, serviceEnv, invoke, nextJob, settle, dropIndexes },
     buckets: { archive: archive.name, state: state.name },
@@ -139,10 +143,21 @@ export async function deploy(settings, { logins = {}, env: extraEnv } = {}) {
     publish: (collection) =>
       catalog.record({ kind: "set-collection", collection, fields: { access: "public" } }, "test"),
     search: async (q) => (await fetch(`${portal.url}/api/search?${new URLSearchParams({ q })}`)).json(),
+    /** Runs the command line with --stack, and meanwhile the jobs that it waits for. */
+    async carrel(...args) {
+      const options = { cwd: tmpdir(), env: { ...process.env, ...serviceEnv } };
+      const running = promisify(execFile)(
+        process.execPath,
+        [builtFile("carrel.js"), ...args, "--stack", "Library"],
+        options,
+      );
+      while (!(await Promise.race([running.catch(() => true), sleep(200)]))) await settle();
+      return running;
+    },
     /** A cold start. */
-    async restart(name) {
+    async restart(name, variables) {
       await lambdas[name].stop();
-      lambdas[name] = starters[name]();
+      lambdas[name] = starters[name](variables);
     },
     async close() {
       await Promise.all(Object.values(lambdas).map((lambda) => lambda.stop()));

@@ -1,11 +1,8 @@
-import { execFile } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { builtFile } from "../../shared/assets.ts";
 import { describeWith } from "../support/needs.js";
@@ -210,13 +207,8 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     const home = await mkdtemp(join(tmpdir(), "carrel-stack-"));
     onTestFinished(() => rm(home, { recursive: true }));
     await writeFile(join(home, "maps.wacz"), await archiveOf("estuaries"));
-    const options = { cwd: home, env: { ...process.env, ...aws.serviceEnv } };
-    const carrel = (...args) =>
-      promisify(execFile)(process.execPath, [builtFile("carrel.js"), ...args, "--stack", "Library"], options);
-
-    const indexing = carrel("index", "maps.wacz", "--collection", "maps");
-    while (!(await Promise.race([indexing, sleep(200)]))) await aws.settle();
-    await carrel("collection", "set", "maps", "--access", "public");
+    await aws.carrel("index", join(home, "maps.wacz"), "--collection", "maps");
+    await aws.carrel("collection", "set", "maps", "--access", "public");
     await expect.poll(() => found("estuaries"), { timeout: 20_000 }).toHaveLength(1);
   });
 

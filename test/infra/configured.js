@@ -3,6 +3,7 @@ const ACCOUNT = "111122223333";
 /** Settings that take every branch that the defaults do not. */
 export const CONFIGURED = {
   archivePrefix: "web/",
+  signIn: { staffGroup: "curators" },
   sources: { city: { kind: "browsertrix", stream: true } },
   deployment: {
     archiveBucket: "library-masters",
@@ -16,6 +17,7 @@ export const CONFIGURED = {
     hostNames: {
       portal: "archive.example.org",
       replay: "replay.example.net",
+      staffReplay: "staff-replay.example.net",
       certificateArn: `arn:aws:acm:us-east-1:${ACCOUNT}:certificate/5678-efab`,
     },
     alertEmail: "systems@example.org",

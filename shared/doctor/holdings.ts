@@ -1,0 +1,49 @@
+import { EVERYTHING } from "../access/scope.ts";
+import { checkPair } from "../catalog/installation.ts";
+import { DAY_MS } from "../fixity/schedule.ts";
+import { uncataloguedKeys } from "../fixity/summary.ts";
+import { randomId } from "../ids.ts";
+import type { OpenCarrel } from "../open.ts";
+import { fault, type Outcome, ok } from "./finding.ts";
+
+const CATCH_UP = 'Run "carrel index" with no file, which catches up with the archive.';
+
+export async function checkCatalog({ catalog, derived }: OpenCarrel): Promise<Outcome> {
+  const [crawls] = await Promise.all([catalog.crawls(), catalog.curation()]);
+  // The catalog keeps whatever is written to it, so the write is tried beside it.
+  const probe = `doctor/${randomId()}`;
+  await derived.put(probe, "");
+  await derived.deleteAll(probe);
+  return ok(`${catalog.store.location} can be read. Crawls: ${crawls.length}`);
+}
+
+export async function checkArchive(carrel: OpenCarrel): Promise<Outcome> {
+  const { archive, catalog, queue } = carrel;
+  const unknown = await uncataloguedKeys(carrel, await catalog.crawls());
+  if (unknown.length === 0) return ok(`${archive.location} can be listed, and the catalog has all its files`);
+  const detail = `Files in ${archive.location} that the catalog lacks: ${unknown.length}, such as ${JSON.stringify(unknown[0])}`;
+  return (await queue.backlog()) > 0 ? ok(`${detail}. Jobs are waiting`) : fault(detail, CATCH_UP);
+}
+
+export async function checkIndex({ catalog, index }: OpenCarrel): Promise<Outcome> {
+  await checkPair(catalog, index);
+  if (!(await index.claim())) return ok(`${index.location} answers, and nothing has been indexed yet`);
+  const absent = new Set(
+    (await catalog.crawls()).flatMap(({ id, status }) => (status === "indexed" ? id : [])),
+  );
+  for await (const { id } of index.eachCrawl(EVERYTHING)) absent.delete(id);
+  if (absent.size > 0) return fault(`Crawls that ${index.location} lacks: ${absent.size}`, CATCH_UP);
+  if ((await index.isOutdated()) && !(await index.nextGeneration()))
+    return fault(`${index.location} was built by another version of Carrel`, 'Run "carrel reindex".');
+  return ok(`${index.location} belongs to this catalog, and has all its crawls`);
+}
+
+export async function checkQueue({ queue }: OpenCarrel): Promise<Outcome> {
+  const givenUp =
+    "givenUp" in queue ? (await queue.givenUp(Date.now() - DAY_MS)).length : await queue.deadLetters();
+  if (givenUp === 0) return ok(`Jobs waiting: ${await queue.backlog()}`);
+  return fault(
+    `Jobs given up: ${givenUp}`,
+    'Mend the cause that "carrel status" or the worker\'s log gives, then run "carrel retry".',
+  );
+}
