@@ -4,6 +4,7 @@ import { messageOf } from "../shared/errors.ts";
 import { addCatalogCommand } from "./commands/catalog.ts";
 import { addCollectionCommand } from "./commands/collection.ts";
 import { addCrawlCommand } from "./commands/crawl.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addIndexCommand } from "./commands/index.ts";
 import { addInspectCommand } from "./commands/inspect.ts";
@@ -42,6 +43,7 @@ addStatusCommand(program);
 addRetryCommand(program);
 addReindexCommand(program);
 addCatalogCommand(program);
+addDoctorCommand(program);
 addInspectCommand(program);
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.
