@@ -6,9 +6,12 @@ import type { Claim } from "../search-index.ts";
 const each = (names: readonly string[], mapping: object) =>
   Object.fromEntries(names.map((name) => [name, mapping]));
 
+/** Columns and word fields are named apart here, as one name can be both. */
+export const wordField = (field: string) => `${field}Words`;
+
 const FIELDS = {
   pages: {
-    ...each(WORD_FIELDS, { type: "text", analyzer: "whitespace" }),
+    ...each(WORD_FIELDS.map(wordField), { type: "text", analyzer: "whitespace" }),
     ...each(["keyHash", "time", "idStart"], { type: "long", index: false }),
     packedText: { type: "binary" },
   },

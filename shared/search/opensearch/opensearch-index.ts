@@ -12,6 +12,7 @@ import type { Claim, CollectionTotals } from "../search-index.ts";
 import { bulk } from "./bulk.ts";
 import { OpenSearchClient } from "./client.ts";
 import { Generations } from "./generations.ts";
+import { wordField } from "./mappings.ts";
 import { queryOf } from "./query-dsl.ts";
 import { rank, rankValues, type SearchReply } from "./rank.ts";
 
@@ -97,7 +98,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
       {
         ...columns,
         ...rankValues(columns),
-        ...words,
+        ...Object.fromEntries(Object.entries(words ?? {}).map(([field, line]) => [wordField(field), line])),
         record,
         packedText: Buffer.from(packedText).toString("base64"),
       },

@@ -1,4 +1,5 @@
 import { type Condition, WORD_WEIGHTS, type Words, wantedWords } from "../conditions.ts";
+import { wordField } from "./mappings.ts";
 
 /** Lucene refuses a range whose ends are about 1,000 bytes long, and keys can be longer. */
 const MAX_BOUND_LENGTH = 500;
@@ -18,8 +19,9 @@ function rangeQuery({ column, from = "", to }: Extract<Condition, { kind: "range
 function wordsQuery({ tokens, prefix, fields }: Words): object {
   const should = fields.map((field) => {
     const boost = WORD_WEIGHTS[field];
-    if (tokens.length > 1) return { match_phrase: { [field]: { query: tokens.join(" "), boost } } };
-    return { [prefix ? "prefix" : "term"]: { [field]: { value: tokens[0], boost } } };
+    if (tokens.length > 1)
+      return { match_phrase: { [wordField(field)]: { query: tokens.join(" "), boost } } };
+    return { [prefix ? "prefix" : "term"]: { [wordField(field)]: { value: tokens[0], boost } } };
   });
   return { bool: { should } };
 }
