@@ -17,7 +17,7 @@ import {
   record,
   type WorkroomEnv,
 } from "../context.ts";
-import { carriesCredentials, collectionIds, crawlsOf, withProgress } from "../holdings.ts";
+import { collectionIds, crawlsOf, needsConsent, withProgress } from "../holdings.ts";
 import { CollectionDesk } from "../views/collection.tsx";
 
 const CRAWLS_PER_PAGE = 25;
@@ -85,10 +85,10 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
   .post("/access", async (c) => {
     const { set, crawls } = await named(c);
     const { access, despite } = await formOf(c, { access: z.enum(["public", "private"]), despite: optional });
-    const risky = crawls.filter(carriesCredentials).length;
+    const risky = crawls.filter(needsConsent).length;
     if (access === "public" && risky > 0 && !despite) {
       throw new UsageError(
-        `Cookies or credentials were found in ${counted(risky, "crawl")}. To publish all the same, reload this page and tick the box.`,
+        `${counted(risky, "crawl")} may carry cookies or credentials. To publish all the same, reload this page and tick the box.`,
       );
     }
     await set({ access });

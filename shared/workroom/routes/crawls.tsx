@@ -17,7 +17,7 @@ import {
   record,
   type WorkroomEnv,
 } from "../context.ts";
-import { carriesCredentials, withProgress } from "../holdings.ts";
+import { needsConsent, withProgress } from "../holdings.ts";
 import { CrawlDesk } from "../views/crawl.tsx";
 
 async function named(c: Asked): Promise<Crawl> {
@@ -57,9 +57,9 @@ export const crawlRoutes = new Hono<WorkroomEnv>()
   })
   .post("/:id/release", async (c) => {
     const crawl = await named(c);
-    if (carriesCredentials(crawl) && !(await formOf(c, { despite: optional })).despite)
+    if (needsConsent(crawl) && !(await formOf(c, { despite: optional })).despite)
       throw new UsageError(
-        "It carries cookies or credentials. To release it all the same, reload this page and tick the box.",
+        "It may carry cookies or credentials. To release it all the same, reload this page and tick the box.",
       );
     await record(c, { kind: "release-crawl", crawl: crawl.id });
     return done(c, "The crawl is released.");

@@ -7,7 +7,7 @@ import { counted } from "../../portal/wording.ts";
 import { hasThumbnail } from "../../thumbnails/stored.ts";
 import { collectionPath } from "../../web/addresses.ts";
 import { collectionDesk } from "../context.ts";
-import { carriesCredentials, type Watched } from "../holdings.ts";
+import { needsConsent, type Watched } from "../holdings.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
 import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
 
@@ -41,7 +41,7 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
           <CrawlRows crawls={shown} none="None has arrived." />
           <Pagination page={page} last={last} pathOf={(n) => `${collectionDesk(id)}&page=${n}`} />
         </Part>
-        <Publishing id={id} risky={crawls.filter(carriesCredentials)} />
+        <Publishing id={id} risky={crawls.filter(needsConsent)} />
       </Live>
       <Part title="Upload" note="A file that is already there is never replaced.">
         <form class="form" id="upload" data-collection={id}>
@@ -112,8 +112,9 @@ function Publishing({ id, risky }: { id: string; risky: Crawl[] }) {
       <Form to={collectionDesk(id, "/access")}>
         <p>{isPublic ? "It is public." : "It is not public."}</p>
         {risky.length > 0 && (
-          <Notice title={`Cookies or credentials were found in ${counted(risky.length, "crawl")}.`}>
-            Whoever downloads such a file may be able to log in as the crawler did.
+          <Notice title={`${counted(risky.length, "crawl")} may carry cookies or credentials.`}>
+            Indexing found some, or has not finished. Whoever downloads such a file may be able to log in as
+            the crawler did.
             <CrawlRows crawls={risky} />
           </Notice>
         )}

@@ -8,7 +8,7 @@ import { ReceiptTables } from "../../portal/views/receipt.tsx";
 import { CrawlThumbnail } from "../../portal/views/thumbnail.tsx";
 import { crawlPath } from "../../web/addresses.ts";
 import { collectionDesk, crawlDesk } from "../context.ts";
-import { carriesCredentials, type Watched } from "../holdings.ts";
+import { needsConsent, type Watched } from "../holdings.ts";
 import { CrawlSummary } from "./crawl-rows.tsx";
 import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
 
@@ -105,9 +105,9 @@ function Hold({ crawl, by }: { crawl: Watched; by: string[] }) {
             )}
           </p>
         ))}
-        {carriesCredentials(crawl) && (
+        {needsConsent(crawl) && (
           <Tick name="despite" required>
-            Release it although it carries cookies or credentials
+            Release it although it may carry cookies or credentials
           </Tick>
         )}
         <button type="submit">Release</button>
