@@ -9,10 +9,11 @@ import { count, countOutcome } from "./tally.ts";
 import { buildInThread, THREADS } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 
-/** How much is fetched together, and how much goes to a thread together. */
+/** How much is fetched together. */
 const WINDOW_BYTES = 4 << 20;
-const BATCH_BYTES = 256 << 10;
-const BATCH_TASKS = 64;
+/** How much goes to a thread together: enough to keep it busy while this one is held up in a write to SQLite. */
+const BATCH_BYTES = 1 << 20;
+const BATCH_TASKS = 256;
 
 /** A task, with the cursor position that follows it. */
 interface Step {

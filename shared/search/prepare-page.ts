@@ -1,6 +1,8 @@
+/// <reference lib="es2024.string" />
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { aboutKey } from "../access/withdrawn.ts";
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
+import { scratch } from "../text/scratch.ts";
 import { type Column, columnValue, type WordField } from "./conditions.ts";
 import type { Capture, Captured, Page } from "./documents.ts";
 import { hostOf, registrableDomain } from "./site.ts";
@@ -17,6 +19,8 @@ const MAX_DOCUMENT_BYTES = 9_500_000;
 const MAX_FIELD_TOKEN_BYTES = 512 * 1024;
 /** A token that no query can hold, so no phrase matches across it. */
 const BARRIER = " ¶ ";
+/** Starts a text that has lone surrogates, which UTF-8 cannot keep. No UTF-8 holds this byte. */
+const UTF16_MARK = 0xff;
 
 /** A page with all work done but the writing. It survives a structured clone. */
 export interface PreparedPage extends Pick<Page, "id" | "standing" | "textFrom" | "revisit"> {
@@ -42,9 +46,10 @@ export function preparePage(page: Page): PreparedPage {
 
   for (let text = cutToBytes(wholeText, MAX_TEXT_BYTES); ; ) {
     const body = fields ? tokenLine(text) : "";
-    // JSON keeps lone surrogates, which UTF-8 cannot. The copy frees zlib's larger buffer from the clone.
-    const packedText = new Uint8Array(deflateRawSync(JSON.stringify(text), { level: 1 }));
-    const size = Buffer.byteLength(body) + (packedText.length * 4) / 3;
+    const packedText = packText(text);
+    const packedSize = (packedText.length * 4) / 3;
+    // Counting bytes takes a pass over the text, and few pages come near the limit.
+    const size = packedSize + (packedSize + body.length * 3 <= room ? 0 : Buffer.byteLength(body));
     if (size <= room) {
       return {
         id: page.id,
@@ -62,8 +67,19 @@ export function preparePage(page: Page): PreparedPage {
   }
 }
 
+const textRoom = scratch();
+
+function packText(text: string): Uint8Array {
+  const room = textRoom(1 + 3 * text.length).fill(UTF16_MARK, 0, 1);
+  const size = text.isWellFormed() ? room.write(text) : 1 + room.write(text, 1, "utf16le");
+  // The copy frees zlib's larger buffer from the clone.
+  return new Uint8Array(deflateRawSync(room.subarray(0, size), { level: 1 }));
+}
+
 export function unpackPage(record: string, packedText: Uint8Array): Page {
-  return { ...JSON.parse(record), text: JSON.parse(inflateRawSync(packedText).toString()) };
+  const bytes = inflateRawSync(packedText);
+  const text = bytes[0] === UTF16_MARK ? bytes.toString("utf16le", 1) : bytes.toString();
+  return { ...JSON.parse(record), text };
 }
 
 /** A page or capture as JSON, with over-long values cut. */

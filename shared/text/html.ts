@@ -1,5 +1,5 @@
-import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import type { Content } from "../search/documents.ts";
+import { scanMarkup } from "./markup.ts";
 import { foldSpaces } from "./spaces.ts";
 
 const words = (text: string) => new Set(text.split(" "));
@@ -20,7 +20,7 @@ export interface HtmlContent extends Omit<Content, "type"> {
   fragment: boolean;
 }
 
-/** Works on the tokenizer's events alone: text needs no tree, and building none halves the time. */
+/** Works on tags and text as they come: text needs no tree, and building none halves the time. */
 export function readHtml(html: string, { xhtml = false } = {}): HtmlContent {
   const lines: string[] = [];
   const headings: string[] = [];
@@ -33,11 +33,6 @@ export function readHtml(html: string, { xhtml = false } = {}): HtmlContent {
   let inTitle = false;
   let svgDepth = 0;
   let hidden: { tag: string; depth: number } | undefined;
-  let tag = "";
-  /** Gathered only for the few tags whose attributes matter. */
-  let attributes: Map<string, string> | undefined;
-  let attribute = "";
-  let value = "";
 
   const endLine = () => {
     const text = line && foldSpaces(line);
@@ -47,7 +42,7 @@ export function readHtml(html: string, { xhtml = false } = {}): HtmlContent {
     if (text && inHeading) headings.push(text);
     inTitle = false;
   };
-  const open = () => {
+  const open = (tag: string, attributes?: Map<string, string>) => {
     if (hidden) {
       if (hidden.tag === tag) hidden.depth++;
       return;
@@ -75,51 +70,18 @@ export function readHtml(html: string, { xhtml = false } = {}): HtmlContent {
       else if (name === "svg" && svgDepth > 0) svgDepth--;
     }
   };
-  const ignore = () => {};
-  const callbacks: TokenizerCallbacks = {
-    ontext(start, end) {
-      if (!hidden) line += html.slice(start, end);
+  scanMarkup(html, xhtml, {
+    open,
+    close,
+    text(text) {
+      if (!hidden) line += text;
     },
-    ontextentity(codePoint) {
-      if (!hidden) line += String.fromCodePoint(codePoint);
-    },
-    oncdata(start, end, closing) {
-      if (xhtml && !hidden) line += html.slice(start, end - closing);
-    },
-    onopentagname(start, end) {
-      tag = html.slice(start, end).toLowerCase();
-      attributes = tag === "meta" || tag === "html" ? new Map() : undefined;
-    },
-    onattribname(start, end) {
-      if (attributes) attribute = html.slice(start, end).toLowerCase();
-    },
-    onattribdata(start, end) {
-      if (attributes) value += html.slice(start, end);
-    },
-    onattribentity(codePoint) {
-      if (attributes) value += String.fromCodePoint(codePoint);
-    },
-    onattribend() {
-      attributes?.set(attribute, value);
-      value = "";
-    },
-    onopentagend: open,
-    onselfclosingtag() {
-      open();
-      if (xhtml || svgDepth > 0) close(tag);
-    },
-    onclosetag: (start, end) => close(html.slice(start, end).toLowerCase()),
-    ondeclaration() {
+    doctype() {
       fragment = false;
     },
-    onend: endLine,
-    oncomment: ignore,
-    onprocessinginstruction: ignore,
-    isInForeignContext: () => svgDepth > 0,
-  };
-  const tokenizer = new Tokenizer({ recognizeSelfClosing: xhtml }, callbacks);
-  tokenizer.write(html);
-  tokenizer.end();
+    inSvg: () => svgDepth > 0,
+  });
+  endLine();
 
   const stated = (...names: string[]) => foldSpaces(names.map((name) => meta.get(name)).find(Boolean) ?? "");
   return {

@@ -1,5 +1,5 @@
 export function foldSpaces(text: string): string {
-  return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
+  return text.trim().replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 /** Keeps the lines of a text, but for blank ones. */

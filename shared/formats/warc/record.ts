@@ -75,7 +75,10 @@ function closed(block: Buffer): Buffer {
 
 function gunzipRecord(bytes: Buffer): Buffer {
   try {
-    return gunzipSync(bytes, { maxOutputLength: LIMITS.recordBytes, chunkSize: 64 << 10 });
+    // The trailer gives the unpacked size. Room for just that spares joining pieces.
+    const stated = bytes.length < 4 ? 0 : bytes.readUInt32LE(bytes.length - 4);
+    const chunkSize = Math.min(stated, 1 << 20) + 4096;
+    return gunzipSync(bytes, { maxOutputLength: LIMITS.recordBytes, chunkSize });
   } catch (cause) {
     refuseOversize(cause, "record");
     const cut = (cause as NodeJS.ErrnoException).code === "Z_BUF_ERROR";

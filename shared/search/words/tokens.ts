@@ -1,3 +1,4 @@
+import { scratch } from "../../text/scratch.ts";
 import { fold, isExtender, isUnspaced, type Letter } from "./fold.ts";
 
 /** Longer words are cut, in pages and queries alike. */
@@ -87,37 +88,59 @@ export function queryTokens(text: string): string[] {
   return tokens.slice(isPair(tokens[1]) ? 1 : 0, isPair(tokens.at(-2)) ? -1 : undefined);
 }
 
-/** The lower case of each ASCII letter and digit, and 0 for the rest. */
-const ASCII = Uint8Array.from({ length: 0x80 }, (_, code) => {
-  const lower = String.fromCharCode(code).toLowerCase();
-  return /[a-z0-9]/.test(lower) ? lower.charCodeAt(0) : 0;
-});
+/** For each UTF-16 unit met so far: the one letter that it folds to, `SPACE` for a gap, or else `COMPLEX`. */
+const simple = new Uint16Array(0x10000);
+const COMPLEX = 1;
 
-/** `tokensOf(text).join(" ")`, but ASCII words are copied as bytes and never become strings. */
+function learn(code: number): number {
+  const { extender, letters } = characterOf(code);
+  const [letter] = letters;
+  const isSurrogate = code >= 0xd800 && code <= 0xdfff;
+  if (extender || isSurrogate || letters.length !== 1 || letter?.text.length !== 1) simple[code] = COMPLEX;
+  else simple[code] = { gap: SPACE, unspaced: COMPLEX, spaced: letter.text.charCodeAt(0) }[letter.kind];
+  return simple[code] as number;
+}
+
+const [textRoom, lineRoom] = [scratch(), scratch()];
+const unitsOf = (bytes: Buffer) => new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length >> 1);
+
+/** `tokensOf(text).join(" ")`, but most words are folded unit by unit and never become strings. */
 export function tokenLine(text: string): string {
-  let line = Buffer.allocUnsafe(text.length + 1);
+  // An array reads faster than a string, which the engine keeps in many forms.
+  const source = textRoom(2 * text.length);
+  source.write(text, "utf16le");
+  const units = unitsOf(source);
+  let bytes = lineRoom(source.length);
+  let line = unitsOf(bytes);
   let size = 0;
   let wordAt = 0;
   let wordSize = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code < 0x80) {
-      const lower = ASCII[code] as number;
-      if (lower === 0) {
-        if (size > wordSize) line[size++] = SPACE;
-        wordAt = at + 1;
-        wordSize = size;
-      } else if (size - wordSize < MAX_TOKEN_LETTERS) {
-        line[size++] = lower;
+  for (let at = 0; at < units.length; at++) {
+    const folded = simple[units[at] as number] || learn(units[at] as number);
+    if (folded > SPACE) {
+      if (size - wordSize < MAX_TOKEN_LETTERS) line[size++] = folded;
+    } else if (folded === SPACE) {
+      if (size > wordSize) line[size++] = SPACE;
+      wordAt = at + 1;
+      wordSize = size;
+    } else {
+      // Read this word again the slow way, up to the next gap.
+      const end = nextGap(units, at);
+      const tokens = tokensOf(text.slice(wordAt, end)).join(" ");
+      const room = wordSize + tokens.length + units.length - end;
+      if (room > line.length) {
+        bytes = Buffer.concat([bytes], room * 4);
+        line = unitsOf(bytes);
       }
-      continue;
+      size = wordSize + bytes.write(tokens, 2 * wordSize, "utf16le") / 2;
+      at = end - 1;
     }
-    // Read this word again the slow way, up to the next ASCII gap.
-    while (at + 1 < text.length && (text.charCodeAt(at + 1) >= 0x80 || ASCII[text.charCodeAt(at + 1)])) at++;
-    const tokens = tokensOf(text.slice(wordAt, at + 1)).join(" ");
-    const room = wordSize + tokens.length * 3 + text.length - at + 1;
-    if (room > line.length) line = Buffer.concat([line], room * 2);
-    size = wordSize + line.write(tokens, wordSize);
   }
-  return line.toString("utf8", 0, size > 0 && line[size - 1] === SPACE ? size - 1 : size);
+  return bytes.toString("utf16le", 0, 2 * (size > 0 && line[size - 1] === SPACE ? size - 1 : size));
+}
+
+function nextGap(units: Uint16Array, from: number): number {
+  let at = from;
+  while (at < units.length && (simple[units[at] as number] || learn(units[at] as number)) !== SPACE) at++;
+  return at;
 }

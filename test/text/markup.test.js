@@ -1,0 +1,41 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { readHtml } from "../../shared/text/html.ts";
+import { forAll } from "../support/property.js";
+
+const NAMES = "a b span p li h1 pre table title script textarea template svg meta br x".split(" ");
+const ATTRIBUTES = [
+  "",
+  ' id="x"',
+  '\nid="<p>&amp;>"',
+  " id='>'",
+  " id=x",
+  ' id="',
+  " /",
+  ' lang="de" id="y"',
+];
+const tag = fc
+  .tuple(fc.constantFrom("<", "</"), fc.constantFrom(...NAMES), fc.constantFrom(...ATTRIBUTES))
+  .map(([start, name, attributes]) => [start, name, `${attributes}>`]);
+const other = fc
+  .constantFrom("one", " ", "2\n", "&amp;", "&eacute", "&", "< ", ">", '"', "<!--", "-->", "<![CDATA[", "]]>")
+  .map((text) => [text, "", ""]);
+
+it("reads plain tags as the tokenizer reads the same tags in upper case", () =>
+  forAll(fc.array(fc.oneof(tag, other), { maxLength: 60, size: "max" }), fc.boolean(), (parts, xhtml) => {
+    const read = (spell) => {
+      const html = parts.map(([start, name, end]) => start + spell(name) + end).join("");
+      // Inside a title or a textarea, a tag is text.
+      return JSON.stringify(readHtml(html, { xhtml })).toLowerCase();
+    };
+    expect(read((name) => name)).toBe(read((name) => name.toUpperCase()));
+  }));
+
+it("reads a long run of tags, and a tag with very many attributes", () => {
+  const html = `one${"<b></b>".repeat(200_000)}<p${' id="x"'.repeat(200_000)}>two`;
+  expect(readHtml(html).text).toBe("one\ntwo");
+});
+
+it.each(["<br/", "</p x", '<a href="x'])("makes no text of a page's last tag, cut at %s", (cut) => {
+  expect(readHtml(`<p>one${cut}`).text).toBe("one");
+});
