@@ -1,16 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { link, mkdir, mkdtemp, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
 
-const PROGRAM = fileURLToPath(new URL("../dist/carrel.js", import.meta.url));
+export const ROOT = join(import.meta.dirname, "..");
+export const PROGRAM = join(ROOT, "dist/carrel.js");
 const REPORT_USAGE = `data:text/javascript,import { writeSync } from "node:fs"; import { isMainThread } from "node:worker_threads";
   if (isMainThread) process.on("exit", () => writeSync(3, JSON.stringify(process.resourceUsage())));`;
 
-/** Runs the built command with --json. Gives its result, its seconds by the clock and of processor, and its peak memory. */
-export async function carrel(args, env = {}) {
+/** Runs a program to its end. Gives its seconds by the clock, its output, and what it wrote to descriptor 3. */
+export async function timed(command, args, env = {}) {
   const started = performance.now();
-  const child = spawn(process.execPath, ["--import", REPORT_USAGE, PROGRAM, "--json", ...args], {
+  const child = spawn(command, args, {
     env: { PATH: process.env.PATH, ...env },
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
@@ -18,12 +23,69 @@ export async function carrel(args, env = {}) {
     once(child, "close"),
     ...child.stdio.slice(1).map(text),
   ]);
-  if (status !== 0) throw new Error(`carrel ${args.join(" ")} ended with ${status}:\n${log}`);
+  if (status !== 0) throw new Error(`${command} ${args.join(" ")} ended with ${status}:\n${log}`);
+  return { seconds: (performance.now() - started) / 1000, output, usage };
+}
+
+/** The same for a Node script, with its seconds of processor and its peak memory. */
+export async function node(args, env) {
+  const { usage, ...ran } = await timed(process.execPath, ["--import", REPORT_USAGE, ...args], env);
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(usage);
-  return {
-    result: JSON.parse(output),
-    seconds: (performance.now() - started) / 1000,
-    processorSeconds: (userCPUTime + systemCPUTime) / 1e6,
-    peakMiB: maxRSS / 1024,
-  };
+  return { ...ran, processorSeconds: (userCPUTime + systemCPUTime) / 1e6, peakMiB: maxRSS / 1024 };
+}
+
+/** The same for the built command, with its JSON result. */
+export async function carrel(args, env) {
+  const ran = await node([PROGRAM, "--json", ...args], env);
+  return { ...ran, result: JSON.parse(ran.output) };
+}
+
+/** Indexes all of an archive, and throws unless each crawl ends searchable and hashed. */
+export async function indexAll(home, env) {
+  const ran = await carrel(["index", "--home", home], env);
+  if (ran.result.length === 0 || ran.result.some(({ status, sha256 }) => status !== "indexed" || !sha256))
+    throw new Error(`Not indexed and hashed: ${ran.output}`);
+  return ran;
+}
+
+/** Lends a new home in `folder`, with these files in its archive. */
+export async function withHome(folder, files, work) {
+  const home = await mkdtemp(join(folder, "home-"));
+  try {
+    await mkdir(join(home, "archive/bench"), { recursive: true });
+    for (const file of files) await link(file, join(home, "archive/bench", basename(file)));
+    return await work(home);
+  } finally {
+    await rm(home, { recursive: true });
+  }
+}
+
+/** Lends the address of a running `carrel serve`. */
+export async function withServer(home, env, work) {
+  const server = spawn(process.execPath, [PROGRAM, "--json", "--home", home, "serve", "--port", "0"], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const closed = once(server, "close");
+  try {
+    for await (const line of createInterface(server.stdout)) return await work(JSON.parse(line).portalUrl);
+    throw new Error("carrel serve did not start");
+  } finally {
+    server.kill();
+    await closed;
+  }
+}
+
+/** Imports the exports of some of the project's modules, as Node 20 cannot load TypeScript. */
+export async function load(...paths) {
+  const outfile = join(ROOT, "node_modules/.cache/carrel-bench", `${paths.join().replace(/\W/g, "-")}.mjs`);
+  await build({
+    stdin: { contents: paths.map((path) => `export * from "./${path}";`).join(""), resolveDir: ROOT },
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+  });
+  return import(pathToFileURL(outfile));
 }

@@ -9,12 +9,16 @@ import { page, record, TS } from "../test/support/wacz.js";
 
 const IMAGE_BYTES = 15_000;
 
+/** The word that is this far down the list of the commonest, from 1. */
+export const word = (rank) => `w${rank.toString(36)}or`;
+export const pageUrl = (i) => `https://site${i % 500}.example/page/${i}`;
+
 /** Words whose frequencies fall off as those of real text do. The same `seed` gives the same ones. */
 export function words(seed, count) {
   let state = seed + 1;
   return Array.from({ length: count }, () => {
     state = (Math.imul(state, 1103515245) + 12345) >>> 0;
-    return `w${Math.floor(100_000 ** (state / 2 ** 32)).toString(36)}or`;
+    return word(Math.floor(100_000 ** (state / 2 ** 32)));
   }).join(" ");
 }
 
@@ -35,7 +39,7 @@ export async function generateWacz(path, pages) {
     offset += length;
   };
   for (let i = 0; i < pages; i++) {
-    const url = `https://site${i % 500}.example/page/${i}`;
+    const url = pageUrl(i);
     const text = words(i, 200);
     add({ url, html: page(`Page ${i}`, `<p>${text}</p>`) }, 1);
     add({ url: `${url}.jpg`, mime: "image/jpeg", body: randomBytes(IMAGE_BYTES) }, 0);

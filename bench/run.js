@@ -1,0 +1,59 @@
+import { mkdir } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { Argument, Command, InvalidArgumentError } from "commander";
+import { Report } from "./report.js";
+import { audit } from "./rows/audit.js";
+import { bundles } from "./rows/bundles.js";
+import { indexing, inspect, waczBuild } from "./rows/commands.js";
+import { portal } from "./rows/portal.js";
+import { latency, reads } from "./rows/s3.js";
+import { scale } from "./rows/scale.js";
+import { searchEmbedded, searchOpenSearch } from "./rows/search.js";
+
+/** OpenSearch's million pages come last, as it goes on merging them for a while. */
+const ROWS = {
+  "index-docs": indexing("docs", { must: 0.8, aim: 0.5 }),
+  "index-media": indexing("media", { must: 0.5, aim: 0.3 }),
+  wacz: waczBuild,
+  inspect,
+  audit,
+  bundles,
+  reads,
+  latency,
+  scale,
+  portal,
+  "search-embedded": searchEmbedded,
+  "search-opensearch": searchOpenSearch,
+};
+
+function wholeNumber(text) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+const command = new Command("npm run bench --")
+  .addArgument(new Argument("[rows...]", "what to measure; all by default").choices(Object.keys(ROWS)))
+  .option("--runs <n>", "how often to measure each", wholeNumber, 3)
+  .option("--dir <folder>", "where inputs are made and kept", join(tmpdir(), "carrel-bench"))
+  .option("--shrink <n>", "make generated inputs this many times smaller, for a trial", wholeNumber, 1)
+  .parse();
+const { runs, dir, shrink } = command.opts();
+const folder = resolve(dir);
+const report = new Report();
+const sized = (full) => Math.ceil(full / shrink);
+
+await mkdir(folder, { recursive: true });
+for (const name of command.args.length > 0 ? command.args : Object.keys(ROWS)) {
+  const started = Date.now();
+  const own = new Report();
+  try {
+    await ROWS[name]({ folder, runs, sized, report: own });
+    console.error(`${name}: done in ${Math.round((Date.now() - started) / 1000)} s\n${own.lines()}`);
+    report.add(own);
+  } catch (error) {
+    console.error(`${name} failed:`, error);
+    process.exitCode = 1;
+  }
+}
+console.log(report.markdown(runs));
