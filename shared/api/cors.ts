@@ -14,7 +14,7 @@ export const openToOtherSites: MiddlewareHandler<SiteEnv> = async (c, next) => {
     c.set("curation", curation);
   }
   await next();
-  if (c.var.audience !== "public") return;
+  if (c.var.audience !== "public" || c.var.groups?.length) return;
   c.res.headers.set("Access-Control-Allow-Origin", "*");
   c.res.headers.set("Access-Control-Expose-Headers", "*");
 };
