@@ -6,6 +6,7 @@ import {
   type Provenance,
   type Receipt,
 } from "../shared/catalog/crawl.ts";
+import { needsCopy } from "../shared/copies/copy.ts";
 import { resultOf } from "../shared/fixity/event.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
@@ -18,7 +19,7 @@ import { count, table } from "./output.ts";
 export function crawlSummary(entry: Entry): string[] {
   const { id, key, input, status, pages, captures, warnings, error, fixity, removed } = entry;
   const name = `${key ?? input}${id ? ` (${id})` : ""}`;
-  if (removed) return [`${name}: removed`];
+  if (removed) return [`${name}: removed${input ? ". To bring it back, name the file itself" : ""}`];
   if (error) return [`${name}: ${status}. ${error}`];
   if (status === "queued") return [`${name}: queued. It may still be being written, and is taken up later`];
   if (status !== "indexed") return [`${name}: ${status}`];
@@ -59,7 +60,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
     ...section("Fixity", fixityRows(crawl)),
     ...section("Provenance", provenance ? provenanceRows(provenance) : []),
     ...(provenance?.warcinfo ?? []).flatMap((fields) => section("warcinfo", Object.entries(fields))),
-    ...section("Receipt", receipt ? receiptRows(receipt) : []),
+    ...section("Receipt", receipt ? receiptRows(receipt, needsCopy(crawl)) : []),
     ...section(
       "Warnings",
       crawl.warnings.map(({ code, message }) => [code, message]),
@@ -107,7 +108,10 @@ function provenanceRows(provenance: Provenance): Row[] {
   ];
 }
 
-function receiptRows({ cdx, listed, unlisted, records, replay, ...receipt }: Receipt): Row[] {
+function receiptRows(
+  { cdx, listed, unlisted, records, replay, ...receipt }: Receipt,
+  copied: boolean,
+): Row[] {
   const leftOut = (counts: Counts<LeftOutReason>) =>
     Object.entries(counts).map(
       ([reason, number]): Row => [
@@ -137,7 +141,10 @@ function receiptRows({ cdx, listed, unlisted, records, replay, ...receipt }: Rec
       `${count(records.read)} (${count(records.withCredentials)} with cookies or credentials)`,
     ],
     ...receipt.attachments.map(({ url, mime, page }): Row => ["Attachment", `${url} (${mime}) of ${page}`]),
-    ["Replay", replay.possible ? "possible" : `not possible: ${replay.reason}`],
+    [
+      "Replay",
+      replay.possible ? "possible" : `${copied ? "from an access copy" : "not possible"}: ${replay.reason}`,
+    ],
   ];
 }
 

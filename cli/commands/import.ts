@@ -83,9 +83,9 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
     const keys = dryRun
       ? []
       : [...(await unindexed(carrel, held, force)), ...run.added.map(({ key }) => key)];
-    const inputs = keys.map((key) => ({ key, path: key }));
+    const inputs = keys.map((key) => ({ key, path: key, unnamed: !force }));
     if (collection && inputs.length > 0) await giveTitle(carrel, collection);
-    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal, Boolean(force));
+    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal);
     if (signal.aborted) return log("Stopped. Run the same command again to go on.");
     printResult(command, { ...run, crawls }, () => [
       ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),

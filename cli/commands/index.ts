@@ -71,17 +71,13 @@ export async function indexFiles(
 }
 
 /** Indexes the inputs that have a key, and waits. */
-export async function indexKeys(
-  carrel: OpenCarrel,
-  inputs: Input[],
-  signal: AbortSignal,
-  revive = true,
-): Promise<Entry[]> {
+export async function indexKeys(carrel: OpenCarrel, inputs: Input[], signal: AbortSignal): Promise<Entry[]> {
   const progress = new Progress();
   try {
     const keys = [...new Set(inputs.flatMap(({ key }) => key ?? []))];
+    const named = new Set(inputs.flatMap(({ key, unnamed }) => (unnamed ? [] : key)));
     const jobs = keys.flatMap((key): Job[] => [
-      { kind: "ingest", key, whole: true, revive },
+      { kind: "ingest", key, whole: true, revive: named.has(key) },
       { kind: "copy", key },
     ]);
     const givenUp = await runToEnd(carrel, { jobs, keys, progress, signal });

@@ -13,6 +13,8 @@ export interface Input {
   /** Of a URL, the part that holds no secret. */
   path: string;
   url?: URL;
+  /** It was not named itself, so a crawl that was removed stays so. */
+  unnamed?: boolean;
   key?: string;
   error?: string;
 }
@@ -24,7 +26,9 @@ export async function findInputs(args: readonly string[], archive: ArchiveStore)
     try {
       const url = urlOf(arg);
       if (url) inputs.push({ path: shown(url), url });
-      else for (const path of await filesOf(arg)) inputs.push(await inputAt(path, archive));
+      else
+        for (const path of await filesOf(arg))
+          inputs.push({ ...(await inputAt(path, archive)), unnamed: path !== arg });
     } catch (error) {
       const absent = (error as NodeJS.ErrnoException).code === "ENOENT";
       inputs.push({ path: arg, error: absent ? "There is no such file or folder" : messageOf(error) });

@@ -44,6 +44,7 @@ export async function logIn({ derived, upstream }: Pick<Holdings, "derived" | "u
     return (await fieldsOf(reply, z.object({ access_token: z.string() }))).access_token;
   reply.body.destroy();
   const refused = reply.status === 429 ? { lockedUntil: Date.now() + LOCK_MS } : {};
-  await derived.put(place, JSON.stringify(refused));
+  // A function that may only read must still see a refusal, or it would take this for a fault and try again.
+  await derived.put(place, JSON.stringify(refused)).catch(() => {});
   throw refusal(refused);
 }

@@ -24,15 +24,6 @@ export interface Standing {
   lastRun: Run | null;
 }
 
-export function describeSource(source: Source): string {
-  const org = "org" in source ? source.org : undefined;
-  return [source.kind, source.host, org, source.collection, source.crawl].filter(Boolean).join(" ");
-}
-
-export function lastRun({ catalog }: Holdings, source: Source): Promise<Run | undefined> {
-  return catalog.read(`imports/runs/${sourceId(source)}.json`);
-}
-
 export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promise<void> {
   return catalog.write(`imports/runs/${sourceId(source)}.json`, run);
 }

@@ -73,6 +73,10 @@ export const sourcesSchema = z
     const signedIn = Object.values(sources).filter((source) => !("public" in source && source.public));
     return signedIn.every((a) => signedIn.every((b) => a.kind !== b.kind || a.host === b.host));
   }, "Sources of one kind share one login, so they must name one host")
+  .refine(
+    (sources) => new Set(Object.values(sources).map(sourceId)).size === Object.keys(sources).length,
+    "Two sources name the same crawls, and a file is taken only once",
+  )
   .default({});
 
 /** The jobs that start each configured source. */
@@ -82,6 +86,12 @@ export function syncJobsOf({ sources }: { sources: Record<string, Source> }) {
 
 /** The same for a source in carrel.json and on the command line, so that either takes up the other's work. */
 export function sourceId(source: Source): string {
-  const org = "org" in source ? source.org : undefined;
-  return hashOf([source.kind, source.host, org, source.collection, source.crawl], 16);
+  return hashOf([describeSource(source)], 16);
+}
+
+export function describeSource(source: Source): string {
+  const { kind, host, collection, crawl } = source;
+  const { org, after, before } = source as Partial<Record<"org" | "after" | "before", string>>;
+  const filters = Object.entries({ org, collection, crawl, after, before }).filter(([, value]) => value);
+  return [`${kind} ${host}`, ...filters.map((filter) => filter.join(" "))].join(", ");
 }

@@ -7,8 +7,8 @@ import { browsertrixOffer } from "./browsertrix.ts";
 import { forgetRefusals } from "./browsertrix-login.ts";
 import type { OfferedCrawl } from "./offer.ts";
 import { readReceipt } from "./receipts.ts";
-import { describeSource, type Run, saveRun } from "./runs.ts";
-import { type Source, sourceId } from "./sources.ts";
+import { type Run, saveRun } from "./runs.ts";
+import { describeSource, type Source, sourceId } from "./sources.ts";
 import { Transfer } from "./transfer.ts";
 
 const MOST_NOTES = 100;

@@ -18,7 +18,8 @@ export async function beginUpload(store: ArchiveStore, key: string): Promise<Upl
 
 /** Writes one object over many turns of a job, which lib-storage cannot. Nothing shows before `finish`. */
 export class ResumableUpload {
-  #held: Buffer[] = [];
+  /** Filled again for each part, as a new buffer each time would leave memory to the garbage collector. */
+  #part = Buffer.alloc(0);
   #heldBytes = 0;
 
   private constructor(
@@ -42,30 +43,36 @@ export class ResumableUpload {
   }
 
   async write(bytes: Buffer): Promise<void> {
-    this.#held.push(bytes);
-    this.#heldBytes += bytes.length;
-    while (this.#heldBytes >= this.#partBytes()) await this.#send(this.#partBytes());
+    for (let done = 0; done < bytes.length; ) {
+      if (this.#part.length !== this.#partBytes()) this.#part = Buffer.allocUnsafeSlow(this.#partBytes());
+      const copied = bytes.copy(this.#part, this.#heldBytes, done);
+      done += copied;
+      this.#heldBytes += copied;
+      if (this.#heldBytes === this.#part.length) await this.#send();
+    }
   }
 
   async save(): Promise<void> {
     this.state.waiting = this.#heldBytes;
-    if (this.#heldBytes > 0) await this.work.store.put(this.#waitingKey(), Buffer.concat(this.#held));
+    if (this.#heldBytes > 0) await this.work.store.put(this.#waitingKey(), this.#held());
   }
 
   /** False, with nothing changed, if the key is taken. */
   async finish(): Promise<boolean> {
-    if (this.#heldBytes > 0 || this.state.tags.length === 0) await this.#send(this.#heldBytes);
+    if (this.#heldBytes > 0 || this.state.tags.length === 0) await this.#send();
     return this.store.parts.complete(this.state, this.state.tags, this.state.sent);
   }
 
-  async #send(length: number): Promise<void> {
+  async #send(): Promise<void> {
     const { state } = this;
-    const all = Buffer.concat(this.#held);
-    const part = { number: state.tags.length + 1, offset: state.sent, bytes: all.subarray(0, length) };
+    const part = { number: state.tags.length + 1, offset: state.sent, bytes: this.#held() };
     state.tags.push(await this.store.parts.put(state, part));
-    state.sent += length;
-    this.#held = [all.subarray(length)];
-    this.#heldBytes -= length;
+    state.sent += this.#heldBytes;
+    this.#heldBytes = 0;
+  }
+
+  #held(): Buffer {
+    return this.#part.subarray(0, this.#heldBytes);
   }
 
   #partBytes(): number {

@@ -6,6 +6,7 @@ import { expect, it } from "vitest";
 import { ZipFile } from "yazl";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { fingerprintOf } from "../../shared/ingest/identity.ts";
+import { warc } from "../support/wacz.js";
 import { saying, workplace } from "./command.js";
 
 const keysOf = (crawls) => crawls.map(({ key }) => key);
@@ -186,4 +187,20 @@ it("ends with the cause when its job is given up", async () => {
   expect(JSON.parse(stdout)).toMatchObject([
     { key: "c/x.wacz", error: expect.stringMatching(/given up.*crawls/) },
   ]);
+});
+
+it("brings back a removed crawl when its file is named, and not when its folder is", async () => {
+  const { write, json, run } = await workplace();
+  const file = await write("home/archive/c/x.wacz", saying("otters"));
+  const [{ id }] = await json("index", file);
+  await run("crawl", "delete", id);
+  expect((await run("index", "home/archive/c")).stdout).toContain("removed. To bring it back");
+  expect(await json("index", file)).toMatchObject([{ id, status: "indexed", removed: null }]);
+});
+
+it("says that a bare WARC replays from an access copy", async () => {
+  const { write, json, run } = await workplace();
+  const { bytes } = warc([{ url: "https://example.org/", html: "<p>Otters</p>" }]);
+  const [{ id }] = await json("index", await write("home/archive/c/x.warc.gz", bytes));
+  expect((await run("crawl", "show", id)).stdout).toMatch(/Replay +from an access copy/);
 });

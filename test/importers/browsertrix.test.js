@@ -206,6 +206,7 @@ describe("sources in carrel.json", () => {
     [{ host: "http://crawls.example" }, /https:\/\/ address/],
     [{ host: "https://a:b@crawls.example" }, /no path or password/],
     [{ host: "crawls.example" }, /must name one host/],
+    [{ into: "news" }, /the same crawls/],
     [{ password: "x" }, /Unrecognized key/],
     [{ into: "../x" }, /folder's name/],
   ])("refuse %j", (fields, error) => {
