@@ -1,7 +1,7 @@
 import { Duration } from "aws-cdk-lib";
 import { type Function as LambdaFunction, RecursiveLoop } from "aws-cdk-lib/aws-lambda";
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
-import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import type { Queue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
@@ -11,7 +11,7 @@ const TIMEOUT = Duration.minutes(15);
 
 /** The job queue and the worker that it feeds. */
 export class Jobs extends Construct {
-  readonly queue: IQueue;
+  readonly queue: Queue;
   readonly worker: LambdaFunction;
 
   constructor(scope: Construct, id: string, backend: Backend) {

@@ -4,8 +4,7 @@ import type { Upstream } from "../../shared/links/upstream.ts";
 
 /** Logins come from the secret that CARREL_SYNC_SECRET names, and only public addresses are reached. */
 export const deployedUpstream: Upstream = {
-  // No stack sets this. It lets a bundle be run against a source on the same machine.
-  publicOnly: process.env.CARREL_PRIVATE_UPSTREAM !== "allowed",
+  publicOnly: true,
   async secrets() {
     const SecretId = process.env.CARREL_SYNC_SECRET;
     if (!SecretId) return {};

@@ -79,6 +79,7 @@ export async function deploy(settings, { logins = {} } = {}) {
   parameters.set(Name, JSON.stringify({ ...described, env, portalUrl: portal.url, replayUrl: replay.url }));
 
   const calls = [];
+  const s3Urls = {};
   const serviceEnv = { ...sqs.env, AWS_ENDPOINT_URL_SSM: ssm.url };
   for (const name of FUNCTIONS) {
     const through = async (service, url) => {
@@ -95,8 +96,9 @@ export async function deploy(settings, { logins = {} } = {}) {
       AWS_ENDPOINT_URL_SNS: await through("sns", sns.url),
       AWS_ENDPOINT_URL_SECRETS_MANAGER: await through("secretsmanager", secrets.url),
     };
+    s3Urls[name] = own.AWS_ENDPOINT_URL_S3;
     for (const variant of [name, `${name}, streamed`]) {
-      starters[variant] = (more) => startLambda(name, stack.lambda(variant, values), { ...own, ...more });
+      starters[variant] = () => startLambda(name, stack.lambda(variant, values), own);
     }
     lambdas[name] = starters[name]();
   }
@@ -131,7 +133,7 @@ export async function deploy(settings, { logins = {} } = {}) {
   }
 
   return {
-    ...{ messages, rights },
+    ...{ messages, rights, s3Urls },
     refused: () => rights().filter((right) => !stack.allows(...right)),
     ...{ stack, lambdas, calls, catalog, parameters, serviceEnv, invoke, nextJob, settle, dropIndexes },
     buckets: { archive: archive.name, state: state.name },
@@ -155,9 +157,9 @@ export async function deploy(settings, { logins = {} } = {}) {
       return running;
     },
     /** A cold start. */
-    async restart(name, variables) {
+    async restart(name) {
       await lambdas[name].stop();
-      lambdas[name] = starters[name](variables);
+      lambdas[name] = starters[name]();
     },
     async close() {
       await Promise.all(Object.values(lambdas).map((lambda) => lambda.stop()));

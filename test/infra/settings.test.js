@@ -1,0 +1,109 @@
+import { describe, expect, it } from "vitest";
+import { parseSettings } from "../../shared/config/settings.ts";
+import { CONFIGURED } from "./configured.js";
+import { FUNCTIONS, synthesise } from "./synthesised.js";
+
+const stack = synthesise({ settings: CONFIGURED });
+const all = (type) => Object.values(stack.resources(type));
+const who = (...right) => FUNCTIONS.filter((name) => stack.allows(name, ...right));
+const { existingSearch, hostNames, archiveKeyArn } = CONFIGURED.deployment;
+const MASTERS = "arn:<AWS::Partition>:s3:::library-masters";
+
+describe("a stack on existing buckets and an existing domain", () => {
+  it("makes none of them, and sets no policy on them", () => {
+    expect(["S3::Bucket", "S3::BucketPolicy", "OpenSearchService::Domain"].flatMap(all)).toEqual([]);
+    expect(stack.lambda("worker").Environment.Variables).toMatchObject({
+      CARREL_ARCHIVE_BUCKET: "library-masters",
+      CARREL_STATE_BUCKET: "library-state",
+      CARREL_OPENSEARCH_URL: existingSearch.endpoint,
+      CARREL_INDEX_PREFIX: "web",
+    });
+  });
+
+  it("adds EventBridge to the notifications that the bucket has", () => {
+    stack.template.hasResourceProperties("Custom::S3BucketNotifications", {
+      BucketName: "library-masters",
+      NotificationConfiguration: { EventBridgeConfiguration: {} },
+      Managed: false,
+    });
+  });
+
+  it("reads only its prefix and its indexes, and can decrypt what it reads", () => {
+    expect(who("s3:GetObject", `${MASTERS}/web/a.wacz`)).toEqual(["worker", "replay"]);
+    expect(who("kms:Decrypt", archiveKeyArn)).toEqual(["worker", "replay"]);
+    expect(who("s3:GetObject", `${MASTERS}/payroll.csv`)).toEqual([]);
+    expect(who("es:ESHttpPost", `${existingSearch.arn}/web-pages/_search`)).toHaveLength(3);
+    expect(who("es:ESHttpPost", `${existingSearch.arn}/carrel-pages/_search`)).toEqual([]);
+  });
+});
+
+describe("a stack that syncs and takes uploads", () => {
+  it.each(["worker", "workroom"])("lets the %s add an original, but not overwrite or delete one", (name) => {
+    const may = (action, context) => stack.allows(name, action, `${MASTERS}/web/a.wacz`, context);
+    const creating = { "s3:ObjectCreationOperation": true };
+    expect(may("s3:PutObject", { ...creating, "s3:if-none-match": "*" })).toBe(true);
+    expect([may("s3:PutObject", creating), may("s3:DeleteObject"), may("s3:DeleteObjectVersion")]).toEqual([
+      false,
+      false,
+      false,
+    ]);
+  });
+});
+
+describe("the settings of a stack", () => {
+  it("give each site its host name, and say what DNS needs", () => {
+    expect(all("CloudFront::Distribution").map(({ DistributionConfig }) => DistributionConfig)).toMatchObject(
+      [hostNames.portal, hostNames.replay, hostNames.staffReplay].map((name) => ({
+        Aliases: [name],
+        ViewerCertificate: {
+          AcmCertificateArn: hostNames.certificateArn,
+          MinimumProtocolVersion: "TLSv1.2_2021",
+        },
+      })),
+    );
+    expect(JSON.parse(all("SSM::Parameter")[0].Value).portalUrl).toBe("https://archive.example.org");
+    expect(JSON.stringify(stack.template.toJSON().Outputs.DnsRecords)).toContain("replay.example.net CNAME ");
+  });
+
+  it("subscribe the alert address", () => {
+    expect(all("SNS::Subscription")).toMatchObject([{ Protocol: "email", Endpoint: "systems@example.org" }]);
+  });
+
+  it("size the domain, and its disk alarm with it", () => {
+    const search = { instanceType: "r6g.large.search", nodes: 3, volumeGiB: 400 };
+    const large = synthesise({ settings: { deployment: { search } } });
+    expect(large.resources("OpenSearchService::Domain").SearchDomain).toMatchObject({
+      ClusterConfig: { InstanceType: "r6g.large.search", InstanceCount: 3, ZoneAwarenessEnabled: true },
+      EBSOptions: { VolumeSize: 400 },
+    });
+    expect(large.resources("CloudWatch::Alarm").AlertsSearchDiskLow.Threshold).toBe(100 * 1024);
+  });
+
+  it("are refused before deployment if Lambda's environment cannot hold them", () => {
+    expect(() => synthesise({ settings: { name: "é".repeat(1600) } })).toThrow(/a stack can hold 3000/);
+  });
+
+  it.each([
+    [{ archiveBucket: "s3://masters/web" }, /without s3:\/\/.*archiveBucket/s],
+    [{ archiveBucket: "masters", stateBucket: "masters" }, /must not be the archive bucket/],
+    [{ archiveKeyArn }, /for an existing archiveBucket/],
+    [{ search: { nodes: 2 } }, /give 1, or 3 or more/],
+    [{ search: {}, existingSearch }, /cannot go with existingSearch/],
+    [{ existingSearch: { ...existingSearch, endpoint: "https://vpc-a.eu-west-2.es.amazonaws.com" } }, /VPC/],
+    [{ hostNames: { ...hostNames, replay: "Replay.Archive.example.org" } }, /Archived scripts run here/],
+    [{ hostNames: { ...hostNames, replay: "example.org" } }, /Archived scripts run here/],
+    [{ hostNames: { ...hostNames, staffReplay: hostNames.replay } }, /staffReplay/],
+    [
+      {
+        hostNames: {
+          ...hostNames,
+          certificateArn: hostNames.certificateArn.replace("us-east-1", "eu-west-2"),
+        },
+      },
+      /in us-east-1/,
+    ],
+    [{ alertEmail: "systems" }, /alertEmail/],
+  ])("refuse %j", (deployment, message) => {
+    expect(() => parseSettings({ deployment }, "carrel.json")).toThrow(message);
+  });
+});
