@@ -1,0 +1,225 @@
+import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
+import {
+  addRestriction,
+  liftRestriction,
+  listRestrictions,
+  previewRestriction,
+} from "../../shared/access/restrictions.ts";
+import { EVERYTHING } from "../../shared/access/scope.ts";
+import { sweepCopies } from "../../shared/copies/sweep-copies.ts";
+import { saying, workplace } from "../cli/command.js";
+import { captured, replayPathsOf, setCollection, textAt, URLS } from "../portal/sites.js";
+import { ENGINES } from "../support/engines.js";
+import { testHome } from "../support/home.js";
+import { describeWith } from "../support/needs.js";
+import { listOf } from "../support/property.js";
+import { wacz, warc } from "../support/wacz.js";
+import { HOME, MARKER, SECRET, stockTown, townCrawl } from "./town.js";
+import { sitesNow, unpacked } from "./visitor.js";
+
+const DAY_MS = 86_400_000;
+
+async function open(engine) {
+  const home = await testHome({ engine });
+  onTestFinished(home.close);
+  await setCollection(home.carrel, "town", { access: "public" });
+  const json = async (path) => (await sitesNow(home).portal.request(path)).json();
+  return Object.assign(home, {
+    json,
+    restrict: (rule) => addRestriction(home.carrel, { reason: "Asked for", ...rule }, "curator"),
+    shown: async () => (await json("/api/search?limit=100")).results.map(({ title }) => title).sort(),
+    original: ({ id, revision }) => sitesNow(home).replay.request(`/files/${id}/${revision}.wacz`),
+    copies: async () =>
+      (await listOf(home.carrel.derived.list("copies/"))).filter(({ key }) => key.endsWith(".wacz")),
+    /** The unpacked file from which a page replays, once it is ready. */
+    async replayed(path) {
+      await sitesNow(home).portal.request(path);
+      await home.settle();
+      const sites = sitesNow(home);
+      const { file } = await replayPathsOf(sites, path);
+      return {
+        file,
+        text: await unpacked(Buffer.from(await (await sites.replay.request(file)).arrayBuffer())),
+      };
+    },
+  });
+}
+
+const at = (url, title, ts = "2020-06-15T10:00:00Z") => captured(url, ts, title, `Words of ${title}`);
+const later = (milliseconds) => vi.setSystemTime(Date.now() + milliseconds);
+afterEach(() => vi.useRealTimers());
+
+for (const engine of ENGINES) {
+  describeWith(engine.needs, `restrictions on ${engine.name}`, () => {
+    it("withdraws what each kind of match covers, and gives it back when lifted", async () => {
+      const home = await open(engine);
+      const urls = [
+        "a.example/news/",
+        "a.example/news/1",
+        "a.example/newsletter",
+        "b.a.example/",
+        "aa.example/",
+      ];
+      await home.add("town/a.wacz", wacz({ pages: urls.map((url, i) => at(`https://${url}`, `p${i}`)) }));
+      for (const [rule, left] of [
+        [{ url: "HTTP://www.A.example:80/News" }, "p1 p2 p3 p4"],
+        [{ url: "a.example/news/", match: "prefix" }, "p2 p3 p4"],
+        [{ url: "a.example", match: "host" }, "p3 p4"],
+        [{ url: "a.example", match: "domain" }, "p4"],
+      ]) {
+        const count = left.split(" ").length;
+        const preview = await previewRestriction(home.carrel, rule);
+        expect(preview).toMatchObject({ captures: 5 - count, pages: 5 - count, crawls: 1 });
+        const { id } = await home.restrict(rule);
+        expect((await home.shown()).join(" ")).toBe(left);
+        expect((await home.json("/api/collections")).collections).toMatchObject([
+          { pages: count, captures: count },
+        ]);
+        expect((await home.json("/api/crawls")).crawls).toMatchObject([{ pages: count, captures: count }]);
+        await liftRestriction(home.carrel, id, "another");
+      }
+      expect(await home.shown()).toHaveLength(5);
+      expect(listRestrictions(await home.carrel.catalog.curation())[0]).toMatchObject({
+        ...{ state: "lifted", reason: "Asked for", by: "curator" },
+        lifted: { by: "another" },
+      });
+    });
+
+    it("withdraws only the captures of a span, from search and from the copy", async () => {
+      const home = await open(engine);
+      const times = [
+        "2019-12-31T23:59:59Z",
+        "2020-01-01T00:00:00Z",
+        "2020-12-31T23:59:59Z",
+        "2021-01-01T00:00:00Z",
+      ];
+      await home.restrict({ url: HOME, from: "2020", to: "2020" });
+      await home.add("town/a.warc.gz", warc(times.map((ts, i) => at(HOME, `edition${i}`, ts))).bytes);
+      expect((await home.json("/api/search")).total).toBe(2);
+      const { text } = await home.replayed(`/web/20191231235959/${HOME}`);
+      expect([...new Set(text.match(/edition\d/g))]).toEqual(["edition0", "edition3"]);
+      expect(await textAt(sitesNow(home).replay, `/web/2021id_/${HOME}`)).toContain("edition3");
+    });
+
+    it("answers searches under as many rules as it takes, and refuses more", async () => {
+      const home = await open(engine);
+      await home.add("town/a.wacz", wacz({ pages: [at(HOME, "home")] }));
+      const record = (rule, i) =>
+        home.carrel.catalog.record(
+          { kind: "add-restriction", restriction: `${rule.match}${i}`, rule },
+          "test",
+        );
+      for (let i = 0; i < 300; i++) await record({ url: `h${i}.example`, match: "host" }, i);
+      await expect(home.restrict({ url: "x.example", match: "host" })).rejects.toThrow("Too many rules");
+      await home.restrict({ url: "x.example" });
+      expect((await home.json("/api/search?q=words+of+home")).total).toBe(1);
+    });
+
+    it("hands out no file whose captures are not all in the index", async () => {
+      const home = await open(engine);
+      const [crawl] = await stockTown(home);
+      await home.restrict({ url: SECRET });
+      await home.carrel.index.dropDocuments(crawl.id);
+      expect((await home.original(crawl)).status).toBe(410);
+      expect(await textAt(sitesNow(home).portal, `/crawl/${crawl.id}`)).not.toContain(MARKER);
+    });
+  });
+}
+
+describe("restrictions", () => {
+  it("lifts an embargo by itself", async () => {
+    const home = await open();
+    const crawl = await home.add("town/a.wacz", wacz({ pages: [at(HOME, "home")] }));
+    await home.restrict({ url: HOME, until: new Date(Date.now() + DAY_MS).toISOString() });
+    expect([await home.shown(), (await home.original(crawl)).status]).toEqual([[], 410]);
+    later(DAY_MS + 1000);
+    expect([await home.shown(), (await home.original(crawl)).status]).toEqual([["home"], 200]);
+    expect(listRestrictions(await home.carrel.catalog.curation())[0].state).toBe("expired");
+  });
+
+  it("follows a withdrawn file that is already there twice, renamed, or uploaded again", async () => {
+    const home = await open();
+    const bytes = await townCrawl();
+    const { id } = await home.add("town/a.wacz", bytes);
+    await home.add("town/twin.wacz", bytes);
+    const rule = await home.restrict({ crawl: id });
+    await home.move("town/a.wacz", "town/renamed.wacz");
+    await home.add("town/again.wacz", bytes);
+    expect([await home.shown(), (await home.json("/api/crawls")).total]).toEqual([[], 0]);
+    await liftRestriction(home.carrel, rule.id, "curator");
+    expect((await home.json("/api/crawls")).total).toBe(3);
+  });
+
+  it("makes a copy only on replay, shares it between rules, and deletes it once unused", async () => {
+    const home = await open();
+    await stockTown(home);
+    const other = await home.add("town/other.wacz", wacz({ pages: [at(`${HOME}other`, "other")] }));
+    const path = `/web/20240301100000/${HOME}`;
+    const { id } = await home.restrict({ url: SECRET });
+    await sweepCopies(home.carrel);
+    await home.settle();
+    expect(await home.copies()).toEqual([]);
+    expect((await home.original(other)).status).toBe(200);
+    expect(await textAt(sitesNow(home).portal, path)).toContain("An access copy is being made");
+    const { file } = await home.replayed(path);
+
+    await liftRestriction(home.carrel, id, "curator");
+    await home.restrict({ url: `${HOME}people/`, match: "prefix" });
+    expect((await home.replayed(path)).file).toBe(file);
+    await home.restrict({ url: `${HOME}a.css` });
+    expect((await sitesNow(home).replay.request(file)).status).toBe(410);
+    expect((await home.replayed(path)).text).not.toContain("rgb(");
+
+    await sweepCopies(home.carrel);
+    expect(await home.copies()).toHaveLength(2);
+    later(31 * DAY_MS);
+    await home.carrel.queue.send([{ kind: "copy", key: "town/first.wacz", filtered: true }]);
+    await home.settle();
+    await sweepCopies(home.carrel);
+    expect(await home.copies()).toHaveLength(1);
+  });
+
+  it("deletes the copies of a crawl that is removed", async () => {
+    const home = await open();
+    const { id, source } = await home.add("town/a.warc.gz", warc([at(HOME, "home")]).bytes);
+    expect(await home.copies()).toHaveLength(1);
+    home.jobs.push({ kind: "remove", key: source.key, crawl: id, by: "curator" });
+    await home.settle();
+    expect(await home.copies()).toEqual([]);
+  });
+
+  it("shows staff the original and the page, marked", async () => {
+    const home = await open();
+    const [crawl] = await stockTown(home);
+    await home.restrict({ url: SECRET });
+    const { portal, replay } = sitesNow(home, "staff");
+    expect(await textAt(portal, `/search?q=${MARKER}`)).toContain(">Restricted<");
+    expect(await textAt(portal, `/crawl/${crawl.id}`)).toContain(">Restricted in part<");
+    expect((await replay.request(`${URLS.replayUrl}/files/${crawl.id}/${crawl.revision}.wacz`)).status).toBe(
+      200,
+    );
+    expect((await home.carrel.index.crawl(EVERYTHING, crawl.id)).withheld).toBeUndefined();
+  });
+
+  it("is added, listed and lifted from the command line, which refuses a rule that would do nothing", async () => {
+    const { json, run, write } = await workplace();
+    await json("index", await write("a.wacz", saying("otters")), "--collection", "town");
+    const added = await json("restrict", "add", "--url", "example.org/otters", "--reason", "Asked for");
+    expect(added).toMatchObject({ state: "in force", matches: { captures: 1, pages: 1, crawls: 1 } });
+    await json("restrict", "lift", added.id);
+    expect(await json("restrict", "list")).toMatchObject([
+      { id: added.id, state: "lifted", reason: "Asked for" },
+    ]);
+    for (const [args, message] of [
+      [["--url", "example.org"], "Give a reason"],
+      [["--reason", "x"], "either a URL or a crawl"],
+      [["--reason", "x", "--url", "*.example.org"], "wildcard"],
+      [["--reason", "x", "--url", "example.org", "--until", "2001-01-01"], "over already"],
+      [["--reason", "x", "--url", "example.org", "--from", "2020-02-30"], "must be a date"],
+    ])
+      expect(await run("restrict", "add", ...args)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining(message),
+      });
+  });
+});
