@@ -1,6 +1,7 @@
 import type { Carrel } from "../carrel.ts";
 import { NoRoomError } from "../errors.ts";
 import { save, withdraw } from "../ingest/commit.ts";
+import { isSettled } from "../ingest/ingest-job.ts";
 import type { Job, JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { type Killed, killedFolder } from "./killed.ts";
 import { readJson } from "./read-json.ts";
@@ -34,13 +35,12 @@ async function unlessKilled(carrel: Carrel, job: Job, turn: Turn, take: () => Pr
   const name = killedFolder(key) + kind;
   const killed = await readJson<Killed>(derived, name);
   if (killed) {
-    if (killed.tag === (await archive.head(key))?.tag) {
-      const crawl = kind === "ingest" ? await catalog.crawlAt(key) : undefined;
-      if (crawl?.status !== "indexing") return "done";
+    const isSameFile = killed.tag === (await archive.head(key))?.tag;
+    const crawl = kind === "ingest" ? await catalog.crawlAt(key) : undefined;
+    // Where no record can tell of it, the mark stays.
+    if (isSameFile && !crawl) return "done";
+    if (isSameFile && crawl && !crawl.removed && !isSettled(crawl))
       await withdraw(carrel, crawl, { status: "failed", error: { message: FAILURE, passing: false } });
-      await derived.deleteAll(name);
-      return "done";
-    }
     await derived.deleteAll(name);
   }
   if (!turn.lastAttempt) return take();

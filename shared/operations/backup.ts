@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { Readable } from "node:stream";
+import { pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { pMapIterable } from "p-map";
 import type { Carrel } from "../carrel.ts";
@@ -37,7 +37,11 @@ export async function backUp(carrel: Carrel): Promise<string> {
     throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
   const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
   if (backups instanceof FolderStore) await mkdir(backups.location, { recursive: true });
-  await backups.create(name, Readable.from(linesOf(catalog.store)).compose(createGzip()));
+  // A fault reaches the store through the last stream.
+  await backups.create(
+    name,
+    pipeline(linesOf(catalog.store), createGzip(), () => {}),
+  );
   for (const old of (await backupsOf(carrel)).slice(0, -KEPT)) await backups.deleteAll(old.name);
   return name;
 }

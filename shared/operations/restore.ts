@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import pMap from "p-map";
 import { z } from "zod";
@@ -56,7 +56,8 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource): Promi
 
 async function* objectsOf(backup: RangeSource): AsyncIterable<{ key: string; bytes: Buffer }> {
   try {
-    const input = Readable.from(chunksOf(backup)).compose(createGunzip());
+    // A fault reaches the loop through the last stream.
+    const input = pipeline(chunksOf(backup), createGunzip(), () => {});
     for await (const line of createInterface({ input })) {
       const { key, base64 } = lineSchema.parse(JSON.parse(line));
       yield { key, bytes: Buffer.from(base64, "base64") };

@@ -84,4 +84,28 @@ it("runs other groups while a job backs off, and keeps why it was given up", asy
   expect(ran).toEqual(["bad", "worse", "good", "bad", "worse"]);
   expect((await queue.givenUp(0)).map(({ reason }) => reason).sort()).toEqual(["bad disk", "worse disk"]);
   expect(await queue.givenUp(Date.now() + 1)).toEqual([]);
+  expect([await queue.redrive(), await queue.backlog(), await queue.givenUp(0)]).toEqual([2, 2, []]);
+});
+
+it("gives up a job that kills every process, and not the one that ran beside it", async () => {
+  const queue = new LocalQueue(path);
+  await queue.send(["poison", "innocent"].map((key) => ({ kind: "hash", key })));
+  const signals = [];
+  while ((await queue.backlog()) > 0) {
+    const child = elsewhere(`
+      import { setTimeout as sleep } from "node:timers/promises";
+      const controller = new AbortController();
+      const done = queue.consume(async ({ key }) => {
+        await sleep(key === "poison" ? 100 : 600);
+        if (key === "poison") process.kill(process.pid, "SIGKILL");
+      }, controller.signal);
+      while (await queue.backlog()) await sleep(20);
+      controller.abort();
+      await done;`);
+    signals.push((await once(child, "close"))[1]);
+  }
+  expect(signals).toEqual([...Array(5).fill("SIGKILL"), null]);
+  expect(await queue.givenUp(0)).toEqual([
+    { job: { kind: "hash", key: "poison" }, reason: "the process that ran it died" },
+  ]);
 });

@@ -37,7 +37,7 @@ it("refuses a queue that is not FIFO", () => {
   expect(() => new SqsQueue(`${sqs.endpoint}/0/jobs`)).toThrow("not a FIFO queue");
 });
 
-it("leaves a job that is given up to the dead-letter queue", async () => {
+it("leaves a job that is given up to the dead-letter queue, and takes it back when asked", async () => {
   const QueueUrl = await sqs.createQueue();
   const { Attributes } = await sqs
     .client()
@@ -59,4 +59,6 @@ it("leaves a job that is given up to the dead-letter queue", async () => {
   controller.abort();
   await done;
   expect(attempts).toEqual([false, true]);
+  expect([await queue.deadLetters(), await queue.redrive()]).toEqual([1, 1]);
+  expect([await queue.deadLetters(), await queue.backlog()]).toEqual([0, 1]);
 });

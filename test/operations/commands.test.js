@@ -1,0 +1,122 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, it, onTestFinished } from "vitest";
+import { builtFile } from "../../shared/assets.ts";
+import { eventually, workplace } from "../cli/command.js";
+import { testBucket } from "../support/buckets.js";
+import { deleteIndexes, uniquePrefix } from "../support/engines.js";
+import { describeWith, OPENSEARCH_URL } from "../support/needs.js";
+import { wacz } from "../support/wacz.js";
+import { about, urlOf } from "./archives.js";
+
+const WRITE_FAULT = /disk I\/O error|disk is full|EFBIG/;
+
+const large = (name) =>
+  wacz({
+    pages: Array.from({ length: 300 }, (_, i) => ({
+      url: urlOf(`${name}/${i}`),
+      html: `<p>bulk ${`w${i} `.repeat(500)}`,
+    })),
+  });
+
+async function homeWithOne(env) {
+  const place = await workplace(env);
+  const [crawl] = await place.json("index", await place.write("a.wacz", about("a")), "--collection", "c");
+  return { ...place, crawl };
+}
+
+it("restores a lost catalog from the sweep's backup, with its rules, and indexes what came later", async () => {
+  const { json, run, path, write, crawl } = await homeWithOne();
+  await json("collection", "set", "c", "--access", "private");
+  await json("index");
+  await json("index", await write("b.wacz", about("b")), "--collection", "c");
+  const [{ name }] = await json("catalog", "backups");
+  await rm(path("home/catalog"), { recursive: true });
+  expect((await run("search", "common")).stderr).toContain("is empty");
+
+  await write("cut.gz", (await readFile(path(`home/backups/${name}`))).subarray(0, -9));
+  expect((await run("catalog", "restore", "cut.gz")).stderr).toContain("The backup cannot be read");
+  expect(await readdir(path("home/catalog"))).toEqual([]);
+
+  await json("catalog", "restore");
+  expect(await json("index")).toContainEqual(expect.objectContaining({ id: crawl.id, sha256: crawl.sha256 }));
+  expect(await json("collection", "list")).toMatchObject([{ access: "private", crawls: 2 }]);
+  expect((await json("search", "common")).total).toBe(2);
+});
+
+it("shows a failure in status until retry has mended it", async () => {
+  const { json, run, path, crawl } = await homeWithOne();
+  const record = path(`home/catalog/crawls/${crawl.id}.json`);
+  const failed = { status: "failed", error: { message: "an old fault", passing: false } };
+  await writeFile(record, JSON.stringify({ ...JSON.parse(await readFile(record)), ...failed }));
+  expect(await run("status")).toMatchObject({ status: 1, stdout: expect.stringContaining("an old fault") });
+  expect(await json("retry")).toMatchObject({ crawls: 1, failures: [] });
+  expect(await json("status")).toMatchObject({
+    crawls: { indexed: 1 },
+    backlog: 0,
+    index: { complete: true },
+  });
+});
+
+it("keeps a server answering while another process reindexes", async () => {
+  const { json, serve } = await homeWithOne();
+  const server = await serve();
+  let outcome;
+  const reindexing = json("reindex").finally(() => (outcome = true));
+  for (; !outcome; await sleep(20)) expect(await server.total("common")).toBe(1);
+  expect(await reindexing).toMatchObject({ crawls: 1, carried: [] });
+});
+
+it("loses nothing to a disk that fills, or to kill -9", async () => {
+  const { json, path, start, write } = await homeWithOne();
+  for (const name of "xyz") await write(`home/archive/c/${name}.wacz`, large(name));
+  for (const blocks of [80, 400]) {
+    const command = [process.execPath, builtFile("carrel.js"), "--home", path("home"), "index"];
+    // The limit makes writes fail as on a full disk.
+    const limited = spawn("sh", ["-c", `ulimit -f ${blocks}; exec "$@"`, "sh", ...command]);
+    const closed = once(limited, "close");
+    let said = "";
+    // It would go on trying for a while.
+    for await (const chunk of limited.stderr) {
+      said += chunk;
+      if (WRITE_FAULT.test(said)) limited.kill("SIGKILL");
+    }
+    await closed;
+    expect(said).toMatch(WRITE_FAULT);
+    expect((await json("search", "common")).total).toBe(1);
+  }
+  await write("home/archive/c/w.wacz", large("w"));
+  const { child, ended } = start("index");
+  await eventually(async () => expect(await readdir(path("home/catalog/crawls"))).toHaveLength(5));
+  child.kill("SIGKILL");
+  await ended;
+  expect((await json("index")).map(({ status }) => status)).toEqual(Array(5).fill("indexed"));
+  expect([(await json("search", "bulk")).total, (await json("search", "common")).total]).toEqual([1200, 1]);
+}, 240_000);
+
+describeWith(["s3", "opensearch"], "buckets and OpenSearch", () => {
+  it("take a collection from a home, back it up, and give it back", async () => {
+    const [archive, state] = await Promise.all([testBucket(), testBucket()]);
+    const prefix = uniquePrefix();
+    onTestFinished(() => Promise.all([archive.remove(), state.remove(), deleteIndexes(prefix)]));
+    const home = await homeWithOne();
+    const { json } = await workplace({
+      CARREL_ARCHIVE_BUCKET: archive.name,
+      CARREL_STATE_BUCKET: state.name,
+      CARREL_OPENSEARCH_URL: OPENSEARCH_URL,
+      CARREL_INDEX_PREFIX: prefix,
+    });
+    await home.json("collection", "export", "c", "out");
+    const crawls = [{ id: home.crawl.id, status: "indexed", sha256: home.crawl.sha256 }];
+    expect(await json("collection", "import", home.path("out"))).toMatchObject({
+      access: "unpublished",
+      crawls,
+    });
+    const { name } = await json("catalog", "backup");
+    expect(await json("catalog", "restore")).toEqual({ name, restored: 0 });
+    await json("collection", "export", "c", home.path("back"));
+    expect(await home.json("--home", "second", "collection", "import", "back")).toMatchObject({ crawls });
+  });
+});

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import { createServer, request as forward } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+
+/**
+ * A loopback proxy to a test server. `meddle({method, url, body}, pass)` gives each reply as `{status, headers, body}`,
+ * with `cut` to break it off half way, or nothing to drop the connection. `pass(body?)` gets the server's own.
+ */
+export async function proxyTo(target, meddle) {
+  const server = createServer(async (request, response) => {
+    const { method, url } = request;
+    const pass = async (body) => {
+      const { expect, "transfer-encoding": _, ...headers } = request.headers;
+      const sent = forward(target, {
+        path: url,
+        method,
+        headers: { ...headers, "content-length": Buffer.byteLength(body) },
+      });
+      const [reply] = await once(sent.end(body), "response");
+      return { status: reply.statusCode, headers: reply.headers, body: await buffer(reply) };
+    };
+    const reply = await buffer(request)
+      .then((body) => meddle({ method, url, body }, (other = body) => pass(other)))
+      .catch(() => {});
+    if (!reply) return response.destroy();
+    response.writeHead(reply.status, reply.headers);
+    if (reply.cut) response.write(reply.body.subarray(0, reply.body.length >> 1), () => response.destroy());
+    else response.end(reply.body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+export const json = (status, value) => ({
+  status,
+  headers: { "content-type": "application/json" },
+  body: JSON.stringify(value),
+});

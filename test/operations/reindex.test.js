@@ -1,0 +1,192 @@
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { addRestriction } from "../../shared/access/restrictions.ts";
+import { compileScope, EVERYTHING } from "../../shared/access/scope.ts";
+import { setUpIndex } from "../../shared/catalog/installation.ts";
+import { runJob } from "../../shared/jobs/run-job.ts";
+import { isIncomplete } from "../../shared/operations/completeness.ts";
+import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { searchPages } from "../../shared/search/search-pages.ts";
+import { Connection } from "../../shared/search/sqlite/connection.ts";
+import { databaseOf, generationOf } from "../../shared/search/sqlite/generations.ts";
+import { ENGINES } from "../support/engines.js";
+import { testHome } from "../support/home.js";
+import { describeWith } from "../support/needs.js";
+import { snapshotOf } from "../support/snapshot.js";
+import { wacz } from "../support/wacz.js";
+import { about, urlOf } from "./archives.js";
+
+const html = "<title>T</title>common borrowed";
+const ORIGINAL = await wacz({ pages: [{ url: urlOf("lent"), html }] });
+const REVISIT = await wacz({
+  pages: [{ url: urlOf("lent"), html, type: "revisit", ts: "2024-04-01T00:00:00Z" }],
+});
+
+for (const engine of ENGINES) {
+  describeWith(engine.needs, `reindexing ${engine.name}`, () => {
+    let home;
+    let carrel;
+    beforeEach(async () => {
+      home = await testHome({ engine });
+      ({ carrel } = home);
+    });
+    afterEach(() => {
+      vi.useRealTimers();
+      return home.close();
+    });
+    const run = (...jobs) => home.jobs.push(...jobs) && home.settle();
+    const step = (deadline = 0) => runJob(carrel, home.jobs.shift(), { deadline });
+    const found = async () => (await home.urls("common")).sort();
+    const last = async () => (await reindexState(carrel)).last;
+
+    it("gives the same answers at every step, revisits included, and leaves one generation", async () => {
+      await home.add("c/revisit.wacz", REVISIT);
+      await home.add("c/original.wacz", ORIGINAL);
+      await home.add("c/bad.wacz", Buffer.from("no archive"));
+      const before = await snapshotOf(carrel);
+      const borrower = await carrel.catalog.crawlAt("c/revisit.wacz");
+      for (home.jobs.push({ kind: "reindex" }); home.jobs.length > 0; ) {
+        // The revisit is rebuilt before its original.
+        home.jobs.sort((a, b) => (b.crawl === borrower.id) - (a.crawl === borrower.id));
+        await step();
+        expect((await home.search("borrowed")).total).toBe(2);
+      }
+      expect(await snapshotOf(carrel)).toEqual(before);
+      expect(await reindexState(carrel)).toMatchObject({ underWay: null, last: { crawls: 3, carried: [] } });
+      const { location } = carrel.index;
+      const names = location.startsWith("http")
+        ? Object.keys(await (await fetch(`${location}/_alias`)).json())
+        : (await readdir(location)).filter((name) => !["live", "next"].includes(name));
+      expect(new Set(names.map((name) => name.split("-").at(-1)))).toEqual(
+        new Set([(await last()).generation]),
+      );
+    });
+
+    it("reads the files, and so mends an index and a record that were wrong", async () => {
+      const crawl = await home.add("c/a.wacz", about("a"));
+      await carrel.index.dropDocuments(crawl.id);
+      await carrel.catalog.saveCrawl({ ...crawl, pages: 7 });
+      await run({ kind: "reindex" });
+      expect(await found()).toEqual([urlOf("a")]);
+      expect(await carrel.catalog.crawl(crawl.id)).toMatchObject({ pages: 1, sha256: crawl.sha256 });
+    });
+
+    it.each([1, 5, 18])("keeps what happens after %i of its turns", async (turns) => {
+      const crawls = {};
+      for (const name of ["deleted", "replaced", "moved", "removed", "withdrawn"])
+        crawls[name] = await home.add(`c/${name}.wacz`, about(name));
+      home.jobs.push({ kind: "reindex" });
+      // Some crawls are finished early, and the others go a step at a time.
+      for (let i = 0; i < turns; i++) await step(i % 7 === 1 ? Number.POSITIVE_INFINITY : 0);
+      expect(await carrel.index.nextGeneration()).toBeDefined();
+      await home.remove("c/deleted.wacz");
+      await home.drop("c/replaced.wacz", about("new"));
+      await home.move("c/moved.wacz", "d/moved.wacz");
+      await home.drop("c/added.wacz", about("added"));
+      home.jobs.push({ kind: "remove", key: "c/removed.wacz", crawl: crawls.removed.id, by: "test" });
+      await addRestriction(carrel, { url: urlOf("withdrawn"), reason: "asked" }, "test");
+      // Without the sweep, which would mend what the rebuild had lost.
+      while (home.jobs.length > 0) await (home.jobs[0].kind === "sweep" ? home.jobs.shift() : step());
+
+      expect(await last()).toMatchObject({ crawls: 5 });
+      const scope = compileScope(await carrel.catalog.curation(), "loopback");
+      const { results } = await searchPages(carrel.index, scope, { q: "common" });
+      expect(results.map(({ collection, url }) => `${collection} ${url}`).sort()).toEqual([
+        `c ${urlOf("added")}`,
+        `c ${urlOf("new")}`,
+        `d ${urlOf("moved")}`,
+      ]);
+      const { catalog, crawls: copies } = await snapshotOf(carrel);
+      expect(copies).toEqual(catalog);
+    });
+
+    it("carries over a crawl that is in cold storage, a turn at a time", async () => {
+      const pages = Array.from({ length: 120 }, (_, i) => ({ url: urlOf(i), html: `<p>common ${i}` }));
+      const records = Array.from({ length: 2000 }, (_, i) => ({ url: urlOf(`${i}.png`), mime: "image/png" }));
+      const { id } = await home.add("c/cold.wacz", wacz({ pages, records }));
+      const before = await snapshotOf(carrel);
+      const cause = Object.assign(new Error("cold"), { name: "InvalidObjectState" });
+      vi.spyOn(carrel.archive, "open").mockImplementation(({ key, size }) => ({
+        name: key,
+        size,
+        read: () => Promise.reject(new Error("it is in cold storage", { cause })),
+      }));
+      for (home.jobs.push({ kind: "reindex" }); home.jobs.length > 0; ) await step();
+      expect((await last()).carried).toEqual([
+        { crawl: id, key: "c/cold.wacz", reason: "it is in cold storage" },
+      ]);
+      expect(await snapshotOf(carrel)).toEqual(before);
+      expect((await home.search("common")).total).toBe(120);
+    });
+
+    it("goes on when its jobs and its work files were lost", async () => {
+      for (const name of "ab") await home.add(`c/${name}.wacz`, about(name));
+      home.jobs.push({ kind: "reindex" });
+      for (let i = 0; i < 2; i++) await step(Number.POSITIVE_INFINITY);
+      home.jobs.length = 0;
+      expect((await reindexState(carrel)).underWay).toEqual({ done: 1, of: 2 });
+      await rm(join(home.home, "derived", "reindex"), { recursive: true });
+      await run({ kind: "reindex" });
+      expect(await last()).toMatchObject({ crawls: 2 });
+      expect(await found()).toHaveLength(2);
+    });
+
+    it("is begun by the sweep when the index has an older layout, and only then", async () => {
+      await home.add("c/a.wacz", about("a"));
+      await run({ kind: "sweep" });
+      expect(await last()).toBeNull();
+      await outdate(carrel.index);
+      await run({ kind: "sweep" });
+      expect(await last()).toMatchObject({ crawls: 1 });
+      expect(await carrel.index.isOutdated()).toBe(false);
+    });
+
+    it("knows a lost index to be incomplete until its last crawl is back", async () => {
+      for (const name of "ab") await home.add(`c/${name}.wacz`, about(name));
+      const before = await snapshotOf(carrel);
+      expect(await isIncomplete(carrel)).toBe(false);
+      await home.eraseIndex();
+      await carrel.derived.deleteAll("");
+      await setUpIndex(carrel);
+      vi.useFakeTimers({ toFake: ["Date"], shouldAdvanceTime: true });
+      while (home.jobs.length > 0) {
+        vi.setSystemTime(Date.now() + 6000);
+        const { crawls } = await carrel.index.crawls(EVERYTHING, { limit: 2 });
+        expect(await isIncomplete(carrel)).toBe(
+          crawls.filter(({ status }) => status === "indexed").length < 2,
+        );
+        await step();
+      }
+      expect(await snapshotOf(carrel)).toEqual(before);
+    });
+  });
+}
+
+async function outdate({ location }) {
+  if (location.startsWith("http")) {
+    const options = {
+      method: "PUT",
+      headers: { "content-type": "application/json" },
+      body: '{"_meta":{"layout":"old"}}',
+    };
+    return fetch(`${location.replace("*", "pages")}/_mapping`, options);
+  }
+  const database = new Connection(databaseOf(location, generationOf(location, "live")));
+  database.exec("PRAGMA user_version = 1");
+  database.close();
+}
+
+describeWith(["opensearch"], "a new generation on OpenSearch", () => {
+  it("takes a shard count, which the one after keeps", async ({ onTestFinished }) => {
+    const home = await testHome({ engine: ENGINES[1] });
+    onTestFinished(home.close);
+    for (const shards of [2, undefined]) {
+      home.jobs.push({ kind: "reindex", shards });
+      await home.settle();
+    }
+    const pages = home.carrel.index.location.replace("*", "pages");
+    const [{ settings }] = Object.values(await (await fetch(`${pages}/_settings`)).json());
+    expect(settings.index.number_of_shards).toBe("2");
+  });
+});

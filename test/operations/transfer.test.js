@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import { readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { addRestriction, liftRestriction } from "../../shared/access/restrictions.ts";
+import { compileScope } from "../../shared/access/scope.ts";
+import { eventsOf } from "../../shared/fixity/history.ts";
+import { originOf, saveOrigin } from "../../shared/importers/origin.ts";
+import { acknowledge, readReceipt } from "../../shared/importers/receipts.ts";
+import { exportCollection } from "../../shared/operations/export.ts";
+import { importCollection } from "../../shared/operations/import.ts";
+import { searchPages } from "../../shared/search/search-pages.ts";
+import { keepPicture } from "../../shared/thumbnails/stored.ts";
+import { testHome } from "../support/home.js";
+import { listOf } from "../support/property.js";
+import { about, urlOf } from "./archives.js";
+
+async function installation() {
+  const home = await testHome();
+  onTestFinished(home.close);
+  const { catalog, index } = home.carrel;
+  const run = async (jobs) => void (home.jobs.push(...jobs) && (await home.settle()));
+  return {
+    ...home,
+    catalog,
+    run,
+    set: (collection, fields) => catalog.record({ kind: "set-collection", collection, fields }, "test"),
+    async exported(collection = "c") {
+      const { derived: folder } = (await installation()).carrel;
+      return Object.assign(folder, { result: await exportCollection(home.carrel, collection, folder) });
+    },
+    take: (folder) => importCollection(home.carrel, folder, { by: "test", run }),
+    async published() {
+      const scope = compileScope(await catalog.curation(), "public");
+      return (await searchPages(index, scope, { q: "common" })).results.map(({ url }) => url).sort();
+    },
+    objects: async () => (await listOf(catalog.store.list(""))).sort((a, b) => (a.key < b.key ? -1 : 1)),
+  };
+}
+
+const pair = () => Promise.all([installation(), installation()]);
+
+it("carries ids, notes, holds, restrictions, removals and history, and no other collection", async () => {
+  const [from, to] = await pair();
+  const crawls = {};
+  for (const name of ["shown", "held", "page", "whole", "removed"])
+    crawls[name] = await from.add(`c/${name}.wacz`, about(name));
+  await from.add("other/refiled.wacz", about("refiled"));
+  await from.add("other/a.wacz", about("other"));
+  const thumbnail = await keepPicture(from.catalog, Buffer.from("a picture"));
+  await from.set("c", { access: "public", title: "Council", thumbnail });
+  await from.catalog.record(
+    { kind: "set-crawl", crawl: crawls.shown.id, fields: { note: "A note" } },
+    "test",
+  );
+  await from.catalog.record({ kind: "hold-crawl", crawl: crawls.held.id, heldBy: "vault" }, "test");
+  await addRestriction(from.carrel, { url: urlOf("page"), reason: "asked" }, "curator");
+  await addRestriction(from.carrel, { crawl: crawls.whole.id, reason: "court order" }, "curator");
+  const { key, size } = crawls.shown.source;
+  await saveOrigin(from.catalog, key, size, { service: "Browsertrix", host: "example.org" });
+  await acknowledge(from.carrel, { files: ["f1"], key, size });
+  await from.run([
+    { kind: "remove", key: "c/removed.wacz", crawl: crawls.removed.id, by: "test" },
+    { kind: "refile", key: "other/refiled.wacz", collection: "c" },
+  ]);
+  // Here the holder's name is that of a public collection.
+  await to.set("vault", { access: "public" });
+
+  const folder = await from.exported();
+  expect(folder.result).toMatchObject({ crawls: 6, files: 6, problems: [] });
+  expect(await to.take(folder)).toMatchObject({ added: 6 });
+  await to.run([{ kind: "sweep" }]);
+
+  expect(await to.published()).toEqual([urlOf("refiled"), urlOf("shown")]);
+  const [before, after] = await Promise.all([from.catalog.curation(), to.catalog.curation()]);
+  expect(after.restrictions).toEqual(before.restrictions);
+  expect(after.crawls).toEqual(before.crawls);
+  expect(after.collections.get("c")).toEqual(before.collections.get("c"));
+  expect(String(await to.catalog.store.get(`thumbnails/${thumbnail.picture}`))).toBe("a picture");
+  expect(await readReceipt(to.carrel, "f1")).toEqual({ key, size });
+  expect(await originOf(to.catalog, crawls.shown)).toMatchObject({ service: "Browsertrix" });
+  expect(await to.catalog.crawls({ removed: true })).toHaveLength(6);
+  for (const { id } of Object.values(crawls)) {
+    const { added, status, removed, fixity } = await from.catalog.crawl(id);
+    const arrived = await to.catalog.crawl(id);
+    expect([arrived.added, arrived.status, arrived.removed]).toEqual([added, status, removed]);
+    expect(arrived.fixity).toMatchObject({ result: "OK", baseline: fixity.baseline });
+    expect(await eventsOf(to.catalog, id)).toEqual(expect.arrayContaining(await eventsOf(from.catalog, id)));
+  }
+
+  const objects = await to.objects();
+  expect(await to.take(folder)).toMatchObject({ added: 0 });
+  expect(await to.objects()).toEqual(objects);
+});
+
+it.each([
+  ["public", { access: "private", title: "Ours" }, { access: "private", title: "Ours" }],
+  ["public", undefined, { title: "Theirs" }],
+  ["private", undefined, { access: "private", title: "Theirs" }],
+])(
+  "does not publish what is here when a %s collection joins one that is %j",
+  async (access, ours, joined) => {
+    const [from, to] = await pair();
+    await from.add("c/a.wacz", about("theirs"));
+    await from.set("c", { access, title: "Theirs", readers: "faculty" });
+    await to.add("c/b.wacz", about("ours"));
+    if (ours) await to.set("c", ours);
+    await to.take(await from.exported());
+    expect((await to.catalog.curation()).collections.get("c")).toEqual(joined);
+    expect([await to.published(), (await to.urls("common")).length]).toEqual([[], 2]);
+  },
+);
+
+it("withdraws an arriving page although the same rule was lifted here", async () => {
+  const [from, to] = await pair();
+  await from.set("c", { access: "public" });
+  const { id } = await addRestriction(from.carrel, { url: urlOf("a"), reason: "asked" }, "test");
+  await to.take(await from.exported());
+  await liftRestriction(to.carrel, id, "test");
+  for (const name of "ab") await from.add(`c/${name}.wacz`, about(name));
+  await to.take(await from.exported());
+  expect(await to.published()).toEqual([urlOf("b")]);
+});
+
+const inside = (folder, name) => join(folder.location, name);
+
+it.each([
+  ["into a public collection", "has readers here", (to) => to.set("c", { access: "public" })],
+  ["under a reader group", "has readers here", (to) => to.set("c", { access: "private", readers: "all" })],
+  ["over another file", "c/b.wacz", (to) => to.add("c/b.wacz", about("ours"))],
+  ["with a changed file", "has changed", (_, folder) => writeFile(inside(folder, "archive/c/b.wacz"), "x")],
+  [
+    "without its rules",
+    "is absent",
+    (_, folder) => rm(inside(folder, "catalog/actions"), { recursive: true }),
+  ],
+  ["unfinished", "not finished", (_, folder) => rm(inside(folder, "export.json"))],
+  [
+    "from a newer Carrel",
+    "Upgrade Carrel",
+    async (_, folder) =>
+      folder.put("export.json", (await readFile(inside(folder, "export.json"), "utf8")).replace("1", "2")),
+  ],
+])("refuses a private collection %s, and changes nothing", async (_, message, prepare) => {
+  const [from, to] = await pair();
+  for (const name of "ab") await from.add(`c/${name}.wacz`, about(name));
+  await from.set("c", { access: "private" });
+  const folder = await from.exported();
+  await prepare(to, folder);
+  const objects = await to.objects();
+  await expect(to.take(folder)).rejects.toThrow(message);
+  expect([await to.objects(), existsSync(to.pathOf("c/a.wacz"))]).toEqual([objects, false]);
+});
+
+it("names exported files that are missing or not their baselines, and refuses a folder in use", async () => {
+  const from = await installation();
+  for (const name of "ab") await from.add(`c/${name}.wacz`, about(name));
+  await from.remove("c/a.wacz");
+  await from.add("c/b.wacz", about("changed"));
+  const folder = await from.exported();
+  expect(folder.result.problems.map(({ key, problem }) => `${key}: ${problem}`).sort()).toEqual([
+    "c/a.wacz: its file is missing",
+    "c/b.wacz: its file is not its baseline",
+  ]);
+  await expect(exportCollection(from.carrel, "c", folder)).rejects.toThrow("is not empty");
+});

@@ -1,0 +1,134 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { runJob } from "../../shared/jobs/run-job.ts";
+import { ArchiveFolder } from "../../shared/operations/archive-folder.ts";
+import { backUp, backupsOf } from "../../shared/operations/backup.ts";
+import { restoreCatalog } from "../../shared/operations/restore.ts";
+import { retryFailed } from "../../shared/operations/retry.ts";
+import { FolderStore } from "../../shared/storage/folder-store.ts";
+import { testHome } from "../support/home.js";
+import { listOf } from "../support/property.js";
+import { about } from "./archives.js";
+
+let home;
+let carrel;
+beforeEach(async () => {
+  home = await testHome();
+  ({ carrel } = home);
+});
+afterEach(() => {
+  vi.useRealTimers();
+  return home.close();
+});
+const sweep = () => home.jobs.push({ kind: "sweep" }) && home.settle();
+const crawl = () => carrel.catalog.crawlAt("c/a.wacz");
+
+/** Leaves a job's last attempt hanging at a call, as its worker's death would. */
+function dieAt(owner, method, job) {
+  return new Promise((resolve) => {
+    vi.spyOn(owner, method).mockImplementationOnce(() => new Promise(() => resolve()));
+    runJob(carrel, job, { deadline: Number.POSITIVE_INFINITY, lastAttempt: true });
+  });
+}
+
+it.each([
+  ["it is retried", () => retryFailed(carrel)],
+  ["it is replaced", () => home.drop("c/a.wacz", about("mended"))],
+])("fails a file that kills its worker, and leaves it alone until %s", async (_, mend) => {
+  await home.drop("c/a.wacz", about("a"));
+  await dieAt(carrel.index, "putPages", home.jobs.shift());
+  await sweep();
+  expect(await crawl()).toMatchObject({
+    status: "failed",
+    error: { message: expect.stringContaining("worker died") },
+  });
+  expect(await sweep()).toBe(1);
+  await mend();
+  await home.settle();
+  expect(await home.urls("common")).toHaveLength(1);
+});
+
+it("keeps a crawl searchable whose hashing kills its worker, and hashes it only when asked", async () => {
+  await home.drop("c/a.wacz", about("a"));
+  await runJob(carrel, home.jobs.shift(), { deadline: Number.POSITIVE_INFINITY });
+  await dieAt(carrel.catalog, "names", { kind: "hash", key: "c/a.wacz" });
+  await sweep();
+  expect([(await crawl()).status, (await crawl()).sha256]).toEqual(["indexed", undefined]);
+  await retryFailed(carrel);
+  await home.settle();
+  expect((await crawl()).sha256).toHaveLength(64);
+});
+
+/** Mounting takes rights that a test lacks, so it is the remembered device that changes. */
+async function unplug(folder) {
+  for (const { key } of await listOf(carrel.derived.list("disks/"))) {
+    const seen = JSON.parse(await carrel.derived.get(key));
+    if (seen.folder.startsWith(folder))
+      await carrel.derived.put(key, JSON.stringify({ ...seen, device: seen.device + 1 }));
+  }
+}
+
+it.each([
+  ["the archive", "", "c"],
+  ["a collection", "c/", "c/a.wacz"],
+])("halts at the empty mount point of %s", async (_, folder, gone) => {
+  carrel.archive = new ArchiveFolder(carrel.archive.location, carrel.derived);
+  await home.add("c/a.wacz", about("a"));
+  await unplug(folder);
+  await rm(home.pathOf(gone), { recursive: true });
+  await writeFile(home.pathOf(`${folder}.DS_Store`), "");
+  await expect(sweep()).rejects.toThrow(/The sweep halted.*Is its disk plugged in/);
+  await expect(runJob(carrel, { kind: "ingest", key: "c/a.wacz" }, { deadline: 0 })).rejects.toThrow(
+    "plugged in",
+  );
+  expect((await crawl()).status).toBe("indexed");
+  await carrel.derived.deleteAll("disks/");
+  await sweep();
+  expect((await crawl()).status).toBe("missing");
+});
+
+it("marks the last file missing when it is deleted, also from a disk that came back under another number", async () => {
+  carrel.archive = new ArchiveFolder(carrel.archive.location, carrel.derived);
+  await home.add("c/a.wacz", about("a"));
+  await unplug("");
+  await sweep();
+  await rm(home.pathOf("c/a.wacz"));
+  await sweep();
+  expect((await crawl()).status).toBe("missing");
+});
+
+it("backs up once a day, and keeps the latest 30", async () => {
+  carrel.backups = new FolderStore(join(home.home, "backups"));
+  await home.add("c/a.wacz", about("a"));
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.parse("2030-01-01T00:00:00Z") });
+  for (let halfDays = 0; halfDays < 64; halfDays++, vi.setSystemTime(Date.now() + 12 * 3_600_000))
+    await sweep();
+  const times = (await backupsOf(carrel)).map(({ at }) => at);
+  expect([times.length, times[0], times.at(-1)]).toEqual([
+    30,
+    "2030-01-03T00:00:00.000Z",
+    "2030-02-01T00:00:00.000Z",
+  ]);
+});
+
+it("restores no backup into another installation's catalog", async ({ onTestFinished }) => {
+  const backups = new FolderStore(join(home.home, "backups"));
+  const name = await backUp({ ...carrel, backups });
+  const other = await testHome();
+  onTestFinished(other.close);
+  await other.add("c/a.wacz", about("a"));
+  await expect(restoreCatalog(other.carrel, backups.open(await backups.head(name)))).rejects.toThrow(
+    "is in use",
+  );
+});
+
+it("leaves no backup of a catalog that could be read only in part", async () => {
+  carrel.backups = new FolderStore(join(home.home, "backups"));
+  await home.add("c/a.wacz", about("a"));
+  const { store } = carrel.catalog;
+  const get = store.get.bind(store);
+  store.get = (key) => (key.startsWith("keys/") ? Promise.reject(new Error("bad sector")) : get(key));
+  await expect(backUp(carrel)).rejects.toThrow("bad sector");
+  expect(await backupsOf(carrel)).toEqual([]);
+});
