@@ -14,11 +14,12 @@ export async function recordEarlyOverwrite(
 ): Promise<void> {
   const { key, size, versionId } = crawl.source;
   if (crawl.status !== "indexed" || (await eventsOf(catalog, crawl.id)).length > 0) return;
+  const isBare = isBareKey(key);
   const wasUnfinished =
-    isBareKey(key) &&
-    (crawl.warnings.some(({ code }) => code === "damaged-warc") ||
-      (object.size > size &&
-        (await fingerprintOf(sliceSource(archive.open(object), 0, size))) === crawl.fingerprint));
+    crawl.warnings.some(({ code }) => code === (isBare ? "damaged-warc" : "truncated")) ||
+    (isBare &&
+      object.size > size &&
+      (await fingerprintOf(sliceSource(archive.open(object), 0, size))) === crawl.fingerprint);
   if (wasUnfinished) return;
   await recordEvent(catalog, crawl.id, {
     type: "audit",
