@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { closeCollection, removalJob } from "../../shared/fixity/remove-collection.ts";
+import { isLinkKey } from "../../shared/links/link-key.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { destroyOriginal } from "../destroy.ts";
@@ -10,7 +11,7 @@ import { runToEnd } from "../indexing/run.ts";
 import { count } from "../output.ts";
 import { Progress } from "../progress.ts";
 import { curator, interruption, printResult, withCarrel } from "../session.ts";
-import { nonEmpty } from "../usage.ts";
+import { nonEmpty, UsageError } from "../usage.ts";
 import { untilDone } from "../wait.ts";
 
 interface Options {
@@ -69,6 +70,7 @@ async function withFormer({ catalog }: OpenCarrel, collection: string, held: Cra
   for (const crawl of await catalog.crawls({ removed: true })) {
     if (
       crawl.removed &&
+      !isLinkKey(crawl.source.key) &&
       crawl.collection === collection &&
       (await catalog.crawlAt(crawl.source.key))?.id === crawl.id
     )
@@ -78,6 +80,12 @@ async function withFormer({ catalog }: OpenCarrel, collection: string, held: Cra
 }
 
 async function remove(carrel: OpenCarrel, crawls: Crawl[], options: Options): Promise<Crawl[]> {
+  const linked = options.destroyOriginal && crawls.find(({ source }) => isLinkKey(source.key));
+  if (linked) {
+    throw new UsageError(
+      `${linked.source.key} is kept on another host, where Carrel cannot destroy it. Delete that crawl without --destroy-original.`,
+    );
+  }
   const [signal, progress] = [interruption(), new Progress()];
   const jobs = crawls.map((crawl) => removalJob(crawl, curator(), options.reason));
   const keys = jobs.map(({ key }) => key);
