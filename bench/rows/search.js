@@ -107,7 +107,7 @@ export async function searchOpenSearch(bench) {
   while (await isMerging()) await sleep(1000);
   const bare = (q) =>
     openSearch("POST", `${prefix}-pages/_search`, {
-      query: { [q.startsWith('"') ? "match_phrase" : "match"]: { body: q.replaceAll('"', "") } },
+      query: { [q.startsWith('"') ? "match_phrase" : "match"]: { bodyWords: q.replaceAll('"', "") } },
       track_total_hits: true,
     });
   await compare(bench, {

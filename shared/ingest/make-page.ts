@@ -2,9 +2,10 @@ import type { LeftOutReason, TextSource } from "../catalog/crawl.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import type { Content, Page, Standing } from "../search/documents.ts";
+import { tokensOf } from "../search/words/tokens.ts";
 import { languageOf } from "../text/language.ts";
 import { NO_CONTENT, pageTypeOf } from "../text/page-type.ts";
-import { foldLines, foldSpaces, withNewLines } from "../text/spaces.ts";
+import { foldLines, foldSpaces } from "../text/spaces.ts";
 import { isError, isRedirect, type PageTask } from "./plan.ts";
 import type { Reading } from "./reading.ts";
 
@@ -75,8 +76,15 @@ function textOf(
     if (rendered) return { text: rendered, textFrom: "text-record" };
   }
   const drawn = body.type === "pdf" ? listed?.text : snapshot?.reading?.content?.text;
-  const text = drawn ? withNewLines(body.text, foldLines(drawn)) : body.text;
+  const text = drawn ? withNewWords(body.text, foldLines(drawn)) : body.text;
   return { text, textFrom: text ? BODY_SOURCES[body.type] : "none" };
+}
+
+/** Adds the lines that hold a word which the text lacks. A snapshot wraps its lines elsewhere, so they cannot be compared whole. */
+function withNewWords(text: string, other: string): string {
+  const known = new Set(tokensOf(text));
+  const added = other.split("\n").filter((line) => tokensOf(line).some((token) => !known.has(token)));
+  return [text, ...added].filter(Boolean).join("\n");
 }
 
 /** Tools that know no title list the URL, or words of their own around it. */

@@ -6,7 +6,7 @@ import { mediaType, unbracketed } from "../formats/warc/header.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
 import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from "../formats/warc/record.ts";
 import { readDocument } from "../text/document.ts";
-import { NO_CONTENT, pageTypeOf, sniffPageType } from "../text/page-type.ts";
+import { NO_CONTENT, pageTypeOf, typeOfBody } from "../text/page-type.ts";
 import { isRedirect, textRecordOf } from "./plan.ts";
 import type { Reading } from "./reading.ts";
 
@@ -47,7 +47,8 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
   }
   try {
     const body = stated === "other" ? record.body : decodePayload(http, record.body);
-    const document = await readDocument(stated ?? sniffPageType(body), body, contentType);
+    const type = textRecordOf(url) ? "text" : typeOfBody(body, stated);
+    const document = await readDocument(type, body, contentType);
     document.content.language ||= http.get("content-language") ?? "";
     return { ...known, ...document };
   } catch (error) {
