@@ -13,7 +13,7 @@ import {
 import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
-import type { IQueue } from "aws-cdk-lib/aws-sqs";
+import type { Queue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { SignInSettings } from "../shared/staff/settings.ts";
 import type { Backend } from "./backend.ts";
@@ -27,7 +27,7 @@ const WORKROOM_CONCURRENCY = 10;
 
 export interface StaffProps {
   signIn: SignInSettings;
-  queue: IQueue;
+  queue: Queue;
   portal: Site;
   staffReplay: Site;
 }
@@ -66,7 +66,7 @@ export class Staff extends Construct {
     this.signIn = { ...signIn, ...made?.settings };
   }
 
-  #workroom({ storage, search, concurrency, environment }: Backend, queue: IQueue): LambdaFunction {
+  #workroom({ storage, search, concurrency, environment }: Backend, queue: Queue): LambdaFunction {
     const workroom = carrelFunction(this, "workroom", {
       memorySize: 1024,
       timeout: Duration.seconds(29),

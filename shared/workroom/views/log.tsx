@@ -56,7 +56,7 @@ export function Log({ actions, page, last }: { actions: RecordedAction[]; page: 
   const { curation } = useSite();
   return (
     <Desk title="Log">
-      <Part title="Actions" note="From the workroom and the command line, newest first.">
+      <Part title="Actions" note="Who did what, newest first.">
         {actions.length === 0 && <p>None.</p>}
         <ul class="rows">
           {actions.map((action) => (
