@@ -1,5 +1,5 @@
-import { Duration, RemovalPolicy } from "aws-cdk-lib";
-import { PolicyStatement } from "aws-cdk-lib/aws-iam";
+import { Duration, RemovalPolicy, Stack } from "aws-cdk-lib";
+import { PolicyStatement, Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import { Schedule, ScheduleExpression, ScheduleGroup, ScheduleTargetInput } from "aws-cdk-lib/aws-scheduler";
 import { Universal } from "aws-cdk-lib/aws-scheduler-targets";
 import { Construct } from "constructs";
@@ -22,16 +22,21 @@ interface Call {
  */
 export class Upkeep extends Construct {
   readonly #group: ScheduleGroup;
+  readonly #role: Role;
 
   constructor(scope: Construct, id: string, alerts: Alerts) {
     super(scope, id);
     this.#group = new ScheduleGroup(this, "Group", { removalPolicy: RemovalPolicy.DESTROY });
+    const conditions = { StringEquals: { "aws:SourceAccount": Stack.of(this).account } };
+    this.#role = new Role(this, "Role", {
+      assumedBy: new ServicePrincipal("scheduler.amazonaws.com", { conditions }),
+    });
     // Two intervals, so that the alarm does not clear between one refusal and the next.
     alerts.alarm("SettingRefused", this.#group.metricTargetErrors({ period: Duration.hours(2) }));
   }
 
   keep(scope: Construct, id: string, { service, action, input, right, resource }: Call): void {
-    new Schedule(scope, id, {
+    const schedule = new Schedule(scope, id, {
       description: `Carrel's hourly ${action}`,
       scheduleGroup: this.#group,
       schedule: ScheduleExpression.rate(INTERVAL),
@@ -40,8 +45,11 @@ export class Upkeep extends Construct {
         action,
         input: ScheduleTargetInput.fromObject(input),
         policyStatements: [new PolicyStatement({ actions: [right], resources: [resource] })],
+        role: this.#role,
         retryAttempts: 0,
       }),
     });
+    // It first runs as soon as it exists, so the role's policy must be there before it.
+    schedule.node.addDependency(this.#role);
   }
 }

@@ -39,6 +39,11 @@ describe("the alarms", () => {
   });
 });
 
+it("makes no hourly call before the right to it exists", () => {
+  for (const { DependsOn } of all("Scheduler::Schedule"))
+    expect(DependsOn.join()).toContain("UpkeepRoleDefaultPolicy");
+});
+
 it("gives each of Carrel's functions a share of concurrency, and a queue's function more than the queue uses", () => {
   const shares = Object.fromEntries(
     kept("putFunctionConcurrency").map((input) => [input.FunctionName, input.ReservedConcurrentExecutions]),
