@@ -2,6 +2,7 @@ import type { Rule } from "../catalog/restriction.ts";
 import { BadInputError } from "../errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { parseWebUrl, type UrlMatch } from "../formats/url-key.ts";
+import { isAttachment } from "../ingest/plan.ts";
 
 export const MATCHES: readonly UrlMatch[] = ["exact", "prefix", "host", "domain"];
 const MOST_CHARACTERS = 8000;
@@ -33,7 +34,9 @@ export function readTarget(asked: Target): Target {
   // Taken literally, it would withdraw nothing, and seem to have worked.
   if (/^(\w+:\/\/)?\*|\/\*$/.test(url))
     throw new BadInputError(`${url} has a wildcard. Leave it out, and match a prefix or a domain instead.`);
-  const isOtherScheme = /^(ftp|file|urn):./i.test(url) && (match === "exact" || match === "prefix");
+  if (/^urn:/i.test(url) || isAttachment(url, { byScoop: false }))
+    throw new BadInputError(`${url} is a crawler's record of a page, and goes with it. Withdraw that page.`);
+  const isOtherScheme = /^(ftp|file):./i.test(url) && (match === "exact" || match === "prefix");
   if (!parseWebUrl(url) && !isOtherScheme) throw new BadInputError(`${url} is not a web address.`);
   if (from && to && from > to) throw new BadInputError("The span of dates ends before it begins.");
   return { url, match, from, to };

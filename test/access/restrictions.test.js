@@ -214,6 +214,7 @@ describe("restrictions", () => {
       [["--url", "example.org"], "Give a reason"],
       [["--reason", "x"], "either a URL or a crawl"],
       [["--reason", "x", "--url", "*.example.org"], "wildcard"],
+      [["--reason", "x", "--url", "file:///screenshot.png"], "Withdraw that page"],
       [["--reason", "x", "--url", "example.org", "--until", "2001-01-01"], "over already"],
       [["--reason", "x", "--url", "example.org", "--from", "2020-02-30"], "must be a date"],
     ])

@@ -229,7 +229,7 @@ for (const [where, needs] of Object.entries({ "in a folder": [], "on S3": ["s3"]
       await derived.deleteAll("copies/");
       const cursorKey = `${copyKeys(crawl).work}cursor.json`;
       let turns = 0;
-      for (home.jobs.push({ kind: "copy", key: "c/a.warc" }); home.jobs.length > 0; turns++) {
+      for (home.jobs.push({ kind: "copy", key: "c/a.warc" }); home.jobs[0]?.kind === "copy"; turns++) {
         expect(await stateOf(home, crawl)).toBe("preparing");
         const before = await derived.get(cursorKey);
         await runJob(home.carrel, home.jobs.shift(), { deadline: 0 });
@@ -237,6 +237,7 @@ for (const [where, needs] of Object.entries({ "in a folder": [], "on S3": ["s3"]
         if (turns === 7) await derived.put(cursorKey, before);
       }
       expect(turns).toBeGreaterThan(12);
+      expect(home.jobs).toEqual([{ kind: "thumbnail", key: "c/a.warc" }]);
       const members = await copyOf(home, crawl);
       expect(sha256(gunzipSync(members["archive/a.warc.gz"]))).toBe(sha256(bytes));
       expect(JSON.parse(members["datapackage.json"]).resources[0].hash).toBe(
