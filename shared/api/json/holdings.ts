@@ -70,7 +70,7 @@ function collectionJson(totals: CollectionTotals, curation: Curation): z.output<
     rights: fields.rights || null,
     subjects: fields.subjects ?? [],
     narrative: fields.narrative || null,
-    access: fields.access ?? null,
+    access: fields.access === "unpublished" ? null : (fields.access ?? null),
   };
 }
 

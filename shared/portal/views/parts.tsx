@@ -25,7 +25,9 @@ export function CollectionLink({ id }: { id: string }) {
 
 export function AccessTag({ id }: { id: string }) {
   const { access } = useCollection(id);
-  return access === "public" ? null : <span class="tag">{access ? "Private" : "Not yet published"}</span>;
+  return access === "public" ? null : (
+    <span class="tag">{access === "private" ? "Private" : "Not yet published"}</span>
+  );
 }
 
 export function CaptureLink({ to, children }: { to: CaptureRef; children?: Child }) {
