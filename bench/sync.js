@@ -49,13 +49,13 @@ try {
     "--collection",
     "bench",
   ];
-  const { result, ...usage } = await carrel(
+  const { result, seconds, processorSeconds, peakMiB } = await carrel(
     ["--home", home, "import", "browsertrix", ...source],
     process.env,
   );
   if (result.crawls[0]?.sha256 !== resources[0].hash) throw new Error("The stored file is not the one sent");
   const copySeconds = (Date.parse(result.ended) - Date.parse(result.started)) / 1000;
-  console.log({ size, copySeconds, ...usage });
+  console.log({ size, copySeconds, seconds, processorSeconds, peakMiB });
 } finally {
   server.close();
   await rm(home, { recursive: true });
