@@ -2,6 +2,7 @@
 import type { Header } from "../formats/warc/header.ts";
 import { recordOf } from "../formats/warc/record.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
+import { languageOf } from "../text/language.ts";
 import { makePage, type Verdict } from "./make-page.ts";
 import { type PageTask, type Wanted, wantedBy } from "./plan.ts";
 import { readFramed, readRecord } from "./read-record.ts";
@@ -26,9 +27,16 @@ export function read({ fields, block }: { fields: Header["fields"]; block: Uint8
   return readRecord(recordOf(fields, asBuffer(block)));
 }
 
+/** Loads the language detector, which takes longer than the thread's own start. */
+export async function warm(): Promise<void> {
+  await languageOf("", "ready");
+}
+
 export async function build(loaded: LoadedTask[]): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
-  for (const { task, records } of loaded) {
+  // Taken off the list, as a task that has been read keeps its whole document alive.
+  for (let next = loaded.shift(); next; next = loaded.shift()) {
+    const { task, records } = next;
     const wanted = wantedBy(task);
     for (const [i, bytes] of records.entries()) {
       const record = wanted[i] as Wanted;

@@ -2,12 +2,17 @@ import { capturesOf } from "./captures.ts";
 import { tasksOf } from "./page-tasks.ts";
 import { type PageTask, type PlanEntry, wantedBy } from "./plan.ts";
 import { BUCKETS } from "./spill.ts";
+import { startThreads } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
+
+/** With this many pages, every thread will be needed. */
+const MANY_TASKS = 500;
 
 /** Brings together all that concerns each URL: indexes its captures, and spills a task for each page. */
 export async function* join(work: Work): Steps {
   const { at } = work.cursor;
   const place = placer(work);
+  let tasks = 0;
   for await (const { bucket, items } of work.entries.buckets(at.item)) {
     const groups = new Map<string, PlanEntry[]>();
     for (const item of items) {
@@ -19,7 +24,10 @@ export async function* join(work: Work): Steps {
         group.flatMap((item) => ("sighting" in item ? [item.sighting] : [])),
       );
       const listed = group.filter((item) => "listed" in item);
-      for (const task of tasksOf(work, found, listed)) await work.tasks.add(place(task) ?? bucket, task);
+      for (const task of tasksOf(work, found, listed)) {
+        await work.tasks.add(place(task) ?? bucket, task);
+        if (++tasks === MANY_TASKS) startThreads(work.carrel.settings.documentSeconds);
+      }
     }
     at.item = bucket + 1;
     yield at.item / BUCKETS;

@@ -61,6 +61,11 @@ async function runWatched<Result>(name: string, input: unknown, seconds: number)
   }
 }
 
+/** Starts the threads ahead of their work. If they cannot start, that work will say so. */
+export function startThreads(seconds: number): void {
+  for (let i = 0; i < THREADS; i++) run("warm", undefined, seconds).catch(() => {});
+}
+
 export async function readInThread(
   fields: Header["fields"],
   block: Buffer,

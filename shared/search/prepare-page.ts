@@ -1,5 +1,5 @@
 /// <reference lib="es2024.string" />
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { aboutKey } from "../access/withdrawn.ts";
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
 import { scratch } from "../text/scratch.ts";
@@ -19,6 +19,8 @@ const MAX_DOCUMENT_BYTES = 9_500_000;
 const MAX_FIELD_TOKEN_BYTES = 512 * 1024;
 /** A token that no query can hold, so no phrase matches across it. */
 const BARRIER = " ¶ ";
+/** Brotli's quickest takes half the time of deflate's, for a twentieth more room. */
+const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 18 } };
 /** Starts a text that has lone surrogates, which UTF-8 cannot keep. No UTF-8 holds this byte. */
 const UTF16_MARK = 0xff;
 
@@ -73,11 +75,11 @@ function packText(text: string): Uint8Array {
   const room = textRoom(1 + 3 * text.length).fill(UTF16_MARK, 0, 1);
   const size = text.isWellFormed() ? room.write(text) : 1 + room.write(text, 1, "utf16le");
   // The copy frees zlib's larger buffer from the clone.
-  return new Uint8Array(deflateRawSync(room.subarray(0, size), { level: 1 }));
+  return new Uint8Array(brotliCompressSync(room.subarray(0, size), PACKING));
 }
 
 export function unpackPage(record: string, packedText: Uint8Array): Page {
-  const bytes = inflateRawSync(packedText);
+  const bytes = brotliDecompressSync(packedText);
   const text = bytes[0] === UTF16_MARK ? bytes.toString("utf16le", 1) : bytes.toString();
   return { ...JSON.parse(record), text };
 }

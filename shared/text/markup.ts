@@ -18,6 +18,8 @@ const INLINE_TAGS = new RegExp(`(?:</${INLINE}>|<${INLINE}${ATTRIBUTES}>){1,64}`
 const PLAIN = "(?:li|p|div|ul|ol|td|tr|th|dd|dt|dl|pre|h[1-6]|section|table|tbody|nav)";
 const PLAIN_TAG = new RegExp(`</${PLAIN}>|<${PLAIN}${ATTRIBUTES}>`, "y");
 const PLAIN_TEXT = /[^<&]+/y;
+const ESCAPE = /&(?:lt|gt|amp|quot|#39);/y;
+const ESCAPED: Record<string, string> = { l: "<", g: ">", a: "&", q: '"', "#": "'" };
 
 /**
  * Most of a page is plain text and a few well-formed tags, which regular expressions pass several times faster than
@@ -27,7 +29,11 @@ export function scanMarkup(html: string, xhtml: boolean, visitor: MarkupVisitor)
   const tokenize = tokenizerFor(xhtml, visitor);
   for (let at = 0; at < html.length; ) {
     const from = at;
-    if (html.charCodeAt(at) !== 0x3c) {
+    const code = html.charCodeAt(at);
+    if (code === 0x26) {
+      at = endOf(ESCAPE, html, from);
+      if (at > from) visitor.text(ESCAPED[html.charAt(from + 1)] as string);
+    } else if (code !== 0x3c) {
       at = endOf(PLAIN_TEXT, html, from);
       if (at > from) visitor.text(html.slice(from, at));
     } else {

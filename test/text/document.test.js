@@ -12,6 +12,7 @@ describe("HTML", () => {
     ["a<script>if (x < y) '</p>'</script> <style>p{}</style>b<!-- c -->", "a b"],
     ["<template><p>no<template>no</template>no</template>yes", "yes"],
     ["caf&eacute;&nbsp;&#x1F4DA; &amp &bogus;", "café 📚 & &bogus;"],
+    ["&lt;&gt;&amp;&quot;&#39;", `<>&"'`],
     ["<svg><title>icon</title><style/></svg>after", "icon\nafter"],
     ["<textarea><b>raw</b></textarea>", "<b>raw</b>"],
   ])("%s reads as its text", (html, text) => {
