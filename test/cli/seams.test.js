@@ -67,7 +67,7 @@ it("stops waiting when its job has left an SQS queue undone", async () => {
   const { url, client, env } = await queue();
   const { run, write } = await workplace(env);
   const indexing = run("index", await write("x.wacz", saying("otters")), "--collection", "c", "--json");
-  await eventually(async () => expect(await new SqsQueue(url, client).backlog()).toBe(1));
+  await eventually(async () => expect(await new SqsQueue(url, client).backlog()).toBeGreaterThan(0));
   await client.send(new PurgeQueueCommand({ QueueUrl: url }));
   const { status, stdout } = await indexing;
   expect([status, JSON.parse(stdout)]).toMatchObject([1, [{ key: "c/x.wacz", status: "failed" }]]);
@@ -116,7 +116,16 @@ describeWith(["s3", "opensearch"], "over S3 and OpenSearch", () => {
     const ssm = createServer(async (request, response) => {
       const known = (await readJson(request)).Name === "/carrel/library";
       const answer = known
-        ? { Parameter: { Value: JSON.stringify({ env, settings: {} }) } }
+        ? {
+            Parameter: {
+              Value: JSON.stringify({
+                env,
+                settings: {},
+                portalUrl: "https://portal.example",
+                replayUrl: "https://replay.example",
+              }),
+            },
+          }
         : { __type: "ParameterNotFound" };
       response.writeHead(known ? 200 : 400).end(JSON.stringify(answer));
     }).listen(0, "127.0.0.1");
