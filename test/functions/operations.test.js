@@ -107,7 +107,11 @@ describeWith(["s3", "opensearch"], "the bundled functions, within their rights,"
     await soon(original).toBe(false);
     const viewer = async () => {
       await aws.settle();
-      const query = new URLSearchParams({ crawl: id, ts: "20240501100000", url: "https://example.org/bridges" });
+      const query = new URLSearchParams({
+        crawl: id,
+        ts: "20240501100000",
+        url: "https://example.org/bridges",
+      });
       return (await fetch(`${aws.replayUrl}/view?${query}`)).text();
     };
     await soon(viewer).toContain("replay.json");
