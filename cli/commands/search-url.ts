@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { keyRanges, type UrlMatch } from "../../shared/formats/url-key.ts";
+import type { UrlMatch } from "../../shared/formats/url-key.ts";
+import { rangesOf } from "../../shared/formats/url-pattern.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { flush, jsonOf, printLines } from "../output.ts";
 import { type GlobalOptions, withCarrel } from "../session.ts";
@@ -15,11 +16,14 @@ export function addSearchUrlCommand(program: Command): void {
   program
     .command("search-url")
     .description("list every capture of a URL, page or not")
-    .argument("<url>", "with or without its scheme", nonEmpty)
+    .argument("<url>", "with or without its scheme; it may start with *. or end with *", nonEmpty)
     .addOption(
-      new Option("--match <how>", "how much of the URL must match")
-        .choices(["exact", "prefix", "host", "domain"])
-        .default("exact"),
+      new Option("--match <how>", "how much of the URL must match").choices([
+        "exact",
+        "prefix",
+        "host",
+        "domain",
+      ]),
     )
     .option("--collection <name>", "only captures in one collection", nonEmpty)
     .option("--limit <n>", "stop after this many", wholeNumber(1))
@@ -28,7 +32,7 @@ export function addSearchUrlCommand(program: Command): void {
         const { json } = command.optsWithGlobals<GlobalOptions>();
         const { scope } = await carrel.rules.decide("staff");
         const captures = carrel.index.captures(scope, {
-          ranges: keyRanges(asked, options.match),
+          ranges: rangesOf(asked, options.match),
           collection: options.collection && (await collectionNamed(carrel, options.collection)).id,
           limit: options.limit,
         });

@@ -6,6 +6,7 @@ import { exportPages } from "../../shared/search/export-pages.ts";
 import { FACETS, type SearchRequest, type SearchResults } from "../../shared/search/results.ts";
 import { readRequest, searchPages } from "../../shared/search/search-pages.ts";
 import { collectionNamed } from "../collection-name.ts";
+import { findCrawl } from "../find-crawl.ts";
 import { count, flush, log, printable } from "../output.ts";
 import { type GlobalOptions, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
@@ -42,6 +43,7 @@ export function addSearchCommand(program: Command): void {
           filters.collection,
           async (name) => (await collectionNamed(carrel, name)).id,
         );
+        filters.crawl &&= await pMap(filters.crawl, async (name) => (await findCrawl(carrel, name)).id);
         const request = { q: words.join(" "), filters, sort };
         if (format) {
           if (format === "csv" && command.optsWithGlobals<GlobalOptions>().json)

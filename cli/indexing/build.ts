@@ -19,9 +19,10 @@ export async function checkInputs(paths: string[], recompress?: boolean): Promis
   const inputs: WarcInput[] = [];
   for (const path of paths) {
     const folder = new FolderStore(dirname(path));
-    const isFile = (await stat(path).catch(() => undefined))?.isFile();
-    const object = isFile && (await folder.head(basename(path)));
-    if (!object) throw new BadInputError("there is no such file", { archive: path });
+    const found = await stat(path).catch(() => undefined);
+    const object = found?.isFile() && (await folder.head(basename(path)));
+    const cause = found?.isDirectory() ? "this is a folder; name the WARCs in it" : "there is no such file";
+    if (!object) throw new BadInputError(cause, { archive: path });
     const input = await checkInput({ ...folder.open(object), name: path }, recompress);
     inputs.push({ ...input, name: basename(path) });
   }
@@ -30,6 +31,10 @@ export async function checkInputs(paths: string[], recompress?: boolean): Promis
 
 export async function openOutput(path: string): Promise<{ store: ArchiveStore; key: string }> {
   const [, bucket, inBucket] = /^s3:\/\/([^/]+)\/(.+)$/s.exec(path) ?? [];
+  const isFolder = async (name: string) => (await stat(name).catch(() => undefined))?.isDirectory();
+  if (!bucket && (await isFolder(path)))
+    throw new Error(`${path} is a folder. Give --output the new file's name`);
+  if (!bucket && !(await isFolder(dirname(path)))) throw new Error(`There is no folder ${dirname(path)}`);
   const store = bucket ? await openBucket(bucket) : new FolderStore(dirname(path));
   const key = inBucket ?? basename(path);
   if (await store.head(key)) throw new Error(`${path} exists already, and is never overwritten`);

@@ -1,5 +1,5 @@
 import type { Scope } from "../access/scope.ts";
-import { urlKey } from "../formats/url-key.ts";
+import { parseWebUrl, urlKey } from "../formats/url-key.ts";
 import { all, type Condition, is, type Words, wantedWords } from "./conditions.ts";
 import { MAX_FACET_VALUES, MAX_RESULTS, type Matches } from "./matches.ts";
 import { type ParsedQuery, parseQuery } from "./query/parse-query.ts";
@@ -11,6 +11,7 @@ import {
   type ValueCount,
 } from "./results.ts";
 import type { SearchIndex } from "./search-index.ts";
+import { hostOf, registrableDomain } from "./site.ts";
 import { highlightsIn, snippetOf } from "./words/snippet.ts";
 
 export const DEFAULT_LIMIT = 20;
@@ -58,16 +59,24 @@ export async function searchPages(
 export function readRequest({ q, filters = {} }: Pick<SearchRequest, "q" | "filters">): ParsedQuery {
   const query = parseQuery(q);
   const chosen = [...FACETS, "crawl" as const, "month" as const].map((name): Condition | undefined => {
-    const values = filters[name];
+    const values = filters[name]?.map((value) => asIndexed(name, value));
     if (!values?.length) return undefined;
     if (name !== "year") return is(name, values);
     // As months, any number of years is one clause.
     const years = [...new Set(values)].filter((year) => /^\d{4}$/.test(year));
+    if (values.some((year) => !years.includes(year))) query.hints.push("A year is written with four digits.");
     const monthsOf = (year: string) =>
       Array.from({ length: 12 }, (_, i) => `${year}-${`${i + 1}`.padStart(2, "0")}`);
     return is("month", years.flatMap(monthsOf));
   });
   return { ...query, condition: all(query.condition, ...chosen) };
+}
+
+/** People type `PDF` and `www.example.org` for what the index calls `pdf` and `example.org`. */
+function asIndexed(filter: string, value: string): string {
+  if (filter === "collection") return value;
+  const host = filter === "site" ? hostOf(parseWebUrl(value)) : "";
+  return host ? (registrableDomain(host) ?? host) : value.toLowerCase();
 }
 
 function clamp(count: number, most: number): number {

@@ -39,6 +39,45 @@ for (const engine of ENGINES) {
       expect(html).toMatch(/<tr><td><\/td><td><\/td><td><a [^>]*>1<\/a>/);
     });
 
+    it("takes a day for a capture on that day, though one the day before is nearer", async () => {
+      const url = "https://town.example/night";
+      const times = ["2024-05-01T23:59:00Z", "2024-05-02T20:00:00Z"];
+      await home.add(
+        "town/night.wacz",
+        wacz({ pages: times.map((ts) => captured(url, ts, "Night", "Closed")) }),
+      );
+      expect((await portal.request(`/web/20240502/${url}`)).headers.get("location")).toBe(
+        `/web/20240502200000/${url}`,
+      );
+    });
+
+    it("answers a wildcard with the pages under that address", async () => {
+      const moved = (await portal.request("/web/*/town.example/*")).headers.get("location");
+      expect(await textAt(portal, moved)).toContain(URL);
+    });
+
+    it("takes filters as people type them", async () => {
+      expect(await home.urls("friday", { filters: { type: ["HTML"], site: ["WWW.town.example"] } })).toEqual([
+        URL,
+      ]);
+      expect((await home.search("friday", { filters: { year: ["24"] } })).hints).toHaveLength(1);
+    });
+
+    it("warns readers of a file that has changed since it arrived", async () => {
+      const version = (body) =>
+        wacz({ pages: [captured("https://town.example/swap", "2024-05-01T10:00:00Z", "Swap", body)] });
+      const { id } = await home.add("town/swap.wacz", version("one"));
+      const warned = () =>
+        Promise.all(
+          [`/crawl/${id}`, "/web/20240501100000/https://town.example/swap"].map(async (path) =>
+            (await textAt(portal, path)).includes("file has changed since it arrived"),
+          ),
+        );
+      expect(await warned()).toEqual([false, false]);
+      await home.add("town/swap.wacz", version("two"));
+      expect(await warned()).toEqual([true, true]);
+    });
+
     it("shows what was added and removed, whichever capture is named first", async () => {
       const [link] = linksIn(await textAt(portal, `/web/*/${URL}`), /^\/compare/);
       for (const path of [link, `/compare?url=${URL}&from=2025&to=2020`]) {

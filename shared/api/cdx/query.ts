@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { BadInputError } from "../../errors.ts";
-import { type KeyRange, keyRanges, parseWebUrl, type UrlMatch } from "../../formats/url-key.ts";
 import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
 
 /** The size of pywb's blocks, from which cdx_toolkit estimates a result's size. */
@@ -30,13 +28,3 @@ export const cdxParameters = z.object({
 });
 
 export type CdxQuery = z.output<typeof cdxParameters>;
-
-/** As in pywb, `*` is a shorthand only where no kind of match is named. */
-export function rangesOf(url: string, match?: UrlMatch): KeyRange[] {
-  if (!match && url.startsWith("*.")) return rangesOf(url.slice(2), "domain");
-  if (!match && url.endsWith("*")) return rangesOf(url.slice(0, -1), "prefix");
-  if (!url || ((match === "host" || match === "domain") && !parseWebUrl(url))) {
-    throw new BadInputError('"url" must name a host.');
-  }
-  return keyRanges(url, match ?? "exact");
-}

@@ -1,13 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Scope } from "../../access/scope.ts";
+import { rangesOf } from "../../formats/url-pattern.ts";
 import { hashOf } from "../../ids.ts";
 import type { Capture } from "../../search/documents.ts";
 import type { SearchIndex } from "../../search/search-index.ts";
 import { Refusal } from "../refusal.ts";
 import { capturesAfter } from "../walk.ts";
 import { compileCollapse, compileFilter } from "./filters.ts";
-import { BLOCK_ROWS, type CdxQuery, rangesOf } from "./query.ts";
+import { BLOCK_ROWS, type CdxQuery } from "./query.ts";
 
 /** Within the 30 s that CloudFront and cdx_toolkit wait. */
 const READING_MS = 20_000;

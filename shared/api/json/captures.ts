@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { BadInputError } from "../../errors.ts";
+import { rangesOf } from "../../formats/url-pattern.ts";
 import { findCapture } from "../../portal/find-capture.ts";
 import { captureTime } from "../../portal/wording.ts";
 import type { Capture } from "../../search/documents.ts";
 import { capturePath, historyPath, isLinkable } from "../../web/addresses.ts";
 import { rawCapturePath } from "../capture-address.ts";
-import { rangesOf } from "../cdx/query.ts";
 import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
 import { nothingHere } from "../refusal.ts";
 import { capturesAfter, type Position } from "../walk.ts";

@@ -2,10 +2,11 @@ import { type Context, Hono } from "hono";
 import { stateForReplay } from "../../copies/ask-for-copy.ts";
 import { replayState } from "../../copies/replay-state.ts";
 import { BadInputError } from "../../errors.ts";
+import { compactTime } from "../../formats/timestamp.ts";
 import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../web/addresses.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { bannerLinks } from "../banner-links.ts";
-import { findCapture } from "../find-capture.ts";
+import { capturesOf, findCapture } from "../find-capture.ts";
 import { timeOf } from "../parameters.ts";
 import { findShown, neighboursOf } from "../shown.ts";
 import { Opening } from "../views/opening.tsx";
@@ -20,12 +21,23 @@ const HISTORY = /^\/web\/(\d*)(?:\*|%2[aA])\/(.+)/;
 const CAPTURE = /^\/(web|text|cite|bibtex|ris)\/(\d+)(?:(?:~|%7[eE])([0-9a-f]+))?\/(.+)/;
 
 export const captureRoutes = new Hono<SiteEnv>()
-  .on("GET", ["/web/*", "/text/*", "/cite/*", "/bibtex/*", "/ris/*"], (c) => {
+  .on("GET", ["/web/*", "/text/*", "/cite/*", "/bibtex/*", "/ris/*"], async (c) => {
     const path = rawPath(c.req.url);
     const [, until, listed] = HISTORY.exec(path) ?? [];
     if (listed) return showHistory(c, listed, until);
     const [, form, time = "", crawl, url] = CAPTURE.exec(path) ?? [];
-    return url ? showCapture(c, form as CaptureForm, { url, timestamp: timeOf(time), crawl }) : c.notFound();
+    if (!url) return c.notFound();
+    const ref = { url, timestamp: timeOf(time), crawl };
+    // A year, a month or a day means a capture within it, even if one just before it is nearer.
+    const { holdings, scope } = c.var;
+    const [first] =
+      time.length < 14
+        ? await capturesOf(holdings.index, scope, url, { crawl, from: ref.timestamp, limit: 1 })
+        : [];
+    if (first && compactTime(first.timestamp).startsWith(time)) {
+      return c.redirect(capturePath({ ...first, crawl: crawl && first.crawl }, form as CaptureForm));
+    }
+    return showCapture(c, form as CaptureForm, ref);
   })
   .get("/compare", showComparison)
   .get("/open", (c) => c.render(<Opening />))

@@ -6,6 +6,7 @@ import type { SiteEnv } from "../../web/site.ts";
 import { versionsOf } from "../changes.ts";
 import { capturesOf } from "../find-capture.ts";
 import { timeOf } from "../parameters.ts";
+import { searchPath } from "../search-state.ts";
 import { findShown } from "../shown.ts";
 import { Comparison } from "../views/comparison.tsx";
 import { History } from "../views/history.tsx";
@@ -25,6 +26,9 @@ export async function showHistory(c: Context<SiteEnv>, url: string, digits?: str
     capturesOf(index, scope, url, { reverse: true, limit: 1 }),
   ]);
   if (!first || !last) {
+    // The Wayback Machine's way of asking for all that lies under an address.
+    const prefix = /^([^*"]+)(?:\*|%2[aA])$/.exec(url)?.[1];
+    if (prefix) return c.redirect(searchPath({ q: `url:"${prefix}"` }));
     // A listed page may have text, and so a search result, but no capture.
     const listed = await findShown(index, scope, { url, timestamp: new Date().toISOString() });
     return listed ? c.redirect(capturePath(listed.capture)) : notCaptured(c, url);

@@ -1,4 +1,5 @@
 import type { ReplayState } from "../../copies/replay-state.ts";
+import { resultOf } from "../../fixity/event.ts";
 import { crawlPath } from "../../web/addresses.ts";
 import type { bannerLinks } from "../banner-links.ts";
 import type { Shown } from "../shown.ts";
@@ -45,6 +46,7 @@ export function Banner({
             <StaffMarks of={{ ...page, ...capture }} />
             {form === "web" && replay.state === "copy" && ", replayed from an access copy"}
           </span>{" "}
+          {resultOf(crawl) === "MODIFIED" && <strong>Its file has changed since it arrived. </strong>}
           {form === "web" && (
             <a class="credit" href={REPLAYWEBPAGE_SOURCE}>
               ReplayWeb.page

@@ -1,5 +1,6 @@
 import type { Crawl, CrawlStatus } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
+import { resultOf } from "../../fixity/event.ts";
 import { useSite } from "./layout.tsx";
 import { Notice } from "./parts.tsx";
 
@@ -45,6 +46,13 @@ export function CrawlState({ crawl, replay }: { crawl: Crawl; replay: ReplayStat
             Cause: <bdi>{cause}</bdi>
           </p>
         )}
+      </Notice>
+    );
+  }
+  if (resultOf(crawl) === "MODIFIED") {
+    return (
+      <Notice title="This crawl’s file has changed since it arrived.">
+        What it shows may not be what was captured. Its fixity history, below, says more.
       </Notice>
     );
   }
