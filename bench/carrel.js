@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { link, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import Database from "libsql";
 
 export const ROOT = join(import.meta.dirname, "..");
 export const PROGRAM = join(ROOT, "dist/carrel.js");
@@ -58,6 +60,13 @@ export async function withHome(folder, files, work) {
   } finally {
     await rm(home, { recursive: true });
   }
+}
+
+/** A home's embedded index, without Carrel. */
+export function openDatabase(home) {
+  const index = join(home, "derived/index");
+  const file = readdirSync(index, { recursive: true }).find((name) => name.endsWith(".db"));
+  return new Database(join(index, file));
 }
 
 /** Lends the address of a running `carrel serve`. */

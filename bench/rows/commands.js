@@ -1,7 +1,6 @@
 // Whole commands, each against another program on the same file.
-import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { carrel, indexAll, node, PROGRAM, ROOT, withHome } from "../carrel.js";
+import { carrel, indexAll, node, openDatabase, PROGRAM, ROOT, withHome } from "../carrel.js";
 import { corpusFile, tool } from "../inputs.js";
 import { inTurn } from "../measure.js";
 import { amount, count } from "../report.js";
@@ -13,10 +12,12 @@ function reportUsage(report, work, { ours, theirs }, against) {
   report.figure(`${work}: processor time, peak memory`, `${usage(ours)} (${against}: ${usage(theirs)})`);
 }
 
-async function bytesIn(folder) {
-  const names = await readdir(folder, { recursive: true });
-  const entries = await Promise.all(names.map((name) => stat(join(folder, name))));
-  return entries.reduce((sum, { size }) => sum + size, 0);
+function indexBytes(home) {
+  const database = openDatabase(home);
+  const sql = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+  const [{ bytes }] = database.prepare(sql).all();
+  database.close();
+  return bytes;
 }
 
 export function indexing(name, targets) {
@@ -26,7 +27,7 @@ export function indexing(name, targets) {
       ours: () =>
         withHome(folder, [wacz], async (home) => {
           const ran = await indexAll(home);
-          return { ...ran, pages: ran.result[0].pages, bytes: await bytesIn(join(home, "derived/index")) };
+          return { ...ran, pages: ran.result[0].pages, bytes: indexBytes(home) };
         }),
       async theirs() {
         const ran = await node([join(ROOT, "bench/baseline.js"), warc]);

@@ -1,8 +1,6 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Database from "libsql";
-import { withServer } from "../carrel.js";
+import { openDatabase, withServer } from "../carrel.js";
 import { word } from "../generate.js";
 import { inTurn, percentile, timeOf } from "../measure.js";
 import { fillIndex } from "../pages.js";
@@ -79,9 +77,7 @@ export async function searchEmbedded(bench) {
   const pages = bench.sized(100_000);
   const home = join(bench.folder, `embedded-${pages}`);
   await fillIndex(home, {}, pages);
-  const index = join(home, "derived/index");
-  const file = readdirSync(index, { recursive: true }).find((name) => /\.(db|sqlite)$/.test(name));
-  const database = new Database(join(index, file));
+  const database = openDatabase(home);
   const ranked = database.prepare("SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT 10");
   const counted = database.prepare("SELECT count(*) AS total FROM words WHERE words MATCH ?");
   await compare(bench, {

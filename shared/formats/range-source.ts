@@ -45,18 +45,27 @@ export function readAhead(source: RangeSource, blockSize: number): RangeSource {
 }
 
 /** The source from `start` to its end. The next chunk is on its way while the caller works on this one. */
-export async function* chunksOf(source: RangeSource, start = 0, chunkSize = 4 << 20): AsyncGenerator<Buffer> {
-  const fetch = (offset: number) => {
-    if (offset >= source.size) return undefined;
-    const chunk = source.read(offset, chunkSize);
-    // The caller may stop before it awaits this one.
-    chunk.catch(() => {});
-    return chunk;
+export async function* chunksOf(
+  source: RangeSource,
+  start = 0,
+  chunkSize = 4 << 20,
+  /** The most reads under way at once. It starts at one, so that a caller who soon stops wastes little. */
+  ahead = 1,
+): AsyncGenerator<Buffer> {
+  const pending: Promise<Buffer>[] = [];
+  let offset = start;
+  const fill = (count: number) => {
+    for (; pending.length < count && offset < source.size; offset += chunkSize) {
+      const chunk = source.read(offset, chunkSize);
+      // The caller may stop before it awaits this one.
+      chunk.catch(() => {});
+      pending.push(chunk);
+    }
   };
-  for (let offset = start, next = fetch(offset); next; ) {
-    const chunk = await next;
-    offset += chunkSize;
-    next = fetch(offset);
+  fill(1);
+  for (let taken = 1; pending.length > 0; taken++) {
+    const chunk = (await pending.shift()) as Buffer;
+    fill(Math.min(ahead, taken));
     yield chunk;
   }
 }
