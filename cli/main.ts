@@ -17,6 +17,7 @@ import { addServeCommand } from "./commands/serve.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addVerifyCommand } from "./commands/verify.ts";
 import { addWaczCommand } from "./commands/wacz.ts";
+import { requireHomeForChecks } from "./existing-home.ts";
 import { flush, log } from "./output.ts";
 import { nonEmpty, UsageError } from "./usage.ts";
 
@@ -27,6 +28,7 @@ const program = new Command("carrel")
   .option("--stack <name>", "work on a deployed stack", nonEmpty)
   .option("--json", "print the result as JSON")
   .configureHelp({ showGlobalOptions: true })
+  .hook("preAction", requireHomeForChecks)
   .exitOverride();
 
 addIndexCommand(program);

@@ -8,6 +8,7 @@ import {
   liftRestriction,
   listRestrictions,
   previewRestriction,
+  restrictionsOn,
 } from "../../shared/access/restrictions.ts";
 import { RULES_MAX_AGE_MS } from "../../shared/access/rules.ts";
 import type { Rule } from "../../shared/catalog/restriction.ts";
@@ -76,7 +77,13 @@ export function addRestrictCommand(program: Command): void {
       withCarrel(command, { runsJobs: false }, async (carrel) => {
         const lifted = await liftRestriction(carrel, id, curator());
         await sleep(RULES_MAX_AGE_MS);
-        printResult(command, lifted, () => [`Lifted: ${describeRestriction(lifted)}`]);
+        const curation = await carrel.catalog.curation();
+        const { url, crawl = "", from = lifted.at } = lifted;
+        const others = restrictionsOn(curation, url ? { url, crawl, timestamp: from } : { id: crawl });
+        printResult(command, lifted, () => [
+          `Lifted: ${describeRestriction(lifted)}`,
+          ...others.map((other) => `Still withdrawn by ${other.id}: ${describeRestriction(other)}`),
+        ]);
       }),
     );
 }

@@ -18,11 +18,17 @@ const MOST_CLAUSES = 300;
 export type ListedRestriction = Restriction & { state: ReturnType<typeof stateOf> };
 
 export async function addRestriction(
-  { catalog }: Holdings,
+  holdings: Holdings,
   asked: Rule,
   by: string,
 ): Promise<ListedRestriction> {
+  const { catalog } = holdings;
   const rule = readRule(asked);
+  // A complainant sends the portal's link. Another archive's link of that form may itself have been captured.
+  const page = /\/(?:web|text|cite)\/(?:\d[\w~]*|\*)\/(.+)/.exec(rule.url ?? "")?.[1];
+  if (page?.match(/^https?:/) && (await previewRestriction(holdings, rule)).captures === 0) {
+    throw new BadInputError(`That is a link to a capture. Withdraw ${page}, the page that it shows.`);
+  }
   if (rule.crawl) await crawlsWithBytesOf(catalog, rule.crawl);
   const clauses = [...inForce(await catalog.curation()), rule].map((one) => clausesOf(withdrawnBy(one)));
   if (clauses.at(-1) && clauses.reduce((sum, count) => sum + count) > MOST_CLAUSES) {
