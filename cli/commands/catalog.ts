@@ -2,11 +2,22 @@ import { basename, dirname } from "node:path";
 import type { Command } from "commander";
 import { openCarrel } from "../../shared/open.ts";
 import { backUp, backupsOf } from "../../shared/operations/backup.ts";
+import { acceptLoss, type Closed } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { count, table } from "../output.ts";
-import { type GlobalOptions, printResult, withCarrel } from "../session.ts";
+import { curator, type GlobalOptions, printResult, withCarrel } from "../session.ts";
 import { nonEmpty } from "../usage.ts";
+
+const KEEP_ACCESS = [
+  "--keep-access",
+  "leave collections open, although a decision to close one may be lost",
+] as const;
+const MAKE_AGAIN = "Restrictions, holds and removals that were lost must be made again.";
+
+interface Options {
+  keepAccess?: boolean;
+}
 
 export function addCatalogCommand(program: Command): void {
   const catalog = program.command("catalog").description("back up the catalog, and restore it");
@@ -36,9 +47,10 @@ export function addCatalogCommand(program: Command): void {
 
   catalog
     .command("restore")
-    .description("put back whatever the catalog lacks")
+    .description("put back whatever the catalog lacks, or cannot parse")
     .argument("[backup]", "a backup's name, or a file (default: the latest backup)", nonEmpty)
-    .action((given: string | undefined, _, command: Command) =>
+    .option(...KEEP_ACCESS)
+    .action((given: string | undefined, options: Options, command: Command) =>
       unpaired(command, async (carrel) => {
         const names = (await backupsOf(carrel)).map(({ name }) => name);
         const name = given ?? names.at(-1);
@@ -46,14 +58,45 @@ export function addCatalogCommand(program: Command): void {
         const store = names.includes(name) ? carrel.backups : new FolderStore(dirname(name));
         const object = await store.head(basename(name));
         if (!object) throw new Error(`There is no backup ${name}. "carrel catalog backups" lists them.`);
-        const restored = await restoreCatalog(carrel, store.open(object));
-        printResult(command, { name, restored }, () => [
+        const result = await restoreCatalog(carrel, store.open(object), { ...options, by: curator() });
+        const { restored, lost, closed } = result;
+        printResult(command, { name, ...result }, () => [
           `Put back ${count(restored, "object")} from ${name}`,
-          "Restrictions and changes of access that were lost, and are newer than the backup, must be made again.",
-          'Run "carrel index" to catch up with the archive.',
+          ...closedLines(closed),
+          `What is newer than the backup is not in it. ${MAKE_AGAIN}`,
+          lost > 0
+            ? `The catalog still lacks ${count(lost, "action")}, so nothing is served. Restore another backup, or run "carrel catalog accept-loss".`
+            : 'Run "carrel index" to catch up with the archive.',
         ]);
+        if (lost > 0) process.exitCode = 1;
       }),
     );
+
+  catalog
+    .command("accept-loss")
+    .description("go on without lost actions that no backup has")
+    .option(...KEEP_ACCESS)
+    .action((options: Options, command: Command) =>
+      unpaired(command, async (carrel) => {
+        const result = await acceptLoss(carrel.catalog, { ...options, by: curator() });
+        printResult(command, result, () =>
+          result.lost > 0
+            ? [`Gave up ${count(result.lost, "action")}`, ...closedLines(result.closed), MAKE_AGAIN]
+            : ["No action is lost"],
+        );
+      }),
+    );
+}
+
+function closedLines(closed: Closed[]): string[] {
+  if (closed.length === 0) return [];
+  return [
+    'Later decisions may be lost, so these collections are now private. Open each again with "carrel collection set":',
+    ...closed.map(
+      ({ collection, access, readers }) =>
+        `  ${collection} was ${access === "public" ? access : `open to ${readers}`}`,
+    ),
+  ];
 }
 
 /** Opens the installation even if its catalog is lost, which every other command refuses to do. */

@@ -34,7 +34,9 @@ export function addTransferCommands(collection: Command): void {
         const { crawls, files, bytes, problems } = result;
         printResult(command, result, () => [
           `Exported ${count(crawls, "crawl")} to ${folder.location}: ${count(files, "file")}, ${count(bytes, "byte")}`,
-          ...problems.map(({ crawl, key, problem }) => `warning: ${key} (${crawl}): ${problem}`),
+          ...problems.map(
+            ({ crawl, key, problem }) => `warning: ${key}${crawl ? ` (${crawl})` : ""}: ${problem}`,
+          ),
         ]);
         if (problems.length > 0) process.exitCode = 1;
       }),

@@ -1,7 +1,8 @@
 import pMap from "p-map";
 import { messageOf, SetupError } from "../errors.ts";
-import { hashOf, randomId } from "../ids.ts";
+import { hashOf } from "../ids.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "./action-log.ts";
 import { type Action, applyActions, type Curation, type RecordedAction } from "./actions.ts";
 import type { Crawl } from "./crawl.ts";
 
@@ -61,11 +62,19 @@ export class Catalog {
 
   /** Numbered after all that went before, so that a slow clock cannot put a decision behind the one it undoes. */
   async record(action: Action, by: string, at = new Date().toISOString()): Promise<void> {
-    const last = (await this.names("actions/")).at(-1) ?? "0";
-    const number = String(Number.parseInt(last, 10) + 1).padStart(10, "0");
-    await this.write(`actions/${number}-${randomId()}.json`, { ...action, at, by });
+    const mark = await this.read<Mark>(MARK);
+    let names = await this.names("actions/");
+    const name = actionName(lastNumber(names, mark) + 1);
+    await this.write(`actions/${name}.json`, { ...action, at, by });
+    names.push(name);
+    // This may overwrite the higher mark of another writer, so it looks again after each write.
+    for (let marked = 0; names.length > marked; names = await this.names("actions/")) {
+      marked = names.length;
+      await this.write(MARK, { last: lastNumber(names), count: Math.max(marked, (mark?.count ?? 0) + 1) });
+    }
   }
 
+  /** Throws if an action is lost, as it may have been a takedown. */
   async curation(): Promise<Curation> {
     const load = async (name: string) => {
       const action = this.#actions.get(name) ?? (await this.read<RecordedAction>(`actions/${name}.json`));
@@ -73,7 +82,7 @@ export class Catalog {
       this.#actions.set(name, action);
       return action;
     };
-    return applyActions(await pMap(await this.names("actions/"), load, { concurrency: READS_AT_ONCE }));
+    return applyActions(await pMap(await this.#wholeLog(), load, { concurrency: READS_AT_ONCE }));
   }
 
   /** The names of the objects under a prefix, sorted, without `.json`. Litter such as `._x.json` is passed over. */
@@ -100,6 +109,21 @@ export class Catalog {
 
   write(key: string, value: object): Promise<void> {
     return this.store.put(key, `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`);
+  }
+
+  async #wholeLog(): Promise<string[]> {
+    const [mark, listed] = await Promise.all([this.read<Mark>(MARK), this.names("actions/")]);
+    if (lossOf(listed, mark).count === 0) return listed;
+    // The first listing may have missed an action that was being written. This one begins after it.
+    const last = lastNumber(listed, mark);
+    const names = (await this.names("actions/")).filter((name) => numberOf(name) <= last);
+    const { numbers, count } = lossOf(names, mark);
+    if (count === 0) return names;
+    throw new SetupError(
+      `The catalog at ${this.store.location} has lost ${count} of its actions` +
+        `${numbers.length > 0 ? `, beginning with number ${numbers[0]}` : ""}, so Carrel cannot tell what may be ` +
+        'shown. Run "carrel catalog restore", or "carrel catalog accept-loss" if no backup will do.',
+    );
   }
 
   async #crawlsById(ids: string[]): Promise<Crawl[]> {

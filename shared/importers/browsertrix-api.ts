@@ -27,6 +27,8 @@ export interface FileRef {
 /** Browsertrix itself says that something is not there, which a bare 404 does not. */
 export class NotFoundError extends StatusError {}
 
+export const needsLogin = (route: string) => !route.startsWith("/public/");
+
 export class BrowsertrixApi {
   #token?: Promise<string>;
 
@@ -36,7 +38,7 @@ export class BrowsertrixApi {
   ) {}
 
   async get<Value>(route: string, schema: z.ZodType<Value>): Promise<Value> {
-    const reply = await this.#ask(new URL(`/api${route}`, this.host), !route.startsWith("/public/"));
+    const reply = await this.#ask(new URL(`/api${route}`, this.host), needsLogin(route));
     if (reply.status !== 404) return fieldsOf(reply, schema);
     const detail = (await jsonOf(reply).catch(() => undefined)) as { detail?: unknown } | undefined;
     if (/_not_found$|^Crawl not found/.test(String(detail?.detail))) throw new NotFoundError(reply);

@@ -5,6 +5,7 @@ import { isLinkKey } from "../links/link-key.ts";
 import { archiveItOffer } from "./archive-it.ts";
 import { browsertrixOffer } from "./browsertrix.ts";
 import { forgetRefusals } from "./browsertrix-login.ts";
+import { rememberHost } from "./chosen-hosts.ts";
 import type { OfferedCrawl } from "./offer.ts";
 import { readReceipt } from "./receipts.ts";
 import { type Run, saveRun } from "./runs.ts";
@@ -88,6 +89,7 @@ async function takeCrawls(
   const offer = await (source.kind === "browsertrix"
     ? browsertrixOffer(carrel, source)
     : archiveItOffer(carrel, source));
+  if (source.kind === "browsertrix" && !source.public && !dryRun) await rememberHost(catalog, source.host);
   run.passedOver = offer.passedOver;
   if (offer.crawls.length === 0 && Object.keys(offer.passedOver).length === 0) {
     if (source.crawl) throw new SetupError(`${source.host} lists no crawl ${source.crawl} for this source`);

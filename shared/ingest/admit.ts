@@ -6,6 +6,7 @@ import { AWAITING_REVIEW } from "../catalog/actions.ts";
 import { collectionOf } from "../catalog/archive-key.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { recordEarlyOverwrite } from "../fixity/early-overwrite.ts";
+import { recordEvent } from "../fixity/history.ts";
 import { randomId } from "../ids.ts";
 import type { JobOf } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
@@ -15,7 +16,7 @@ import { fingerprintOf, revisionOf } from "./identity.ts";
 
 /**
  * Decides which crawl a new or changed object is, and records that it is being indexed. Gives nothing if it is
- * a crawl that has moved here, which the jobs of the old key must first hand over.
+ * a crawl that has moved here, which the jobs of the old key must first hand over, or a copy of a removed one.
  */
 export async function admit(
   carrel: Carrel,
@@ -70,7 +71,20 @@ export async function admit(
   await catalog.pointTo(crawl);
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
   if (await extendRestrictions(catalog, crawl)) await sleep(RULES_MAX_AGE_MS);
-  return save(carrel, crawl);
+  const original = before || revive ? undefined : removedOriginal(crawl, twins);
+  if (!original) return save(carrel, crawl);
+  const note = `A copy of the removed crawl ${original.id}`;
+  const { at } = await recordEvent(catalog, crawl.id, { type: "removal", key, by: "ingest", note });
+  await catalog.saveCrawl({ ...crawl, status: "missing", removed: { at, fileKept: true } });
+  return undefined;
+}
+
+/** A rename may be a copy and then a delete. Where a twin is still held, the file's name says which was copied. */
+function removedOriginal(copy: Crawl, twins: Crawl[]): Crawl | undefined {
+  const same = twins.filter(({ fingerprint }) => fingerprint === copy.fingerprint);
+  const named = same.filter((twin) => fileNameOf(twin) === fileNameOf(copy));
+  const likely = named.length > 0 ? named : same;
+  return likely.every(({ removed }) => removed) ? likely.find(({ removed }) => removed?.fileKept) : undefined;
 }
 
 /** Runs among the jobs of the old key, so that the crawl's record never has two writers. */

@@ -4,7 +4,8 @@ import type { Holdings } from "../carrel.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { hashOf } from "../ids.ts";
-import { BrowsertrixApi, type FileRef } from "../importers/browsertrix-api.ts";
+import { BrowsertrixApi, type FileRef, needsLogin } from "../importers/browsertrix-api.ts";
+import { refuseUnchosenHost } from "../importers/chosen-hosts.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { download, extentOf, type Getter } from "./download.ts";
 import { type Reply, request, StatusError } from "./http.ts";
@@ -33,7 +34,9 @@ export function saveLink(catalog: Catalog, link: Link): Promise<void> {
 const isGone = (error: unknown) => error instanceof StatusError && [404, 410].includes(error.status);
 
 /** Makes an archive show the catalog's links as objects, so that ingest, audits and replay treat them alike. */
-export function addLinks(holdings: Pick<Holdings, "archive" | "catalog" | "derived" | "upstream">): void {
+export function addLinks(
+  holdings: Pick<Holdings, "archive" | "catalog" | "derived" | "settings" | "upstream">,
+): void {
   const { archive, catalog, upstream } = holdings;
   const [head, list] = [archive.head.bind(archive), archive.list.bind(archive)];
   const [open, signedUrl] = [archive.open.bind(archive), archive.signedUrl?.bind(archive)];
@@ -51,7 +54,11 @@ export function addLinks(holdings: Pick<Holdings, "archive" | "catalog" | "deriv
     async fetchMethod(key) {
       const link = await catalog.read<Link>(placeOf(key));
       if (!link) return undefined;
-      if ("file" in link.to) return { link, ...apis.memo(link.to.host).fileAt(link.to.file) };
+      if ("file" in link.to) {
+        const { host, file } = link.to;
+        if (needsLogin(file.route)) await refuseUnchosenHost(holdings, host);
+        return { link, ...apis.memo(host).fileAt(file) };
+      }
       const url = new URL(link.to.url);
       return { link, url: async () => url, get: (headers) => request(upstream, url, { headers }) };
     },

@@ -17,7 +17,8 @@ export async function adopt(carrel: Carrel, job: JobOf<"adopt">): Promise<Verdic
     const crawl: Crawl = { ...given, ...UNREAD, status: "missing", revision: hashOf([given.id], 12) };
     const atKey = await catalog.crawlAt(job.key);
     const isFree = !atKey || atKey.removed;
-    await inheritRestrictions(carrel, crawl, await catalog.crawlsLike(crawl.fingerprint), true);
+    // Whether it awaits review was settled when its holds were imported.
+    await inheritRestrictions(carrel, crawl, await catalog.crawlsLike(crawl.fingerprint), false);
     if (isFree) await catalog.pointTo(crawl);
     if (crawl.removed) await catalog.saveCrawl(crawl);
     else if (isFree) await save(carrel, crawl);

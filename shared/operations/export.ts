@@ -3,8 +3,10 @@ import { Readable } from "node:stream";
 import pMap from "p-map";
 import type { Holdings } from "../carrel.ts";
 import type { Action, Curation } from "../catalog/actions.ts";
+import { collectionOf } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { BadInputError } from "../errors.ts";
+import { uncataloguedKeys } from "../fixity/summary.ts";
 import { chunksOf } from "../formats/range-source.ts";
 import { isLinkKey } from "../links/link-key.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -16,8 +18,8 @@ export interface Exported {
   crawls: number;
   files: number;
   bytes: number;
-  /** Files that are missing, or are not their baselines. */
-  problems: { crawl: string; key: string; problem: string }[];
+  /** Files that are missing, are not their baselines, or have no crawl. */
+  problems: { crawl: string | null; key: string; problem: string }[];
 }
 
 /** Copies a collection's originals, and all that the catalog says of it, into an empty folder. */
@@ -30,7 +32,8 @@ export async function exportCollection(
   const { archive, catalog } = holdings;
   for await (const _ of folder.list(""))
     throw new BadInputError(`${folder.location} is not empty. Export into a new folder`);
-  const crawls = (await catalog.crawls({ removed: true })).filter((one) => one.collection === collection);
+  const all = await catalog.crawls({ removed: true });
+  const crawls = all.filter((one) => one.collection === collection);
   const manifest: Manifest = {
     format: 1,
     collection,
@@ -39,6 +42,15 @@ export async function exportCollection(
     catalog: {},
   };
   const result: Exported = { collection, crawls: crawls.length, files: 0, bytes: 0, problems: [] };
+  const held = all.filter(({ removed }) => !removed);
+  for (const key of await uncataloguedKeys(holdings, held)) {
+    if (collectionOf(key) === collection)
+      result.problems.push({
+        crawl: null,
+        key,
+        problem: 'it has no crawl yet, and was left out. Run "carrel index"',
+      });
+  }
   const copy = async (part: "archive" | "catalog", key: string, chunks: AsyncIterable<Buffer> | Buffer[]) => {
     const hash = createHash("sha256");
     const hashed = Readable.from(chunks).map((chunk) => hash.update(chunk) && chunk);

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { RULES_MAX_AGE_MS } from "../access/rules.ts";
 import { inForce } from "../access/withdrawn.ts";
 import type { Holdings } from "../carrel.ts";
-import type { CollectionFields, Curation } from "../catalog/actions.ts";
+import { AWAITING_REVIEW, type CollectionFields, type Curation } from "../catalog/actions.ts";
 import { collectionOf } from "../catalog/archive-key.ts";
+import type { Crawl } from "../catalog/crawl.ts";
 import { hashOf } from "../ids.ts";
 
 export interface Arrival {
@@ -29,10 +30,11 @@ export async function importCuration(holdings: Holdings, arrival: Arrival): Prom
   const fields = unsaid(given, ours.collections.get(collection));
   if (fields) await catalog.record({ kind: "set-collection", collection, fields }, by);
 
+  const review = ours.collections.get(collection)?.holdNew ? [AWAITING_REVIEW] : [];
   for (const crawl of ids) {
     const fields = unsaid(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
     if (fields) await catalog.record({ kind: "set-crawl", crawl, fields }, by);
-    for (const holder of theirs.holds.get(crawl) ?? []) {
+    for (const holder of new Set([...(theirs.holds.get(crawl) ?? []), ...review])) {
       // An open collection of the same name would lift the hold. No collection's id has a slash.
       const heldBy = hasReaders(ours.collections.get(holder)) ? `imported/${holder}` : holder;
       if (!ours.holds.get(crawl)?.includes(heldBy))
@@ -56,6 +58,18 @@ async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Arriva
     const covered = standing.get(restriction)?.crawls ?? [rule.crawl];
     for (const crawl of crawls.filter((one) => !covered.includes(one)))
       await catalog.record({ kind: "extend-restriction", restriction, crawl }, by, at);
+  }
+}
+
+/** A rule for a crawl is one for its bytes, which may be here already under another id. */
+export async function restrictTwins({ catalog }: Holdings, imported: Crawl[], by: string): Promise<void> {
+  for (const { id: restriction, crawls } of inForce(await catalog.curation())) {
+    const twins = new Set<string>();
+    for (const { fingerprint } of imported.filter(({ id }) => crawls.includes(id)))
+      for (const twin of await catalog.names(`fingerprints/${fingerprint}/`)) twins.add(twin);
+    for (const crawl of twins)
+      if (!crawls.includes(crawl))
+        await catalog.record({ kind: "extend-restriction", restriction, crawl }, by);
   }
 }
 

@@ -13,7 +13,7 @@ import type { ObjectStore, StoredObject } from "../storage/object-store.ts";
 import { THUMBNAILS } from "../thumbnails/stored.ts";
 import { waitingRecord } from "./adopt.ts";
 import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
-import { hasReaders, importCuration } from "./import-curation.ts";
+import { hasReaders, importCuration, restrictTwins } from "./import-curation.ts";
 
 export interface ImportOptions {
   by: string;
@@ -87,6 +87,8 @@ export async function importCollection(
         `The crawl ${id} could not be entered at ${source.key}. No file was copied. Import again`,
       );
   }
+
+  await restrictTwins(carrel, crawls, options.by);
 
   const named = new Set(staying.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
   const keyed = under(...KEYED_FOLDERS);

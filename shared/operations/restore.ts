@@ -5,22 +5,48 @@ import pMap from "p-map";
 import { z } from "zod";
 import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
+import { MARK } from "../catalog/action-log.ts";
 import { setUpIndex } from "../catalog/installation.ts";
 import { BadInputError, messageOf, SetupError } from "../errors.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
+import {
+  type Closed,
+  isSound,
+  type Log,
+  type Mending,
+  prepareForActions,
+  readIfSound,
+} from "./lost-actions.ts";
 
 const INSTALLATION = "installation.json";
 const lineSchema = z.object({ key: z.string().min(1), base64: z.base64() });
 
-/** Puts back those of a backup's objects that the catalog lacks, and says how many. The sweep does the rest. */
-export async function restoreCatalog(carrel: Carrel, backup: RangeSource): Promise<number> {
+export interface Restored {
+  restored: number;
+  /** How many actions neither the catalog nor the backup has. */
+  lost: number;
+  closed: Closed[];
+}
+
+/** Puts back those of a backup's objects that the catalog lacks, or cannot parse. The sweep does the rest. */
+export async function restoreCatalog(
+  carrel: Carrel,
+  backup: RangeSource,
+  mending: Mending,
+): Promise<Restored> {
   const { catalog, index, queue } = carrel;
   // All of it is read first, so that a damaged backup changes nothing.
   let theirs: string | undefined;
-  for await (const { key, bytes } of objectsOf(backup))
-    if (key === INSTALLATION) theirs = JSON.parse(bytes.toString()).id;
+  const actions: Log = new Map();
+  for await (const { key, bytes } of objectsOf(backup)) {
+    const action = /^actions\/([^.].*)\.json$/.exec(key)?.[1];
+    if (!(action || key === INSTALLATION) || !isSound(bytes)) continue;
+    const { format, ...value } = JSON.parse(new TextDecoder().decode(bytes));
+    if (action) actions.set(action, value);
+    else theirs = value.id;
+  }
   if (!theirs) throw new BadInputError(`The backup has no ${INSTALLATION}`, { archive: backup.name });
-  const ours = await catalog.installation();
+  const ours = (await readIfSound<{ id: string }>(catalog, INSTALLATION))?.id;
   if (
     ours &&
     ours !== theirs &&
@@ -32,15 +58,21 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource): Promi
     );
   }
 
+  const { closed, lost, finish } = await prepareForActions(catalog, actions, mending);
   let restored = 0;
   // Rules come before the crawls that they guard.
   for (const rules of [true, false]) {
     const restore = async ({ key, bytes }: { key: string; bytes: Buffer }) => {
-      if (key === INSTALLATION || key.startsWith("actions/") !== rules) return;
+      if (key === INSTALLATION || key === MARK || key.startsWith("actions/") !== rules) return;
       if (await catalog.store.create(key, Readable.from([bytes]))) restored++;
+      else if (isSound(bytes) && !isSound(await catalog.store.get(key))) {
+        await catalog.store.put(key, bytes);
+        restored++;
+      }
     };
     await pMap(objectsOf(backup), restore, { concurrency: 16 });
   }
+  await finish();
   // The index may know of crawls, and of changes, that the backup does not.
   for await (const { id, updated } of index.eachCrawl(EVERYTHING)) {
     if ((await catalog.crawl(id))?.updated === updated) continue;
@@ -51,7 +83,7 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource): Promi
   if (!ours) await catalog.setInstallation((await index.claim())?.id ?? theirs);
   await setUpIndex(carrel);
   await queue.send([{ kind: "sweep" }]);
-  return restored;
+  return { restored, lost, closed };
 }
 
 async function* objectsOf(backup: RangeSource): AsyncIterable<{ key: string; bytes: Buffer }> {

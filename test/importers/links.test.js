@@ -99,6 +99,22 @@ describe("carrel import browsertrix --stream", () => {
     server.expire();
     expect((await fileOf(await place.serve(), crawl)).headers.location).toMatch(/signed2$/);
   });
+
+  it("sends no login to the host of an imported link until that host is chosen here", async () => {
+    const server = await browsertrix([await item("otters")], { cors: OPEN_CORS });
+    const [from, to] = await Promise.all([workplace(SECRETS), workplace(SECRETS)]);
+    const stream = ["import", "browsertrix", "--host", server.host, "--stream", "--into", "news"];
+    await from.json(...stream);
+    await from.json("collection", "export", "news", "out");
+    const asked = server.requests.length;
+    const { status, stdout, stderr } = await to.run("collection", "import", from.path("out"));
+    expect([status, server.requests.length]).toEqual([1, asked]);
+    expect(stdout + stderr).toContain("has not chosen");
+    await to.json(...stream);
+    expect((await to.json("collection", "import", from.path("out"))).crawls).toMatchObject([
+      { status: "indexed" },
+    ]);
+  });
 });
 
 describe("the address guard", () => {

@@ -46,6 +46,25 @@ it("restores a lost catalog from the sweep's backup, with its rules, and indexes
   expect((await json("search", "common")).total).toBe(2);
 });
 
+it("keeps closed what was made private after the backup, and has a way out of a lost action", async () => {
+  const { json, run, path } = await homeWithOne();
+  await json("collection", "set", "c", "--access", "public");
+  await json("catalog", "backup");
+  await json("collection", "set", "c", "--access", "private");
+  await rm(path("home/catalog"), { recursive: true });
+  expect((await run("catalog", "restore")).stdout).toMatch(/now private.*\n\s*c was public/);
+  expect(await json("collection", "list")).toMatchObject([{ access: "private" }]);
+
+  await rm(path(`home/catalog/actions/${(await readdir(path("home/catalog/actions"))).sort().at(-1)}`));
+  expect((await run("collection", "list")).stderr).toContain("has lost 1 of its actions");
+  expect(await run("catalog", "restore")).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining("accept-loss"),
+  });
+  expect(await json("catalog", "accept-loss", "--keep-access")).toEqual({ lost: 1, closed: [] });
+  expect(await json("collection", "list")).toMatchObject([{ access: "public" }]);
+});
+
 it("shows a failure in status until retry has mended it", async () => {
   const { json, run, path, crawl } = await homeWithOne();
   const record = path(`home/catalog/crawls/${crawl.id}.json`);
@@ -115,7 +134,7 @@ describeWith(["s3", "opensearch"], "buckets and OpenSearch", () => {
       crawls,
     });
     const { name } = await json("catalog", "backup");
-    expect(await json("catalog", "restore")).toEqual({ name, restored: 0 });
+    expect(await json("catalog", "restore")).toEqual({ name, restored: 0, lost: 0, closed: [] });
     await json("collection", "export", "c", home.path("back"));
     expect(await home.json("--home", "second", "collection", "import", "back")).toMatchObject({ crawls });
   });

@@ -164,3 +164,32 @@ it("names exported files that are missing or not their baselines, and refuses a 
   ]);
   await expect(exportCollection(from.carrel, "c", folder)).rejects.toThrow("is not empty");
 });
+
+it("names a file that has no crawl yet, in its own collection alone", async () => {
+  const from = await installation();
+  await from.add("c/a.wacz", about("a"));
+  for (const key of ["c/new.wacz", "other/new.wacz"]) await from.drop(key, about(key));
+  expect((await from.exported()).result.problems).toMatchObject([{ crawl: null, key: "c/new.wacz" }]);
+});
+
+it("withdraws the bytes of a restricted crawl that are here already", async () => {
+  const [from, to] = await pair();
+  const bytes = await about("a");
+  const { id } = await from.add("c/a.wacz", bytes);
+  await addRestriction(from.carrel, { crawl: id, reason: "asked" }, "test");
+  await to.add("open/same.wacz", bytes);
+  await to.set("open", { access: "public" });
+  expect(await to.published()).toEqual([urlOf("a")]);
+  await to.take(await from.exported());
+  expect(await to.published()).toEqual([]);
+});
+
+it("keeps released crawls released, unless the collection here holds new ones", async () => {
+  const [[from, to], wary] = await Promise.all([pair(), installation()]);
+  await from.add("c/a.wacz", about("released"));
+  for (const one of [from, wary]) await one.set("c", { access: "public", holdNew: true });
+  await from.add("c/b.wacz", about("waiting"));
+  const folder = await from.exported();
+  await Promise.all([to.take(folder), wary.take(folder)]);
+  expect([await to.published(), await wary.published()]).toEqual([[urlOf("released")], []]);
+});

@@ -118,9 +118,9 @@ it("restores no backup into another installation's catalog", async ({ onTestFini
   const other = await testHome();
   onTestFinished(other.close);
   await other.add("c/a.wacz", about("a"));
-  await expect(restoreCatalog(other.carrel, backups.open(await backups.head(name)))).rejects.toThrow(
-    "is in use",
-  );
+  await expect(
+    restoreCatalog(other.carrel, backups.open(await backups.head(name)), { by: "test" }),
+  ).rejects.toThrow("is in use");
 });
 
 it("leaves no backup of a catalog that could be read only in part", async () => {

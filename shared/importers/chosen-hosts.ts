@@ -1,0 +1,31 @@
+import type { Holdings } from "../carrel.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { SetupError } from "../errors.ts";
+import { hashOf } from "../ids.ts";
+import { BROWSERTRIX_HOST } from "./sources.ts";
+
+/** No export carries this folder, and no import writes to it. */
+const HOSTS = "hosts/";
+
+/** Notes a Browsertrix server that someone here has signed in to. */
+export async function rememberHost(catalog: Catalog, host: string): Promise<void> {
+  const key = `${HOSTS}${hashOf([host])}.json`;
+  if (!(await catalog.read(key))) await catalog.write(key, { host });
+}
+
+/** A link may have come from another installation, so its word alone sends the login nowhere. */
+export async function refuseUnchosenHost(
+  { catalog, settings }: Pick<Holdings, "catalog" | "settings">,
+  host: string,
+): Promise<void> {
+  const configured = Object.values(settings.sources).flatMap((source) =>
+    source.kind === "browsertrix" && !source.public ? hashOf([source.host]) : [],
+  );
+  const chosen = [...configured, ...(await catalog.names(HOSTS))];
+  // Where another server was chosen, the login is that server's, and not for the hosted service.
+  if (chosen.length > 0 ? chosen.includes(hashOf([host])) : host === BROWSERTRIX_HOST) return;
+  throw new SetupError(
+    `A link names ${JSON.stringify(host)}, which this installation has not chosen, so no login was sent. If you ` +
+      'trust it, make it a source in carrel.json, or give it as --host to "carrel import browsertrix --stream"',
+  );
+}
