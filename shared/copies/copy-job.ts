@@ -114,7 +114,15 @@ async function* copySteps(carrel: Carrel, crawl: Crawl, variant: Variant, cursor
   const upload = await ResumableUpload.open(carrel.derived, cursor.upload, scratch);
   const sink = (bytes: Buffer) => upload.write(bytes);
   const metadata = labelOf(crawl, variant);
-  const packing = { inputs, metadata, keep: variant.keep, sink, work: scratch, resumable: true };
+  const packing = {
+    inputs,
+    metadata,
+    keep: variant.keep,
+    sink,
+    work: scratch,
+    resumable: true,
+    mendDates: true,
+  };
   const writer = new WaczWriter(packing, cursor.writer);
   const flush = () => writer.save().then(() => upload.save());
   for await (const _ of writer.steps()) yield flush;

@@ -6,6 +6,7 @@ import type { Turn } from "../jobs/job.ts";
 /** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
 const SLOW_READ = 40_000;
 const CHUNK_BYTES = 8 << 20;
+const READS_AHEAD = 4;
 const JS_WACZ_BLOCK = 64 << 10;
 
 const PORTABLE = {
@@ -104,7 +105,12 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
 
   // Opens the spans that an earlier turn began, and settles empty ones.
   await take(Buffer.alloc(0));
-  for await (const chunk of chunksOf(sliceSource(file, 0, end), offset, file.chunkBytes ?? CHUNK_BYTES)) {
+  for await (const chunk of chunksOf(
+    sliceSource(file, 0, end),
+    offset,
+    file.chunkBytes ?? CHUNK_BYTES,
+    READS_AHEAD,
+  )) {
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;

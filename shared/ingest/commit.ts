@@ -99,6 +99,7 @@ export async function withRevisits(carrel: Carrel, crawl: Crawl, found: RevisitF
     addTally(before, crawl.revisitTally ?? emptyTally(), -1),
     found.tally,
   );
+  for (const list of Object.values(found.awaited ?? {})) list.sort();
   const counted = JSON.stringify(found.tally) !== JSON.stringify(emptyTally());
   return {
     ...crawl,

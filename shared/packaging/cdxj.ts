@@ -1,6 +1,5 @@
 import { getSurt, postToGetUrl } from "warcio/utils";
 import { LIMITS } from "../formats/limits.ts";
-import { parseTime } from "../formats/timestamp.ts";
 import type { WarcRecord } from "../formats/warc/record.ts";
 
 const KEYED_BODY_LENGTH = 4096;
@@ -66,7 +65,5 @@ export function cdxjLine({ url, date, fields, place }: Placed, request?: Summary
   const key = getSurt(asked).replace(/[\r\n]/g, encodeURIComponent);
   const { length, offset, filename } = place;
   const json = { url, ...fields, length: `${length}`, offset: `${offset}`, filename, method, requestBody };
-  // An impossible date goes under the time at which the portal asks for it.
-  const { timestamp, valid } = parseTime(date);
-  return `${key} ${(valid ? date : timestamp).replace(/\D/g, "").slice(0, 14)} ${JSON.stringify(json)}`;
+  return `${key} ${date.replace(/\D/g, "").slice(0, 14) || "-"} ${JSON.stringify(json)}`;
 }

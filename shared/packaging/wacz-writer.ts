@@ -22,6 +22,8 @@ export interface Packing {
   metadata: Metadata;
   /** Records that it refuses are in no part of the WACZ, nor are bytes that belong to no record. */
   keep?: (record: WarcRecord) => boolean;
+  /** Indexes an impossible date under the time at which the portal asks for it, and not as warcio.js would. */
+  mendDates?: boolean;
   sink: Sink;
   /** Where lines are sorted. The caller clears it. */
   work: { store: ObjectStore; prefix: string };
@@ -137,9 +139,11 @@ export class WaczWriter {
     const { state } = this;
     const { url, date, title, fields, place } = record;
     if (!fields) return;
-    await this.#captures.add(cdxjLine(record, request));
+    const { timestamp, valid } = parseTime(date);
+    const indexed = this.packing.mendDates && !valid ? { ...record, date: timestamp } : record;
+    await this.#captures.add(cdxjLine(indexed, request));
     const { mainPageUrl } = this.packing.metadata;
-    const ts = () => parseTime(date).timestamp.replace(/\.\d+Z$/, "Z");
+    const ts = () => timestamp.replace(/\.\d+Z$/, "Z");
     if (mainPageUrl && !state.mainPageDate && urlKey(url) === urlKey(mainPageUrl)) state.mainPageDate = ts();
     if (title === undefined || request?.keyed) return;
     const page = { id: hashOf([place.filename, place.offset], 16), url, ts: ts(), title: title || undefined };

@@ -86,6 +86,11 @@ describeWith(["chromium", "corpus"], "replay of real files from access copies", 
     ["wget-1.20-brotli.warc", "http://tokemon.sb.statsbiblioteket.dk/", "Extremely"],
     ["scoop-whole-file-gzip.warc.gz", "https://example.com/", "illustrative"],
     ["heritrix-2008-excerpt.arc.gz", "http://www.archive.org/index.php", "Education"],
+    [
+      "clueweb09-japanese.warc.gz",
+      "http://www.uraharajuku.st/shopdetail/001019000012/018/005/brandname/",
+      "Wallet",
+    ],
   ])("shows %s", async (name, url, word) => shows(await addReal(name), url, word));
 
   it("shows a revisit whose original is in another bare WARC", async () => {

@@ -59,9 +59,16 @@ function collect(database: Connection, { condition, pinned, sort }: MatchRequest
 }
 
 function countHits(database: Connection): Pick<Matches, "total" | "counts"> {
-  const groups = database
-    .rows<[Buffer, number]>("SELECT CAST(counted AS BLOB), count(*) FROM hits GROUP BY counted")
-    .map(([counted, count]) => ({ values: counted.toString().split(NUL), count }));
+  // One row, as libsql takes longer to hand over each group than SQLite does to count it.
+  const [[joined]] =
+    database.rows(`SELECT CAST(group_concat(counted || char(0) || size || char(0), '') AS BLOB)
+    FROM (SELECT counted, count(*) AS size FROM hits GROUP BY counted)`) as [[Buffer | null]];
+  const cells = joined?.toString().split(NUL) ?? [];
+  const width = COUNTED.length + 1;
+  const groups = Array.from({ length: Math.floor(cells.length / width) }, (_, i) => ({
+    values: cells.slice(i * width, (i + 1) * width - 1),
+    count: Number(cells[(i + 1) * width - 1]),
+  }));
   const { counts } = noMatches();
   for (const [i, column] of COUNTED.entries()) {
     const sums = new Map<string, number>();
