@@ -18,7 +18,7 @@ export interface Outcome extends Omit<Verdict, "page"> {
   page?: PreparedPage;
   textLength: number;
   /** What the receipt needs of each record in `wantedBy(task)`. */
-  readings: Pick<Reading, "problem" | "credentials" | "fault">[];
+  readings: Pick<Reading, "problem" | "credentials" | "fault" | "bareLineFeeds">[];
 }
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -47,9 +47,10 @@ export async function build(loaded: LoadedTask[]): Promise<Outcome[]> {
       page: page && preparePage(page),
       leftOut,
       textLength: page?.text.length ?? 0,
-      readings: wanted.map(({ reading: { problem, credentials, fault } = {} }) => ({
+      readings: wanted.map(({ reading: { problem, credentials, fault, bareLineFeeds } = {} }) => ({
         problem,
         credentials,
+        bareLineFeeds,
         fault,
       })),
     });

@@ -29,6 +29,7 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
     status,
     payload: digestInHex(warc.get("warc-payload-digest")) || undefined,
     credentials: carriesCredentials(record),
+    bareLineFeeds: record.bareLineFeeds,
   };
   const location = http.get("location");
   if (location && isRedirect(status)) return { ...known, location: URL.parse(location, url)?.href };

@@ -14,6 +14,7 @@ export interface Reading extends Partial<Document> {
   /** The payload digest in hex. Empty where the record says that it has none that counts. */
   payload?: string;
   credentials?: boolean;
+  bareLineFeeds?: boolean;
   /** Where a redirect leads. */
   location?: string;
   revisit?: { url: string; date?: string; container?: string; typeStated: boolean };

@@ -7,7 +7,7 @@ import type { Header } from "../formats/warc/header.ts";
 import { recordOf, type WarcRecord } from "../formats/warc/record.ts";
 import { type Placed, type Summary, summaryOf } from "./cdxj.ts";
 import { pageTitle } from "./page-title.ts";
-import { asWarc, gzipRecord, headerOf, streamRecord } from "./rewrite.ts";
+import { asWarc, gzipRecord, headerOf, streamRecord, withCrlf } from "./rewrite.ts";
 import type { ZipWriter } from "./zip-writer.ts";
 
 /** How much of a block is held. A record that is written anew is streamed if it is longer. */
@@ -73,9 +73,10 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
     const summary = { ...summaryOf(record), title: await pageTitle(record) };
     if (!rewrite) return { number, summary };
     const offset = zip.position;
-    const head = headerOf(header, `${filename} ${offset}`);
-    if (await rest.atEnd()) return { number, summary, packed: gzipRecord(head, opening) };
-    await streamRecord([head, opening], rest.stream(), (bytes) => zip.write(bytes));
+    const [mendedHeader, mended] = withCrlf(header, opening, record);
+    const head = headerOf(mendedHeader, `${filename} ${offset}`);
+    if (await rest.atEnd()) return { number, summary, packed: gzipRecord(head, mended) };
+    await streamRecord([head, mended], rest.stream(), (bytes) => zip.write(bytes));
     return { number, summary, packed: { offset, length: zip.position - offset } };
   };
 

@@ -1,6 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { type Header, unbracketed } from "../formats/warc/header.ts";
+import type { WarcRecord } from "../formats/warc/record.ts";
 import { hashOf } from "../ids.ts";
 import type { Sink } from "./zip-writer.ts";
 
@@ -40,6 +41,17 @@ export function asWarc(header: Header): Header {
   }
   const isHttp = fields.get("content-type")?.startsWith("application/http");
   return isHttp ? header : { ...header, fields: new Map([...fields, ["warc-type", "resource"]]) };
+}
+
+/** A record whose HTTP header ends its lines in CRLF. The payload, and so its digest, stays as it is. */
+export function withCrlf(header: Header, block: Buffer, record: WarcRecord): [Header, Buffer] {
+  if (!record.bareLineFeeds) return [header, block];
+  const head = block.toString("latin1", 0, block.length - record.body.length).replace(/\r?\n/g, "\r\n");
+  const mended = Buffer.concat([Buffer.from(head, "latin1"), record.body]);
+  const fields = new Map(header.fields);
+  fields.set("content-length", `${Number(fields.get("content-length")) + mended.length - block.length}`);
+  fields.delete("warc-block-digest");
+  return [{ ...header, fields }, mended];
 }
 
 export function gzipRecord(header: Buffer, block: Buffer): Buffer {

@@ -25,6 +25,8 @@ export interface WarcRecord {
   contentType: string;
   /** The payload as it was sent, or as much of it as the block given holds. */
   body: Buffer;
+  /** Whether a header of it ends in bare line feeds, which ReplayWeb.page cannot read. */
+  bareLineFeeds: boolean;
 }
 
 /** Reads the one record that a CDX line frames. */
@@ -36,7 +38,9 @@ export function parseRecord(framed: Buffer): WarcRecord {
   if (length === undefined) throw new BadInputError("the record has no valid Content-Length");
   if (header.length + length > bytes.length)
     throw new MisplacedError("the record is longer than the index says");
-  return recordOf(header.fields, bytes.subarray(header.length, header.length + length));
+  const record = recordOf(header.fields, bytes.subarray(header.length, header.length + length));
+  record.bareLineFeeds ||= endsBare(bytes, header);
+  return record;
 }
 
 export function recordOf(warc: Header["fields"], block: Buffer): WarcRecord {
@@ -56,6 +60,7 @@ export function recordOf(warc: Header["fields"], block: Buffer): WarcRecord {
     method: type === "request" && /^[A-Z]+$/.test(first ?? "") ? first : undefined,
     contentType: (message ? message.fields.get("content-type") : ownType) ?? "",
     body: block.subarray(message?.length ?? 0),
+    bareLineFeeds: message !== undefined && endsBare(block, message),
   };
 }
 
@@ -67,6 +72,10 @@ export function asStatus(value: unknown): number | undefined {
 export function carriesCredentials({ url, http }: WarcRecord): boolean {
   const fields = ["cookie", "set-cookie", "authorization", "proxy-authorization"];
   return fields.some((name) => http.has(name)) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
+}
+
+function endsBare(bytes: Buffer, { length }: Header): boolean {
+  return length <= bytes.length && bytes.toString("latin1", length - 4, length) !== "\r\n\r\n";
 }
 
 function closed(block: Buffer): Buffer {
