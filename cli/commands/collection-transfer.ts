@@ -72,6 +72,11 @@ export function addTransferCommands(collection: Command): void {
         printResult(command, { ...imported, access, crawls }, () => [
           ...held.flatMap(crawlSummary),
           `Added ${count(imported.added, "crawl")} to ${imported.collection}, which is ${access}`,
+          ...(imported.restrictions > 0
+            ? [
+                `Added ${count(imported.restrictions, "restriction")}, for all collections here. See "carrel restrict list"`,
+              ]
+            : []),
         ]);
         if (held.some(({ status }) => status !== "indexed")) process.exitCode = 1;
       }),

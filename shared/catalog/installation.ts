@@ -1,6 +1,7 @@
 import type { Carrel } from "../carrel.ts";
 import { SetupError } from "../errors.ts";
 import { randomId } from "../ids.ts";
+import { backupsOf } from "../operations/backup.ts";
 import { noteLost } from "../operations/completeness.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import type { Catalog } from "./catalog.ts";
@@ -19,7 +20,14 @@ export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> 
 /** Pairs, and has an index that was lost filled again. The sweep goes first, so that a crash cannot leave it empty. */
 export async function setUpIndex(carrel: Carrel): Promise<void> {
   const { catalog, index, queue } = carrel;
-  const lost = (await index.claim()) ? [] : await catalog.crawls();
+  const claim = await index.claim();
+  if (!claim && !(await catalog.installation()) && (await backupsOf(carrel)).length > 0) {
+    throw new SetupError(
+      `The catalog at ${catalog.store.location} is empty, but ${carrel.backups?.location} has backups of one. ` +
+        'Run "carrel catalog restore", or move the backups away to start again without its access rules.',
+    );
+  }
+  const lost = claim ? [] : await catalog.crawls();
   if (lost.length > 0) {
     await noteLost(
       carrel,
@@ -46,6 +54,7 @@ async function refuseStranger(catalog: Catalog, index: SearchIndex, id: string):
   throw new SetupError(
     `The search index at ${index.location} belongs to installation ${id}, but the catalog at ` +
       `${catalog.store.location} ${own ? `is installation ${own}` : "is empty"}. ` +
-      "Restore that catalog, or delete the index to start again without its access rules.",
+      'Put that catalog back, as "carrel catalog restore" does, ' +
+      "or delete the index to start again without its access rules.",
   );
 }

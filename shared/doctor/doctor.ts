@@ -7,6 +7,7 @@ import { checkArchive, checkCatalog, checkIndex, checkQueue } from "./holdings.t
 import { checkPortal, checkReplay, LOCAL_SITES } from "./sites.ts";
 
 const REACH_STORE = "Check that the folder or bucket exists, and that you have the rights to it.";
+const RESTORE = 'If an object is damaged or lost, run "carrel catalog restore".';
 const REACH_SITE =
   "Check that the site's host name points at its distribution, as the stack's DnsRecords output says.";
 const MEND_OTHERS = "Mend the faults above first.";
@@ -27,7 +28,7 @@ export async function diagnose({ home, stack }: { home: string; stack?: string }
     const sites = deployed?.addresses;
     const origin = (sites ?? LOCAL_SITES).replayUrl;
     return await Promise.all([
-      examine("catalog", REACH_STORE, () => checkCatalog(carrel)),
+      examine("catalog", `${RESTORE} ${REACH_STORE}`, () => checkCatalog(carrel)),
       examine("archive", REACH_STORE, () => checkArchive(carrel)),
       examine("archive CORS", REACH_STORE, () => checkCors(carrel.archive, origin)),
       examine("state CORS", REACH_STORE, () => checkCors(carrel.derived, origin)),

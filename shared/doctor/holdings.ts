@@ -4,11 +4,15 @@ import { DAY_MS } from "../fixity/schedule.ts";
 import { uncataloguedKeys } from "../fixity/summary.ts";
 import { randomId } from "../ids.ts";
 import type { OpenCarrel } from "../open.ts";
+import { backupsOf } from "../operations/backup.ts";
 import { fault, type Outcome, ok } from "./finding.ts";
 
 const CATCH_UP = 'Run "carrel index" with no file, which catches up with the archive.';
 
-export async function checkCatalog({ catalog, derived }: OpenCarrel): Promise<Outcome> {
+export async function checkCatalog(carrel: OpenCarrel): Promise<Outcome> {
+  const { catalog, derived } = carrel;
+  if (!(await catalog.installation()) && (await backupsOf(carrel)).length > 0)
+    return fault(`${catalog.store.location} is empty, but has backups`, 'Run "carrel catalog restore".');
   const [crawls] = await Promise.all([catalog.crawls(), catalog.curation()]);
   // The catalog keeps whatever is written to it, so the write is tried beside it.
   const probe = `doctor/${randomId()}`;

@@ -1,5 +1,6 @@
 import type { Holdings } from "../carrel.ts";
 import type { Addresses } from "../config/stack.ts";
+import { isLinkKey } from "../links/link-key.ts";
 import { createReplay } from "../replay/app.ts";
 import { pathOf, readManifest } from "../replay/manifest.ts";
 import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
@@ -27,13 +28,19 @@ export async function checkReplay(holdings: Holdings, deployed?: Addresses): Pro
   // With no queue, looking for a crawl that replays starts no access copy.
   const reader = { ...holdings, queue: undefined };
   const { scope } = await reader.rules.decide(audience);
-  for (const { id, source } of (await reader.index.crawls(scope, { limit: CRAWLS_TRIED })).crawls) {
+  const { crawls } = await reader.index.crawls(scope, { limit: CRAWLS_TRIED });
+  // A link tries another host more than it tries this installation.
+  crawls.sort((a, b) => Number(isLinkKey(a.source.key)) - Number(isLinkKey(b.source.key)));
+  for (const { id, source } of crawls) {
     const manifest = await readManifest(reader, scope, id, sites.replayUrl);
     if (!manifest) continue;
     const url = sites.replayUrl + pathOf(manifest);
     const first = deployed
       ? undefined
-      : await createReplay(reader, { ...sites, audience }).request(url, RANGE);
+      : await createReplay(reader, { ...sites, audience })
+          // The cause belongs in the finding, not in a log.
+          .onError((error) => Promise.reject(error))
+          .request(url, RANGE);
     const onward = first ? first.headers.get("location") : url;
     const response = onward ? await fetch(onward, { ...RANGE, signal: patience() }) : first;
     const file = JSON.stringify(source.key);

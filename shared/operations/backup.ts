@@ -4,6 +4,7 @@ import { pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { pMapIterable } from "p-map";
 import type { Carrel } from "../carrel.ts";
+import { isDamaged } from "../catalog/damage.ts";
 import { SetupError } from "../errors.ts";
 import { DAY_MS } from "../fixity/schedule.ts";
 import { FolderStore } from "../storage/folder-store.ts";
@@ -35,6 +36,8 @@ export async function backUp(carrel: Carrel): Promise<string> {
   // Copies of a catalog that has been lost would push out the good ones.
   if (!(await catalog.installation()))
     throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
+  // So would copies that lack an action, or hold a damaged object.
+  await catalog.curation();
   const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
   if (backups instanceof FolderStore) await mkdir(backups.location, { recursive: true });
   // A fault reaches the store through the last stream.
@@ -50,7 +53,14 @@ async function* linesOf(store: ObjectStore): AsyncIterable<string> {
   const keys = new Set<string>();
   // Listed again last, so that no crawl is saved without the hold that came before it.
   for (const prefix of ["", "actions/"]) for await (const { key } of store.list(prefix)) keys.add(key);
-  const read = async (key: string) => ({ key, base64: (await store.get(key))?.toString("base64") });
+  const read = async (key: string) => {
+    const bytes = await store.get(key);
+    if (bytes && isDamaged(key, bytes))
+      throw new SetupError(
+        `No backup was made, as ${key} in ${store.location} is damaged. Run "carrel catalog restore"`,
+      );
+    return { key, base64: bytes?.toString("base64") };
+  };
   for await (const line of pMapIterable(keys, read, { concurrency: 32 }))
     if (line.base64 !== undefined) yield `${JSON.stringify(line)}\n`;
 }

@@ -27,6 +27,8 @@ export interface Imported {
   /** All that the export names, as they now stand here. */
   crawls: Crawl[];
   added: number;
+  /** How many restrictions it added. */
+  restrictions: number;
 }
 
 /** Adds an export to this installation. It overwrites nothing, and when run again does only what is left. */
@@ -58,7 +60,8 @@ export async function importCollection(
   });
   const keys = new Set(staying.map(({ source }) => source.key));
   await refuseClashes(carrel, manifest, arriving, crawls);
-  const isOpenHere = hasReaders((await catalog.curation()).collections.get(collection));
+  const ours = await catalog.curation();
+  const isOpenHere = hasReaders(ours.collections.get(collection));
   if (arriving.length > 0 && isOpenHere && theirs.collections.get(collection)?.access !== "public") {
     throw new BadInputError(
       `The collection ${collection} has readers here, and the exported one is not public. Nothing was imported. ` +
@@ -100,7 +103,8 @@ export async function importCollection(
   }
   await options.run([...keys].map((key) => ({ kind: "ingest", key, whole: true })));
   const now = await pMap(crawls, ({ id }) => catalog.crawl(id) as Promise<Crawl>, { concurrency: 16 });
-  return { collection, crawls: now, added: arriving.length };
+  const restrictions = (await catalog.curation()).restrictions.size - ours.restrictions.size;
+  return { collection, crawls: now, added: arriving.length, restrictions };
 }
 
 function checkRecord(crawl: Crawl, collection: string, folder: ObjectStore): void {

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "../catalog/action-log.ts";
 import { type Action, applyActions, type RecordedAction } from "../catalog/actions.ts";
 import type { Catalog } from "../catalog/catalog.ts";
+import { isDamaged } from "../catalog/damage.ts";
 import { hasReaders } from "./import-curation.ts";
 
 /** Actions by name. */
@@ -20,18 +21,9 @@ export interface Closed {
   readers?: string;
 }
 
-/** Whether bytes are a catalog object of any format. */
-export function isSound(bytes?: Buffer): boolean {
-  try {
-    return typeof JSON.parse(new TextDecoder().decode(bytes)).format === "number";
-  } catch {
-    return false;
-  }
-}
-
 /** Takes a damaged object for an absent one. */
 export async function readIfSound<Value>(catalog: Catalog, key: string): Promise<Value | undefined> {
-  return isSound(await catalog.store.get(key)) ? catalog.read<Value>(key) : undefined;
+  return isDamaged(key, await catalog.store.get(key)) ? undefined : catalog.read<Value>(key);
 }
 
 /**

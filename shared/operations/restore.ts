@@ -6,17 +6,11 @@ import { z } from "zod";
 import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { MARK } from "../catalog/action-log.ts";
+import { isDamaged } from "../catalog/damage.ts";
 import { setUpIndex } from "../catalog/installation.ts";
 import { BadInputError, messageOf, SetupError } from "../errors.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
-import {
-  type Closed,
-  isSound,
-  type Log,
-  type Mending,
-  prepareForActions,
-  readIfSound,
-} from "./lost-actions.ts";
+import { type Closed, type Log, type Mending, prepareForActions, readIfSound } from "./lost-actions.ts";
 
 const INSTALLATION = "installation.json";
 const lineSchema = z.object({ key: z.string().min(1), base64: z.base64() });
@@ -40,7 +34,12 @@ export async function restoreCatalog(
   const actions: Log = new Map();
   for await (const { key, bytes } of objectsOf(backup)) {
     const action = /^actions\/([^.].*)\.json$/.exec(key)?.[1];
-    if (!(action || key === INSTALLATION) || !isSound(bytes)) continue;
+    if (isDamaged(key, bytes))
+      throw new BadInputError("The backup holds a damaged object. Restore an older one", {
+        archive: backup.name,
+        member: key,
+      });
+    if (!action && key !== INSTALLATION) continue;
     const { format, ...value } = JSON.parse(new TextDecoder().decode(bytes));
     if (action) actions.set(action, value);
     else theirs = value.id;
@@ -65,7 +64,7 @@ export async function restoreCatalog(
     const restore = async ({ key, bytes }: { key: string; bytes: Buffer }) => {
       if (key === INSTALLATION || key === MARK || key.startsWith("actions/") !== rules) return;
       if (await catalog.store.create(key, Readable.from([bytes]))) restored++;
-      else if (isSound(bytes) && !isSound(await catalog.store.get(key))) {
+      else if (isDamaged(key, await catalog.store.get(key))) {
         await catalog.store.put(key, bytes);
         restored++;
       }

@@ -65,6 +65,23 @@ it("keeps closed what was made private after the backup, and has a way out of a 
   expect(await json("collection", "list")).toMatchObject([{ access: "public" }]);
 });
 
+it("backs up no damage, and starts no new installation beside backups", async () => {
+  const { json, run, path, crawl } = await homeWithOne();
+  await json("catalog", "backup");
+  const backups = await json("catalog", "backups");
+  await writeFile(path(`home/catalog/crawls/${crawl.id}.json`), "{");
+  expect((await run("catalog", "backup")).stderr).toContain("is damaged");
+  expect(await json("catalog", "backups")).toEqual(backups);
+  expect((await run("doctor")).stdout).toContain("carrel catalog restore");
+  expect(await json("catalog", "restore")).toMatchObject({ restored: 1 });
+
+  for (const folder of ["catalog", "derived"]) await rm(path(`home/${folder}`), { recursive: true });
+  expect(await run("index")).toMatchObject({ status: 1, stderr: expect.stringContaining("catalog restore") });
+  expect((await run("doctor")).stdout).toContain("has backups");
+  await json("catalog", "restore");
+  expect(await json("index")).toMatchObject([{ id: crawl.id, status: "indexed" }]);
+});
+
 it("shows a failure in status until retry has mended it", async () => {
   const { json, run, path, crawl } = await homeWithOne();
   const record = path(`home/catalog/crawls/${crawl.id}.json`);

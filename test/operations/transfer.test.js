@@ -68,7 +68,7 @@ it("carries ids, notes, holds, restrictions, removals and history, and no other 
 
   const folder = await from.exported();
   expect(folder.result).toMatchObject({ crawls: 6, files: 6, problems: [] });
-  expect(await to.take(folder)).toMatchObject({ added: 6 });
+  expect(await to.take(folder)).toMatchObject({ added: 6, restrictions: 2 });
   await to.run([{ kind: "sweep" }]);
 
   expect(await to.published()).toEqual([urlOf("refiled"), urlOf("shown")]);
@@ -89,7 +89,7 @@ it("carries ids, notes, holds, restrictions, removals and history, and no other 
   }
 
   const objects = await to.objects();
-  expect(await to.take(folder)).toMatchObject({ added: 0 });
+  expect(await to.take(folder)).toMatchObject({ added: 0, restrictions: 0 });
   expect(await to.objects()).toEqual(objects);
 });
 
