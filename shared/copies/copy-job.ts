@@ -121,7 +121,7 @@ async function* copySteps(carrel: Carrel, crawl: Crawl, variant: Variant, cursor
     sink,
     work: scratch,
     resumable: true,
-    mendDates: true,
+    mend: true,
   };
   const writer = new WaczWriter(packing, cursor.writer);
   const flush = () => writer.save().then(() => upload.save());

@@ -7,7 +7,7 @@ import type { Header } from "../formats/warc/header.ts";
 import { recordOf, type WarcRecord } from "../formats/warc/record.ts";
 import { type Placed, type Summary, summaryOf } from "./cdxj.ts";
 import { pageTitle } from "./page-title.ts";
-import { asWarc, gzipRecord, headerOf, streamRecord, withCrlf } from "./rewrite.ts";
+import { asWarc, gzipRecord, headerOf, mended, streamRecord } from "./rewrite.ts";
 import type { ZipWriter } from "./zip-writer.ts";
 
 /** How much of a block is held. A record that is written anew is streamed if it is longer. */
@@ -32,6 +32,7 @@ export interface WarcPlace {
 }
 
 export interface Adding {
+  mend?: boolean;
   zip: ZipWriter;
   /** Of the ZIP's open member. */
   filename: string;
@@ -65,18 +66,17 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
   const open = async (framed: Header, block: AsyncIterable<Buffer>): Promise<Opened> => {
     const number = ++read;
     if (number <= done) return { number };
-    const header = asWarc(framed);
     const rest = new ByteReader(block);
-    const opening = await openingOf(rest);
+    const found: [Header, Buffer] = [asWarc(framed), await openingOf(rest)];
+    const [header, opening] = rewrite && adding.mend ? mended(...found) : found;
     const record = recordOf(header.fields, opening);
     if (keep && !keep(record)) return { number };
     const summary = { ...summaryOf(record), title: await pageTitle(record) };
     if (!rewrite) return { number, summary };
     const offset = zip.position;
-    const [mendedHeader, mended] = withCrlf(header, opening, record);
-    const head = headerOf(mendedHeader, `${filename} ${offset}`);
-    if (await rest.atEnd()) return { number, summary, packed: gzipRecord(head, mended) };
-    await streamRecord([head, mended], rest.stream(), (bytes) => zip.write(bytes));
+    const head = headerOf(header, `${filename} ${offset}`);
+    if (await rest.atEnd()) return { number, summary, packed: gzipRecord(head, opening) };
+    await streamRecord([head, opening], rest.stream(), (bytes) => zip.write(bytes));
     return { number, summary, packed: { offset, length: zip.position - offset } };
   };
 

@@ -22,8 +22,8 @@ export interface Packing {
   metadata: Metadata;
   /** Records that it refuses are in no part of the WACZ, nor are bytes that belong to no record. */
   keep?: (record: WarcRecord) => boolean;
-  /** Indexes an impossible date under the time at which the portal asks for it, and not as warcio.js would. */
-  mendDates?: boolean;
+  /** Changes, in the records that it rewrites, what a browser cannot read. Only for access copies. */
+  mend?: boolean;
   sink: Sink;
   /** Where lines are sorted. The caller clears it. */
   work: { store: ObjectStore; prefix: string };
@@ -104,12 +104,12 @@ export class WaczWriter {
 
   async *#addWarc(input: WarcInput): AsyncGenerator<void> {
     const { state, packing } = this;
-    const { keep } = packing;
+    const { keep, mend } = packing;
     const filename = this.#freeName(input.rewrite || keep ? rewrittenName(input.name) : input.name);
     const warn = (cause: string, offset: number) =>
       packing.warn?.(withPlace(cause, { archive: input.name, offset }));
     await this.#zip.begin(`archive/${filename}`);
-    for await (const record of addWarc(input, { zip: this.#zip, filename, at: state.at, keep, warn })) {
+    for await (const record of addWarc(input, { zip: this.#zip, filename, at: state.at, keep, mend, warn })) {
       const { held } = state;
       const paired = held && (answers(held, record) || answers(record, held));
       if (paired) await (held.type === "request" ? this.#index(record, held) : this.#index(held, record));
@@ -139,11 +139,9 @@ export class WaczWriter {
     const { state } = this;
     const { url, date, title, fields, place } = record;
     if (!fields) return;
-    const { timestamp, valid } = parseTime(date);
-    const indexed = this.packing.mendDates && !valid ? { ...record, date: timestamp } : record;
-    await this.#captures.add(cdxjLine(indexed, request));
+    await this.#captures.add(cdxjLine(record, request));
     const { mainPageUrl } = this.packing.metadata;
-    const ts = () => timestamp.replace(/\.\d+Z$/, "Z");
+    const ts = () => parseTime(date).timestamp.replace(/\.\d+Z$/, "Z");
     if (mainPageUrl && !state.mainPageDate && urlKey(url) === urlKey(mainPageUrl)) state.mainPageDate = ts();
     if (title === undefined || request?.keyed) return;
     const page = { id: hashOf([place.filename, place.offset], 16), url, ts: ts(), title: title || undefined };
