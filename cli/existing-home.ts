@@ -8,7 +8,8 @@ const CHECKS = ["verify", "status", "doctor"];
 
 export function requireHomeForChecks(_: Command, command: Command): void {
   const { home, stack } = command.optsWithGlobals<GlobalOptions>();
-  if (!CHECKS.includes(command.name()) || stack || process.env.CARREL_STATE_BUCKET) return;
+  if (!CHECKS.includes(command.name()) || stack) return;
+  if (process.env.CARREL_STATE_BUCKET || process.env.CARREL_OPENSEARCH_URL) return;
   const isHome = ["archive", "catalog", "derived", "backups", "carrel.json"].some((name) =>
     existsSync(join(home, name)),
   );

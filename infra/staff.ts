@@ -81,7 +81,7 @@ export class Staff extends Construct {
     };
     allow("s3:GetObject", ["derived"]);
     // It records what a curator did. Only jobs write a crawl's record or its fixity history.
-    allow("s3:PutObject", ["catalog/actions", "catalog/thumbnails", "derived/audits/runs"]);
+    allow("s3:PutObject", ["catalog/actions", "catalog/marks", "catalog/thumbnails", "derived/audits/runs"]);
     search.grantRead(workroom);
     queue.grantSendMessages(workroom);
     queue.deadLetterQueue?.queue.grantConsumeMessages(workroom);

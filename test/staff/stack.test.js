@@ -24,7 +24,9 @@ describe("a stack with sign-in", () => {
   it("lets only the workroom write, and never over an original or a crawl's record", () => {
     const creating = { "s3:ObjectCreationOperation": true };
     expect(allowed("s3:PutObject", ORIGINAL, { ...creating, "s3:if-none-match": "*" })).toEqual(["workroom"]);
-    expect(allowed("s3:PutObject", inState("catalog/actions/1.json"))).toEqual(["workroom"]);
+    for (const key of ["catalog/actions/1.json", "catalog/marks/actions.json"]) {
+      expect(allowed("s3:PutObject", inState(key))).toEqual(["workroom"]);
+    }
     expect(allowed("s3:PutObject", ORIGINAL, creating)).toEqual([]);
     expect(allowed("s3:DeleteObject", ORIGINAL)).toEqual([]);
     expect(allowed("s3:PutObject", inState("catalog/crawls/1.json"))).toEqual([]);
