@@ -65,7 +65,7 @@ it("shows a crawl by id or key, with its receipt", async () => {
     receipt: { listed: { entries: 2 } },
   });
   expect((await run("crawl", "show", crawl.id)).stdout).toMatch(
-    /Provenance.*unsigned.*Receipt.*Page list entries +2/s,
+    /unsigned.*Provenance.*Receipt.*Page list entries +2/s,
   );
   expect(await run("crawl", "show", "0123", "--json")).toMatchObject({ status: 1, stdout: "" });
 });
