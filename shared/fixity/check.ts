@@ -234,6 +234,6 @@ function guarded(source: RangeSource): RangeSource {
   return {
     name: source.name,
     size: source.size,
-    read: (offset, length) => source.read(offset, length).catch(fail),
+    read: (offset, length, spare) => source.read(offset, length, spare).catch(fail),
   };
 }

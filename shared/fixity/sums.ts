@@ -105,12 +105,8 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
 
   // Opens the spans that an earlier turn began, and settles empty ones.
   await take(Buffer.alloc(0));
-  for await (const chunk of chunksOf(
-    sliceSource(file, 0, end),
-    offset,
-    file.chunkBytes ?? CHUNK_BYTES,
-    READS_AHEAD,
-  )) {
+  const source = sliceSource(recycling(file), 0, end);
+  for await (const chunk of chunksOf(source, offset, file.chunkBytes ?? CHUNK_BYTES, READS_AHEAD)) {
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;
@@ -124,6 +120,19 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
     throw new OutOfTime();
   }
   sums.pass = undefined;
+}
+
+/** Reads into a ring of buffers, as making and collecting new ones costs as much as hashing them. */
+function recycling(file: RangeSource): RangeSource {
+  const ring: Buffer[] = [];
+  const read = (offset: number, length: number) => {
+    // One is being hashed while the others are filled.
+    const oldest = ring.length > READS_AHEAD ? ring.shift() : undefined;
+    const spare = oldest && oldest.length >= length ? oldest : Buffer.allocUnsafeSlow(length);
+    ring.push(spare);
+    return file.read(offset, length, spare);
+  };
+  return { name: file.name, size: file.size, read };
 }
 
 function* doubledBlocks(bytes: Buffer): Generator<Buffer> {

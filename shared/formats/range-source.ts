@@ -3,8 +3,11 @@ export interface RangeSource {
   /** For messages. */
   readonly name: string;
   readonly size: number;
-  /** Gives fewer than `length` bytes only at the end of the source. The caller owns the buffer. */
-  read(offset: number, length: number): Promise<Buffer>;
+  /**
+   * Gives fewer than `length` bytes only at the end of the source. The caller owns the buffer. A source may
+   * fill `spare`, which holds at least `length` bytes, and not make a new one.
+   */
+  read(offset: number, length: number, spare?: Buffer): Promise<Buffer>;
 }
 
 export function bufferSource(name: string, bytes: Buffer): RangeSource {

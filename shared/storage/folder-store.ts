@@ -44,11 +44,12 @@ export class FolderStore implements ObjectStore {
     return {
       name: object.key,
       size: object.size,
-      read: async (offset, length) => {
+      read: async (offset, length, spare) => {
         const file = (await ifThere(open(path))) ?? (await this.#absent(object.key));
         if (!file) throw changed();
         try {
-          const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, object.size - offset)));
+          const size = Math.max(0, Math.min(length, object.size - offset));
+          const bytes = spare?.subarray(0, size) ?? Buffer.allocUnsafeSlow(size);
           for (let filled = 0; filled < bytes.length; ) {
             const { bytesRead } = await file.read(bytes, filled, bytes.length - filled, offset + filled);
             if (bytesRead === 0) throw changed();
