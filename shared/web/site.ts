@@ -44,7 +44,10 @@ export function createSite(
     c.set("portalUrl", options.portalUrl);
     c.set("replayUrl", options.replayUrl);
     if (methods.includes(c.req.method)) await next();
-    else c.res = c.text(`${c.req.method} is not answered here.`, 405, { Allow: methods.join(", ") });
+    else {
+      const error = { status: 405, message: `${c.req.method} is not answered here.` };
+      c.res = c.json({ error }, 405, { Allow: methods.join(", ") });
+    }
     for (const [name, value] of defaults) {
       if (!c.res.headers.has(name)) c.res.headers.set(name, value);
     }

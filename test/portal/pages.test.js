@@ -138,7 +138,8 @@ for (const engine of ENGINES) {
     });
 
     it("only reads, under a policy that allows nothing inline or foreign", async () => {
-      expect((await portal.request("/search", { method: "POST" })).status).toBe(405);
+      const refused = await portal.request("/api/search", { method: "POST" });
+      expect([refused.status, await refused.json()]).toMatchObject([405, { error: { status: 405 } }]);
       for (const path of ["/", "/nowhere", "/no%0Awhere", "/%E0%A4%"]) {
         const policy = (await portal.request(path)).headers.get("content-security-policy");
         expect(policy).toMatch(
