@@ -26,8 +26,6 @@ import { findRestore } from "./restore.ts";
 import { type Clock, hashSpans, type Span, type Sums, sumOf } from "./sums.ts";
 import { carryBaseline, whereabouts } from "./twins.ts";
 
-/** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
-const DISK_CHUNK = 2 << 20;
 const TAIL_STEP = 1 << 20;
 
 /** All that the check of one object has done so far. Each turn goes through the same steps, and skips what is here. */
@@ -131,7 +129,7 @@ async function compare(
   }
 
   const onDisk = archive instanceof FolderStore && !isLinkKey(object.key);
-  const file = { ...guarded(archive.open(object)), chunkBytes: onDisk ? DISK_CHUNK : undefined };
+  const file = { ...guarded(archive.open(object)), onDisk };
   const hashing = { file, sums, clock };
   const whole = { start: 0, size: file.size };
   const identity = { revision: revisionOf(object), versionId: object.versionId };

@@ -6,6 +6,8 @@ import type { Turn } from "../jobs/job.ts";
 /** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
 const SLOW_READ = 40_000;
 const CHUNK_BYTES = 8 << 20;
+/** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
+const DISK_CHUNK_BYTES = 2 << 20;
 const READS_AHEAD = 4;
 const JS_WACZ_BLOCK = 64 << 10;
 
@@ -41,8 +43,7 @@ export interface Clock extends Turn {
 }
 
 export interface HashedFile extends RangeSource {
-  /** How much to read at a time. A multiple of 64 KiB. */
-  chunkBytes?: number;
+  onDisk?: boolean;
 }
 
 /** Unwinds a check whose turn is over. Its cursor holds all that it has done. */
@@ -105,8 +106,10 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
 
   // Opens the spans that an earlier turn began, and settles empty ones.
   await take(Buffer.alloc(0));
-  const source = sliceSource(recycling(file), 0, end);
-  for await (const chunk of chunksOf(source, offset, file.chunkBytes ?? CHUNK_BYTES, READS_AHEAD)) {
+  const chunks = file.onDisk
+    ? chunksOf(sliceSource(recycling(file), 0, end), offset, DISK_CHUNK_BYTES, READS_AHEAD)
+    : chunksOf(sliceSource(file, 0, end), offset, CHUNK_BYTES);
+  for await (const chunk of chunks) {
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;
