@@ -1,4 +1,6 @@
 import type { Fixity } from "../fixity/event.ts";
+import { baseName } from "../formats/wacz/layout.ts";
+import type { ManifestFacts } from "../formats/wacz/manifest.ts";
 import type { Origin } from "../importers/origin.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 
@@ -77,18 +79,7 @@ export interface Tally extends Omit<Receipt, "attachments" | "replay"> {
 export const AWAITED = "awaited";
 
 /** What the archive says of itself. A fact that it does not state is absent. */
-export interface Provenance {
-  title?: string;
-  description?: string;
-  creator?: string;
-  rights?: string;
-  /** Parted by semicolons. */
-  subjects?: string;
-  software?: string;
-  /** ISO 8601 in UTC. */
-  created?: string;
-  waczVersion?: string;
-  mainPageUrl?: string;
+export interface Provenance extends ManifestFacts {
   operator?: string;
   userAgent?: string;
   /** Where each fact above was read. */
@@ -158,5 +149,5 @@ export interface Crawl {
 }
 
 export function fileNameOf({ source }: { source: { key: string } }): string {
-  return source.key.slice(source.key.lastIndexOf("/") + 1);
+  return baseName(source.key);
 }

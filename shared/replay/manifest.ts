@@ -3,6 +3,7 @@ import type { Scope } from "../access/scope.ts";
 import type { Holdings } from "../carrel.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { stateForReplay } from "../copies/ask-for-copy.ts";
+import { baseName } from "../formats/wacz/layout.ts";
 import { hashOf } from "../ids.ts";
 import type { StoredObject } from "../storage/object-store.ts";
 import { filePath } from "../web/addresses.ts";
@@ -81,7 +82,7 @@ export async function readManifest(
   const membersOf = (holder: Holder): Member[] =>
     (isContainer(holder) ? packagesOf(holder) : [undefined]).map((inner) => {
       const hash = memberHash(holder, inner);
-      const fileName = inner?.slice(inner.lastIndexOf("/") + 1) ?? fileNameOf(holder.crawl);
+      const fileName = inner === undefined ? fileNameOf(holder.crawl) : baseName(inner);
       const name = taken.has(fileName) ? `${hash}-${fileName}` : fileName;
       taken.add(name);
       return { name, hash, path: `${replayUrl}${pathOf(holder)}${inner ? `#!/${inner}` : ""}` };

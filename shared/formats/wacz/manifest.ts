@@ -7,19 +7,23 @@ import type { RangeSource } from "../range-source.ts";
 import { parseTime } from "../timestamp.ts";
 import { contentOf, type Member } from "../zip/member.ts";
 
+export interface ManifestFacts {
+  title?: string;
+  description?: string;
+  creator?: string;
+  rights?: string;
+  /** Parted by semicolons. */
+  subjects?: string;
+  software?: string;
+  /** ISO 8601 in UTC. */
+  created?: string;
+  waczVersion?: string;
+  mainPageUrl?: string;
+}
+
 /** What datapackage.json says, in any version, or the webarchive.yaml of the drafts. */
 export interface Manifest {
-  facts: {
-    title?: string;
-    description?: string;
-    creator?: string;
-    rights?: string;
-    subjects?: string;
-    software?: string;
-    created?: string;
-    waczVersion?: string;
-    mainPageUrl?: string;
-  };
+  facts: ManifestFacts;
   /** The paths of the members that it lists. */
   resources: string[];
   /** The file names of the archives that hold the originals of its revisits. */
