@@ -7,6 +7,7 @@ import {
   type Receipt,
 } from "../shared/catalog/crawl.ts";
 import { needsCopy } from "../shared/copies/copy.ts";
+import { findingsOf } from "../shared/downloads/offer.ts";
 import { resultOf } from "../shared/fixity/event.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
@@ -56,6 +57,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
       ["Captures", crawl.captures],
       ["Packages", crawl.packages.join(", ")],
       ["Depends on", crawl.dependsOn.join(", ")],
+      ["Credentials", crawl.screening && (findingsOf(crawl) ?? "none in any record")],
     ]),
     ...section("Fixity", fixityRows(crawl)),
     ...section("Provenance", provenance ? provenanceRows(provenance) : []),

@@ -28,7 +28,7 @@ export const UNCACHED = {
   // Every answer rests on the access rules of the moment.
   cachePolicy: CachePolicy.CACHING_DISABLED,
   originRequestPolicy: OriginRequestPolicy.ALL_VIEWER_EXCEPT_HOST_HEADER,
-  // Compression may drop Content-Length, without which ReplayWeb.page refuses a manifest.
+  // Compression would drop the Content-Length of a raw capture.
   compress: false,
 };
 

@@ -1,16 +1,17 @@
 import { Duration, Stack } from "aws-cdk-lib";
-import { CachePolicy, type Distribution } from "aws-cdk-lib/aws-cloudfront";
+import { AllowedMethods, CachePolicy, type Distribution } from "aws-cdk-lib/aws-cloudfront";
 import type { IGrantable, IPrincipal } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
+import { LOOKUP_PATH, PLAYER } from "../shared/replay/protocol.ts";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { behind, distribution, streamedBy, UNCACHED } from "./front.ts";
 import { grantReadParameter } from "./parameter.ts";
 import { total } from "./total.ts";
 
-const PLAYER_PATHS = ["/static/*", "/replay/ui.js", "/replay/sw.js"];
+const PLAYER_PATHS = ["/static/*", `${PLAYER}sw.js`];
 
 /**
  * `staticPaths` are the same for every reader, and so may be cached. Replies at `streamedPaths` may pass
@@ -27,13 +28,13 @@ const SITES = {
     name: "replay",
     host: "replay",
     staticPaths: PLAYER_PATHS,
-    streamedPaths: ["/web/*"],
+    streamedPaths: ["/web/*", "/record/*"],
   },
   StaffReplay: {
     name: "staff-replay",
     host: "staffReplay",
     staticPaths: PLAYER_PATHS,
-    streamedPaths: ["/ticket/*/web/*"],
+    streamedPaths: ["/ticket/*/web/*", "/record/*"],
   },
 } as const;
 
@@ -71,7 +72,7 @@ export class Site extends Construct implements IGrantable {
     });
     this.grantPrincipal = site.grantPrincipal;
     this.functions = [site, streamer];
-    // An access copy is made when it is first asked for.
+    // A payload that is too large to send is copied when it is first asked for.
     jobs.grant(site, "sqs:SendMessage");
     storage.grantReadCatalog(site);
     if (id === "Portal") storage.grantFindCopies(site);
@@ -84,6 +85,8 @@ export class Site extends Construct implements IGrantable {
     const common = behind(site, InvokeMode.BUFFERED);
     const cached = { ...common, cachePolicy: this.#staticCache(), compress: true };
     const streamed = streamedBy(streamer, common.origin);
+    // CloudFront takes a POST only along with every other method. The function refuses the rest.
+    const posted = { ...common, ...UNCACHED, allowedMethods: AllowedMethods.ALLOW_ALL };
     this.hostName = deployment.hostNames?.[host];
     const front = distribution(this, {
       comment: `Carrel's ${name} (${Stack.of(this).stackName})`,
@@ -93,6 +96,7 @@ export class Site extends Construct implements IGrantable {
       additionalBehaviors: Object.fromEntries([
         ...staticPaths.map((path) => [path, cached]),
         ...streamedPaths.map((path) => [path, streamed]),
+        ...(id === "Portal" ? [] : [[LOOKUP_PATH, posted]]),
       ]),
     });
     this.url = front.url;

@@ -17,7 +17,7 @@ export interface Holdings {
   index: RebuildableIndex;
   rules: Rules;
   upstream: Upstream;
-  /** For access copies that are made when a crawl is first replayed. */
+  /** For what a site cannot do itself: copy a large payload, or find a fresh URL for a link. */
   queue?: Pick<JobQueue, "send">;
   /** Set where the host cuts a longer reply off. A raw capture past it is fetched from the bucket. */
   mostReplyBytes?: number;

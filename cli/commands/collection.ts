@@ -4,9 +4,9 @@ import type { CollectionFields } from "../../shared/catalog/actions.ts";
 import { pinCrawl } from "../../shared/catalog/curating.ts";
 import { keepPicture } from "../../shared/thumbnails/stored.ts";
 import { collectionNamed } from "../collection-name.ts";
-import { warnOfCredentials } from "../credentials-warning.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
+import { screenCollection } from "../downloads.ts";
 import { log, table } from "../output.ts";
 import { curator, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
@@ -46,6 +46,8 @@ export function addCollectionCommand(program: Command): void {
     .option("--readers <group>", 'the sign-in group that may read it while it is private; "" for none')
     .option("--hold-new", "hold crawls that arrive until they are released")
     .option("--no-hold-new", "show crawls as soon as they are indexed")
+    .option("--downloads", "let readers download whole files, once each has been read for credentials")
+    .option("--no-downloads", "let only staff download whole files")
     .option("--title <text>", "its name in the portal", nonEmpty)
     .option("--description <text>", "what it holds")
     .option("--creator <text>", "who made or gathered it")
@@ -60,7 +62,7 @@ export function addCollectionCommand(program: Command): void {
     .action((name: string, { new: isNew, ...options }: Options & { new?: true }, command: Command) => {
       if (Object.keys(options).length === 0 && !isNew)
         throw new UsageError("Give --access, --title, --description or another field that --help lists");
-      return withCarrel(command, { runsJobs: false }, async (carrel) => {
+      return withCarrel(command, { runsJobs: Boolean(options.downloads) }, async (carrel) => {
         const { id, exists, title, alike } = await collectionNamed(carrel, name);
         // A slip would leave the collection that was meant as open as it was.
         if (alike.length > 0 && !isNew) {
@@ -69,7 +71,6 @@ export function addCollectionCommand(program: Command): void {
               "To make a new one, add --new.",
           );
         }
-        if (options.access === "public") await warnBeforePublishing(carrel, id);
         const given = await fieldsOf(carrel, id, options);
         await carrel.catalog.record(
           { kind: "set-collection", collection: id, fields: { title, ...given } },
@@ -77,16 +78,12 @@ export function addCollectionCommand(program: Command): void {
         );
         if (!exists)
           log(`There was no collection "${name}". It is new, and its files go in the folder ${id}/`);
+        if (options.downloads) await screenCollection(carrel, id);
         const changed = (await collections(carrel)).filter((each) => each.id === id);
         printResult(command, changed[0], () => tableOf(changed));
       });
     });
   addTransferCommands(collection);
-}
-
-async function warnBeforePublishing(holdings: Holdings, id: string): Promise<void> {
-  if ((await holdings.catalog.curation()).collections.get(id)?.access === "public") return;
-  await warnOfCredentials((await crawlsOrWarn(holdings)).filter(({ collection }) => collection === id));
 }
 
 /** A field that is not given stays undefined, and so is left out of the action. */
@@ -135,6 +132,7 @@ async function collections(holdings: Holdings) {
         access,
         readers: aid.readers || null,
         holdNew: aid.holdNew ?? false,
+        downloads: aid.downloads ?? false,
         crawls: own.length,
         pages: sum("pages"),
         captures: sum("captures"),

@@ -3,18 +3,16 @@ import { type Command, Option } from "commander";
 import { type Curation, filedUnder } from "../../shared/catalog/actions.ts";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
-import { pinCapture } from "../../shared/catalog/curating.ts";
+import { confirmDownload, pinCapture } from "../../shared/catalog/curating.ts";
+import { offerOf } from "../../shared/downloads/offer.ts";
 import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
-import type { Job } from "../../shared/jobs/job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { keepPicture } from "../../shared/thumbnails/stored.ts";
 import { collectionNamed } from "../collection-name.ts";
-import { warnOfCredentials } from "../credentials-warning.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { findCrawl } from "../find-crawl.ts";
-import { runToEnd } from "../indexing/run.ts";
+import { runJobs } from "../indexing/run.ts";
 import { log } from "../output.ts";
-import { Progress } from "../progress.ts";
 import { curator, interruption, printResult, withCarrel } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
 
@@ -23,6 +21,7 @@ interface Options {
   noteFile?: string;
   collection?: string;
   release?: boolean;
+  confirmDownload?: boolean;
   thumbnail?: string | false;
 }
 
@@ -32,17 +31,21 @@ const REACH = { private: 0, unpublished: 1, public: 2 };
 export function addCrawlSetCommand(crawl: Command): void {
   crawl
     .command("set")
-    .description("add a note to a crawl, refile it, release it or pin its thumbnail")
+    .description("add a note to a crawl, refile it, release it, confirm its download or pin its thumbnail")
     .argument("<id>", "its id, or its key in the archive")
     .option("--note <markdown>", 'a note for its page in the portal; "" removes it')
     .addOption(new Option("--note-file <file>", "the note, from a file").conflicts("note"))
     .option("--collection <name>", "refile it; its file stays where it is", nonEmpty)
     .option("--release", "lift its hold, and let --collection widen its access")
+    .option("--confirm-download", "let readers download its file although it may carry credentials")
+    .option("--no-confirm-download", "hold its file back again")
     .option("--thumbnail <file|url>", "pin an image file, or a page or image in the crawl", nonEmpty)
     .option("--no-thumbnail", "let Carrel choose the thumbnail again")
     .action((id: string, options: Options, command: Command) => {
       if (Object.keys(options).length === 0)
-        throw new UsageError("Give --note, --note-file, --collection, --release or --thumbnail");
+        throw new UsageError(
+          "Give --note, --note-file, --collection, --release, --confirm-download or --thumbnail",
+        );
       const runsJobs = options.collection !== undefined || options.thumbnail !== undefined;
       return withCarrel(command, { runsJobs }, async (carrel) => {
         const before = await findCrawl(carrel, id);
@@ -53,9 +56,11 @@ export function addCrawlSetCommand(crawl: Command): void {
         const heldBy = curation.holds.get(after.id) ?? [];
         const note = curation.crawls.get(after.id)?.note || null;
         const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
-        printResult(command, { ...crawlJson(after), heldBy, note }, () => [
+        const download = offerOf(curation, after);
+        printResult(command, { ...crawlJson(after), heldBy, note, download }, () => [
           `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
           ...(heldBy.length > 0 ? [`It is held out of sight by ${heldBy.join(", ")}`] : []),
+          ...(options.confirmDownload === undefined ? [] : [`Download by readers: ${download}`]),
         ]);
       });
     });
@@ -79,13 +84,18 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
         "this crawl there. Add --release if that is what you want.",
     );
   }
-  const opens = options.release && (curation.holds.has(crawl.id) || REACH[to] > REACH[from]);
-  if (opens) await warnOfCredentials([crawl]);
+  const confirmedDownload =
+    options.confirmDownload === undefined
+      ? undefined
+      : options.confirmDownload
+        ? confirmDownload(crawl)
+        : null;
   const thumbnail =
     options.thumbnail === undefined ? undefined : await pinOf(carrel, crawl, options.thumbnail);
 
-  if (note !== undefined || thumbnail !== undefined)
-    await catalog.record({ kind: "set-crawl", crawl: crawl.id, fields: { note, thumbnail } }, curator());
+  const fields = { note, thumbnail, confirmedDownload };
+  if (Object.values(fields).some((value) => value !== undefined))
+    await catalog.record({ kind: "set-crawl", crawl: crawl.id, fields }, curator());
   if (target && target.id !== filed) {
     const { id, title, exists } = target;
     if (!exists) {
@@ -97,14 +107,14 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
   if (target && target.id !== crawl.collection) {
     await refile(carrel, crawl, target.id);
   } else if (thumbnail !== undefined) {
-    await run(carrel, [{ kind: "thumbnail", key: crawl.source.key }], interruption());
+    await runJobs(carrel, [{ kind: "thumbnail", key: crawl.source.key }], interruption());
   }
   // Last, or the crawl would for a while have the access of the collection that it is leaving.
   if (options.release && curation.holds.has(crawl.id)) {
     await catalog.record({ kind: "release-crawl", crawl: crawl.id }, curator());
     // While it was held, it lent its text to no revisit.
     const jobs = await revisitJobsFor(carrel.index, { ...crawl, collection: target?.id ?? crawl.collection });
-    if (jobs.length > 0) await run(carrel, jobs, interruption());
+    if (jobs.length > 0) await runJobs(carrel, jobs, interruption());
   }
 }
 
@@ -124,18 +134,7 @@ async function refile(carrel: OpenCarrel, { id, source }: Crawl, collection: str
     const end = Date.now() + WORKER_PATIENCE_MS;
     while (!signal.aborted && Date.now() < end && !(await moved())) await sleep(1000);
   }
-  await run(carrel, [job], signal);
+  await runJobs(carrel, [job], signal);
   if (!(await moved()))
     throw new Error(`${id} is queued to be refiled. Run this command again to wait for it.`);
-}
-
-async function run(carrel: OpenCarrel, jobs: (Job & { key: string })[], signal: AbortSignal): Promise<void> {
-  const progress = new Progress();
-  const [givenUp] = await runToEnd(carrel, {
-    jobs,
-    keys: jobs.map(({ key }) => key),
-    progress,
-    signal,
-  }).finally(() => progress.stop());
-  if (givenUp) throw new Error(`The ${givenUp.job.kind} job was given up: ${givenUp.reason}`);
 }

@@ -206,6 +206,7 @@ function failure(key: string | null, error: string): Entry {
       provenance: null,
       thumbnail: null,
       receipt: null,
+      screening: null,
     },
   };
 }

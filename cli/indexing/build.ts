@@ -97,7 +97,7 @@ export async function buildInto(
   if (writer.misleading > 0)
     warnings.push(
       `the index is that of warcio.js, in which ${count(writer.misleading, "line")} would mislead ReplayWeb.page. ` +
-        "Carrel replays the file from an access copy. For other viewers, build it with --mend-index",
+        "Carrel is not misled. For other viewers, build it with --mend-index",
     );
   if (metadata.mainPageUrl && !mainPageDate)
     warnings.push(`the WARCs hold no capture of ${metadata.mainPageUrl}`);

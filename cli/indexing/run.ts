@@ -9,7 +9,7 @@ import type { LocalQueue } from "../../shared/jobs/local-queue.ts";
 import { readProgress } from "../../shared/jobs/progress.ts";
 import type { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
-import type { Progress } from "../progress.ts";
+import { Progress } from "../progress.ts";
 import { work } from "../worker.ts";
 
 /** As often as jobs report their progress. */
@@ -130,4 +130,20 @@ function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: num
     }
     return true;
   };
+}
+
+/** As `runToEnd`, for a curator's change, with a progress line of its own. A job that is given up is an error. */
+export async function runJobs(
+  carrel: OpenCarrel,
+  jobs: (Job & { key: string })[],
+  signal: AbortSignal,
+): Promise<void> {
+  const progress = new Progress();
+  const [givenUp] = await runToEnd(carrel, {
+    jobs,
+    keys: jobs.map(({ key }) => key),
+    progress,
+    signal,
+  }).finally(() => progress.stop());
+  if (givenUp) throw new Error(`The ${givenUp.job.kind} job was given up: ${givenUp.reason}`);
 }

@@ -4,26 +4,14 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { writePlayer, writeStatic } from "./browser.js";
 import { INSTALLED, SELF_CONTAINED } from "./options.js";
-import { bundle, copyFile, copyFolder, DIST, ROOT, write } from "./output.js";
+import { bundle, copyFile, copyFolder, DIST, write } from "./output.js";
 
 const { resolve } = createRequire(import.meta.url);
 
 const THREAD = { "extract-thread": "shared/ingest/extract-thread.ts" };
 const HASH_THREAD = { "hash-thread": "shared/fixity/hash-thread.ts" };
-
-async function copyPlayer(dist) {
-  const player = dirname(resolve("replaywebpage/index.html"));
-  for (const name of ["ui.js", "sw.js", "LICENSE"]) {
-    await copyFile(join(player, name), join(dist, "replaywebpage", name));
-  }
-}
-
-async function copyStatic(dist) {
-  for (const app of ["portal", "replay"]) {
-    await copyFolder(join(ROOT, "shared", app, "static"), join(dist, "static"));
-  }
-}
 
 /** PDF.js needs these to read Chinese, Japanese and Korean text whose font does not say what its codes mean. */
 function copyCharacterMaps(dist) {
@@ -37,10 +25,10 @@ const FUNCTIONS = {
     entries: { ...THREAD, worker: join(dirname(resolve("piscina")), "worker.js") },
     files: [copyCharacterMaps],
   },
-  portal: { files: [copyStatic] },
-  replay: { files: [copyStatic, copyPlayer] },
-  "staff-replay": { files: [copyStatic, copyPlayer] },
-  workroom: { files: [copyStatic] },
+  portal: { files: [writeStatic] },
+  replay: { files: [writeStatic, writePlayer] },
+  "staff-replay": { files: [writeStatic, writePlayer] },
+  workroom: { files: [writeStatic] },
 };
 
 /** A package has a dist/ of its own, so that `builtFile` works in it unchanged. */
@@ -65,7 +53,7 @@ export const TARGETS = {
   thread: () =>
     Promise.all([bundle({ ...THREAD, ...HASH_THREAD }, DIST, INSTALLED), copyCharacterMaps(DIST)]),
   cli: () => bundle({ carrel: "cli/main.ts" }, DIST, { ...INSTALLED, executable: true }),
-  static: () => Promise.all([copyStatic(DIST), copyPlayer(DIST)]),
+  static: () => Promise.all([writeStatic(DIST), writePlayer(DIST)]),
   functions: () => Promise.all(Object.entries(FUNCTIONS).map(packageFunction)),
   infra: () => bundle({ infra: "infra/index.ts", "cdk-app": "infra/app.ts" }, DIST, INSTALLED),
   types: () =>

@@ -1,11 +1,11 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { BadInputError } from "../errors.ts";
-import { parseTime } from "../formats/timestamp.ts";
+import { END_OF_TIME, parseTime } from "../formats/timestamp.ts";
 import { parseWebUrl } from "../formats/url-key.ts";
-import { capturesOf, findCapture } from "../portal/find-capture.ts";
+import { capturesOf, findCapture } from "../lookup/find-capture.ts";
 import { capturePath, rawPath, urlInPath } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
-import { asksForRaw, embeddedUrl, findRawCapture, rawCapturePath } from "./capture-address.ts";
+import { asksForRaw, embeddedUrl, rawCapturePath, wantedRaw } from "./capture-address.ts";
 import { openToOtherSites } from "./cors.ts";
 import {
   httpDate,
@@ -17,11 +17,10 @@ import {
   timeMapUrl,
   urlInLink,
 } from "./links.ts";
-import { noCaptures, Refusal, refuseIfIncomplete } from "./refusal.ts";
+import { noCaptures, notCaptured, Refusal, refuseIfIncomplete } from "./refusal.ts";
 
 const CAPTURE = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?\/(.+)/i;
 const HTTP_DATE = /^[A-Z][a-z]{2}, (\d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT)$/;
-const END_OF_TIME = "9999-12-31T23:59:59.000Z";
 const MOST_MEMENTOS = 100_000;
 
 /** The portal draws the page. This says which capture it is. */
@@ -50,8 +49,7 @@ export const mementoRoutes = new Hono<SiteEnv>()
     c.header("Vary", "accept-datetime");
     const timestamp = acceptedTime(c.req.header("Accept-Datetime"));
     const capture = await findCapture(holdings.index, scope, { url: originalIn(c, 1), timestamp });
-    if (!capture) await refuseIfIncomplete(holdings);
-    if (!capture) throw noCaptures();
+    if (!capture) return notCaptured(holdings);
     c.header("Link", linkHeader(portalUrl, capture));
     return c.redirect(portalUrl + capturePath({ url: capture.url, timestamp: capture.timestamp }));
   })
@@ -89,8 +87,12 @@ export const mementoRoutes = new Hono<SiteEnv>()
   .get(
     "/web/*",
     (c, next) => (asksForRaw(c) ? openToOtherSites(c, next) : mementoHeaders(c, next)),
-    async (c, next) =>
-      asksForRaw(c) ? c.redirect(c.var.replayUrl + rawCapturePath(await findRawCapture(c))) : next(),
+    async (c, next) => {
+      if (!asksForRaw(c)) return next();
+      const { holdings, scope, replayUrl } = c.var;
+      const capture = await findCapture(holdings.index, scope, wantedRaw(c));
+      return capture ? c.redirect(replayUrl + rawCapturePath(capture)) : notCaptured(holdings);
+    },
   );
 
 /** All that follows the route's own segments, query string included. */

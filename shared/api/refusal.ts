@@ -36,6 +36,11 @@ export async function refuseIfIncomplete(holdings: Holdings): Promise<void> {
     throw new NotYet("The index is being rebuilt. Try again later.", 300);
 }
 
+export async function notCaptured(holdings: Holdings): Promise<never> {
+  await refuseIfIncomplete(holdings);
+  throw noCaptures();
+}
+
 export async function notIndexed(holdings: Holdings): Promise<never> {
   await refuseIfIncomplete(holdings);
   throw nothingHere();

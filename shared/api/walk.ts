@@ -1,4 +1,5 @@
 import type { Scope } from "../access/scope.ts";
+import { clipped } from "../formats/url-key.ts";
 import type { Capture } from "../search/documents.ts";
 import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
 
@@ -9,7 +10,7 @@ export type Position = Pick<Capture, "key" | "timestamp" | "id">;
 export async function* capturesAfter(
   index: SearchIndex,
   scope: Scope,
-  query: CaptureQuery,
+  query: CaptureQuery & Required<Pick<CaptureQuery, "ranges">>,
   after?: Position,
 ): AsyncGenerator<Capture> {
   if (!after) return yield* index.captures(scope, query);
@@ -17,14 +18,11 @@ export async function* capturesAfter(
   const { reverse } = query;
   // A space sorts before any character of a key.
   const nextKey = `${key} `;
-  const within = (from: string, to: string) =>
-    query.ranges
-      .map((range) => ({ from: range.from > from ? range.from : from, to: range.to < to ? range.to : to }))
-      .filter((range) => range.from < range.to);
+  const within = (from: string, to?: string) => clipped(query.ranges, from, to);
 
   const sameKey = { ranges: within(key, nextKey), [reverse ? "to" : "from"]: timestamp };
   for await (const capture of index.captures(scope, { ...query, ...sameKey, limit: undefined })) {
     if (capture.timestamp !== timestamp || (reverse ? capture.id < id : capture.id > id)) yield capture;
   }
-  yield* index.captures(scope, { ...query, ranges: reverse ? within("", key) : within(nextKey, "\x7f") });
+  yield* index.captures(scope, { ...query, ranges: reverse ? within("", key) : within(nextKey) });
 }

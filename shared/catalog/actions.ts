@@ -19,6 +19,8 @@ export interface CollectionFields {
   readers?: string;
   /** Crawls that arrive are held until a curator releases them. */
   holdNew?: boolean;
+  /** Readers may download whole files, once those have been read for credentials. */
+  downloads?: boolean;
   /** A curator has removed it, and said nothing of it since. */
   removed?: boolean;
 }
@@ -29,6 +31,8 @@ export interface CrawlFields {
   note?: string;
   /** A picture kept in the catalog, or the URL of a page or image in the crawl. */
   thumbnail?: { picture: string } | { url: string } | null;
+  /** The fingerprint of the file that readers may download although it may carry credentials. */
+  confirmedDownload?: string | null;
 }
 
 /** Stands among a crawl's holders for `holdNew`. No collection has this id. */

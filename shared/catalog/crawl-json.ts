@@ -32,6 +32,7 @@ export function crawlJson(crawl: Crawl) {
     provenance: provenance ?? null,
     thumbnail: crawl.thumbnail ?? null,
     receipt: crawl.receipt ?? null,
+    screening: crawl.screening ?? null,
   };
 }
 

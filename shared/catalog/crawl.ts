@@ -66,7 +66,8 @@ export interface Receipt {
   /** Ingest reads only some records, so `withCredentials` is a floor. */
   records: { read: number; withCredentials: number };
   attachments: Attachment[];
-  replay: { possible: boolean; reason?: string };
+  /** `possible`: all of it replays from the file itself. `copied`: the WARCs that replay from the access copy. */
+  replay: { possible: boolean; reason?: string; copied?: string[] };
 }
 
 /** All that ingest counts. */
@@ -104,6 +105,14 @@ export interface Thumbnail {
   page: string;
 }
 
+/** What was found by reading every record of a file for credentials. */
+export interface Screening {
+  records: number;
+  withCredentials: number;
+  /** Stretches of the file that could not be read, and so may hold some too. */
+  unreadable: number;
+}
+
 /** One archive file. Only jobs of the group of `source.key` write it. */
 export interface Crawl {
   id: string;
@@ -133,6 +142,8 @@ export interface Crawl {
   provenance?: Provenance;
   receipt?: Receipt;
   thumbnail?: Thumbnail;
+  /** Of this revision, once every record has been read for credentials. */
+  screening?: Screening;
   warnings: Warning[];
   /** Of this revision, once the hash job has run. */
   sha256?: string;
@@ -140,10 +151,10 @@ export interface Crawl {
   /** A curator has taken it out of the holdings. `fileKept`: its file was still in the archive then. */
   removed?: { at: string; fileKept: boolean };
   /**
-   * Never stored: the index sets it for a reader from whom some of the crawl is withdrawn. `copy` names the
-   * access copy without that part, and is absent until the crawl's whole capture list has been checked.
+   * Never stored: the index sets it for a reader from whom some of the crawl is withdrawn. It is "perhaps" until
+   * the crawl's whole capture list has been checked against the rules.
    */
-  withheld?: { copy?: string };
+  withheld?: "in part" | "perhaps";
   /** Why it failed. The sweep tries again after a `passing` fault. */
   error?: { message: string; passing: boolean };
 }

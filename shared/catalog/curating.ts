@@ -23,6 +23,15 @@ export async function pinCapture(holdings: Holdings, crawl: Crawl, given: string
   );
 }
 
+/** A curator's word that a file which was held back may be downloaded. It covers only the bytes that were read. */
+export function confirmDownload(crawl: Crawl): string {
+  if (!crawl.screening)
+    throw new UsageError(
+      `${crawl.source.key} has not been read for credentials yet. That is done once its collection allows downloads`,
+    );
+  return crawl.fingerprint;
+}
+
 /** A collection's thumbnail, taken from one of its crawls. */
 export async function pinCrawl({ catalog }: Holdings, collection: string, crawl: Crawl) {
   if (crawl.collection !== collection)

@@ -1,5 +1,3 @@
-import { EVERYTHING, type Scope } from "../access/scope.ts";
-import { restricted } from "../access/withdrawn.ts";
 import type { Carrel } from "../carrel.ts";
 import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { BadInputError, ObjectChangedError } from "../errors.ts";
@@ -8,15 +6,14 @@ import { contentOf, STORED } from "../formats/zip/member.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
 import { SpillLostError } from "../ingest/spill.ts";
 import { survey } from "../ingest/survey.ts";
-import { Work } from "../ingest/work.ts";
+import { Work, warcPath } from "../ingest/work.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import type { WarcInput } from "../packaging/add-warc.ts";
 import type { Metadata } from "../packaging/datapackage.ts";
 import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
 import { UploadLostError } from "../storage/object-store.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
-import { copyKeys, needsCopy, type Variant, WHOLE } from "./copy.ts";
-import { filterOf } from "./filter.ts";
+import { copyKeys, needsCopy } from "./copy.ts";
 
 /** A killed job loses no more work than this. */
 const CHECKPOINT_MS = 60_000;
@@ -31,11 +28,9 @@ interface CopyCursor {
 /** Makes the access copy of the crawl at a key, if it needs one and has none. */
 export async function copyCrawl(carrel: Carrel, job: JobOf<"copy">, turn: Turn): Promise<Verdict> {
   const crawl = await carrel.catalog.crawlAt(job.key);
-  if (!crawl) return "done";
+  if (!crawl || !needsCopy(crawl)) return "done";
   try {
-    if (job.filtered) return await makeFilteredCopy(carrel, crawl, turn);
-    if (!needsCopy(crawl)) return "done";
-    const verdict = await makeCopy(carrel, crawl, WHOLE, turn);
+    const verdict = await makeCopy(carrel, crawl, turn);
     // Some pictures can be read only out of the copy.
     if (verdict === "done" && !crawl.thumbnail && (await carrel.derived.head(copyKeys(crawl).file)))
       await carrel.queue.send([{ kind: "thumbnail", key: job.key }]);
@@ -46,25 +41,10 @@ export async function copyCrawl(carrel: Carrel, job: JobOf<"copy">, turn: Turn):
   }
 }
 
-/** Makes the copy that the rules now call for, whatever they were when the job was queued. */
-async function makeFilteredCopy(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<Verdict> {
-  const { catalog, derived, index } = carrel;
-  const curation = await catalog.curation();
-  const ledThrough = await index.ledThrough(restricted(curation, EVERYTHING).withdrawn);
-  const scope: Scope = restricted(curation, EVERYTHING, ledThrough);
-  const shown = await index.crawl(scope, crawl.id);
-  const key = shown?.withheld?.copy;
-  if (!key || shown.revision !== crawl.revision) return "done";
-  const { file, used } = copyKeys(crawl, { key });
-  await derived.put(used, new Date().toISOString());
-  if (await derived.head(file)) return "done";
-  return makeCopy(carrel, crawl, { key, keep: await filterOf(index, scope, crawl) }, turn);
-}
-
 /** Takes one turn at a copy. It ends with the file, or with the reason why there can be none. */
-export async function makeCopy(carrel: Carrel, crawl: Crawl, variant: Variant, turn: Turn): Promise<Verdict> {
+async function makeCopy(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<Verdict> {
   const { derived } = carrel;
-  const keys = copyKeys(crawl, variant);
+  const keys = copyKeys(crawl);
   const save = (cursor: CopyCursor) => derived.put(`${keys.work}cursor.json`, JSON.stringify(cursor));
   const saved = await derived.get(`${keys.work}cursor.json`);
   let cursor: CopyCursor | undefined = saved && JSON.parse(saved.toString());
@@ -77,7 +57,7 @@ export async function makeCopy(carrel: Carrel, crawl: Crawl, variant: Variant, t
         await save(cursor);
       }
       let checkpoint = Date.now() + CHECKPOINT_MS;
-      for await (const flush of copySteps(carrel, crawl, variant, cursor)) {
+      for await (const flush of copySteps(carrel, crawl, cursor)) {
         if (Date.now() < Math.min(turn.deadline, checkpoint)) continue;
         await flush();
         await save(cursor);
@@ -96,29 +76,32 @@ export async function makeCopy(carrel: Carrel, crawl: Crawl, variant: Variant, t
 }
 
 /** Wherever the job may stop, yields what makes its cursor true. */
-async function* copySteps(carrel: Carrel, crawl: Crawl, variant: Variant, cursor: CopyCursor) {
-  const folder = copyKeys(crawl, variant).work;
+async function* copySteps(carrel: Carrel, crawl: Crawl, cursor: CopyCursor) {
+  const folder = copyKeys(crawl).work;
   // The crawl's own work folder is cleared by jobs that run between this one's turns.
   const work = Object.assign(new Work(carrel, crawl, cursor.survey), { folder });
   for await (const _ of survey(work)) yield async () => {};
 
-  const inputs = cursor.survey.warcs.map(
-    (warc): WarcInput => ({
-      name: baseName(warc.name),
-      size: warc.size,
-      seekable: warc.method === STORED,
-      rewrite: true,
-      open: async (start) => contentOf(await work.zipOf(work.packageAt(warc.package)), warc, { start }),
-    }),
-  );
+  const { packages, warcs } = cursor.survey;
+  const copied = new Set(crawl.receipt?.replay.copied);
+  const inputs = warcs
+    .filter((warc) => copied.has(warcPath(packages, warc)))
+    .map(
+      (warc): WarcInput => ({
+        name: baseName(warc.name),
+        size: warc.size,
+        seekable: warc.method === STORED,
+        rewrite: true,
+        open: async (start) => contentOf(await work.zipOf(work.packageAt(warc.package)), warc, { start }),
+      }),
+    );
   const scratch = { store: carrel.derived, prefix: folder };
   const upload = await ResumableUpload.open(carrel.derived, cursor.upload, scratch);
   const sink = (bytes: Buffer) => upload.write(bytes);
-  const metadata = labelOf(crawl, variant);
+  const metadata = labelOf(crawl);
   const packing = {
     inputs,
     metadata,
-    keep: variant.keep,
     sink,
     work: scratch,
     resumable: true,
@@ -130,14 +113,12 @@ async function* copySteps(carrel: Carrel, crawl: Crawl, variant: Variant, cursor
   await upload.finish();
 }
 
-/** It repeats nothing from the original's manifest: neither its signature, nor words that may be withdrawn. */
-function labelOf(crawl: Crawl, { keep }: Variant): Metadata {
+function labelOf(crawl: Crawl): Metadata {
   const file = fileNameOf(crawl);
   return {
     title: `Access copy of ${file}`,
     description:
-      `Made for replay${keep ? ", without material that has been withdrawn" : ""}. ` +
-      "It is not the preserved original, and no signature of the original covers it.",
-    extra: { accessCopy: { file, crawl: crawl.id, revision: crawl.revision, filtered: keep !== undefined } },
+      "Made for replay. It is not the preserved original, and no signature of the original covers it.",
+    extra: { accessCopy: { file, crawl: crawl.id, revision: crawl.revision } },
   };
 }

@@ -2,21 +2,21 @@ import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import type { Job } from "../jobs/job.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { COPIES, copyKeys, needsCopy, WHOLE } from "./copy.ts";
+import { ACCESS_COPY, COPIES, copyKeys, needsCopy } from "./copy.ts";
 
-/** A copy without withdrawn captures that nobody has replayed for this long is deleted. */
+/** The copy of a large payload is deleted this long after it was asked for. */
 const UNUSED_MS = 30 * 24 * 3600_000;
 
 /** Cues the copies that are lacking, and deletes those that are unused, or of files that were replaced or are gone. */
 export async function sweepCopies({ catalog, derived, index, queue }: Carrel): Promise<void> {
   const present = new Set<string>();
   const unclaimed = new Set<string>();
-  const filtered = new Set<string>();
+  const others = new Set<string>();
   for await (const { key } of derived.list(COPIES)) {
     present.add(key);
-    const [, owner, variant] = /^([0-9a-f]+\/[0-9a-f]+)\/(\w+)\./.exec(key.slice(COPIES.length)) ?? [];
+    const [, owner, name] = /^([0-9a-f]+\/[0-9a-f]+)\/(\w+)\./.exec(key.slice(COPIES.length)) ?? [];
     if (owner) unclaimed.add(owner);
-    if (owner && variant !== WHOLE.key) filtered.add(`${owner}/${variant}`);
+    if (owner && name !== ACCESS_COPY) others.add(`${owner}/${name}`);
   }
   const cues: Job[] = [];
   for await (const crawl of index.eachCrawl(EVERYTHING)) {
@@ -33,13 +33,15 @@ export async function sweepCopies({ catalog, derived, index, queue }: Carrel): P
     if (!crawl || crawl.revision !== revision || crawl.status === "missing")
       await derived.deleteAll(`${COPIES}${owner}/`);
   }
-  for (const name of filtered) await deleteIfUnused(derived, name);
+  for (const name of others) await deleteIfUnused(derived, name);
 }
 
+/** Whatever is neither an access copy nor a payload's has no use. */
 async function deleteIfUnused(derived: ObjectStore, name: string): Promise<void> {
   const [id = "", revision = "", key = ""] = name.split("/");
-  const { file, used } = copyKeys({ id, revision }, { key });
-  if (Date.now() - Date.parse((await derived.get(used))?.toString() ?? "") < UNUSED_MS) return;
+  const { file, used } = copyKeys({ id, revision }, key);
+  const asked = key.startsWith("payload") ? await derived.get(used) : undefined;
+  if (Date.now() - Date.parse(asked?.toString() ?? "") < UNUSED_MS) return;
   await derived.parts.abortAll(file);
   await derived.deleteAll(`${COPIES}${name}.`);
 }

@@ -3,6 +3,7 @@ import { messageOf } from "../errors.ts";
 import { type OpenCarrel, openCarrel } from "../open.ts";
 import { checkCors } from "./cors.ts";
 import { examine, type Finding, fault } from "./finding.ts";
+import { checkGrants } from "./grants.ts";
 import { checkArchive, checkCatalog, checkDisks, checkIndex, checkQueue } from "./holdings.ts";
 import { checkPortal, checkReplay, LOCAL_SITES } from "./sites.ts";
 
@@ -34,6 +35,7 @@ export async function diagnose({ home, stack }: { home: string; stack?: string }
       examine("archive", REACH_STORE, () => checkArchive(carrel)),
       examine("archive CORS", REACH_STORE, () => checkCors(carrel.archive, origin)),
       examine("state CORS", REACH_STORE, () => checkCors(carrel.derived, origin)),
+      examine("grants", REACH_STORE, () => checkGrants(carrel.archive)),
       ...(await bucketChecks(deployed?.seams ?? parseSeams(process.env, "The environment"), Boolean(stack))),
       examine("index", "Do as the message says, or check that the server runs and lets you in.", () =>
         checkIndex(carrel),

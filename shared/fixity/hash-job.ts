@@ -31,7 +31,8 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
     if (outcome === "more") return "more";
     events = await eventsOf(carrel.catalog, crawl);
   }
-  if (changedInPlace(crawl, events)) {
+  const hasChanged = changedInPlace(crawl, events);
+  if (hasChanged) {
     await carrel.derived.deleteAll(`${COPIES}${crawl.id}/`);
     if (needsCopy(crawl)) await carrel.queue.send([{ kind: "copy", key: job.key }]);
   }
@@ -40,7 +41,7 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
   const fixity = fixityOf(events);
   // With part of the history lost, the record may be all that still knows the baseline.
   if (fixity && lacksHistory(events)) fixity.baseline = crawl.fixity?.baseline;
-  const current = { ...crawl, sha256, fixity };
+  const current = { ...crawl, sha256, fixity, screening: hasChanged ? undefined : crawl.screening };
   const [was, is] = [crawl, current].map(({ fixity }) => fixity?.baseline?.sha256);
   const indexed = lastReading(events.filter(({ by }) => by === "ingest"))?.sha256;
   // Bytes that changed under the same size and time gave ingest no cue. Once accepted, they are what the index must show.

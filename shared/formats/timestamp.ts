@@ -17,6 +17,7 @@ export interface ParsedTime {
 }
 
 export const UNKNOWN_TIME = "1970-01-01T00:00:00.000Z";
+export const END_OF_TIME = "9999-12-31T23:59:59.000Z";
 
 /** Reads CDX digits and ISO 8601. A time with no zone is UTC, as in every web archive format. */
 export function parseTime(written: string): ParsedTime {
@@ -38,6 +39,10 @@ export function parseTime(written: string): ParsedTime {
   return timestamp.length === UNKNOWN_TIME.length
     ? { timestamp, valid: true }
     : { timestamp: UNKNOWN_TIME, valid: false };
+}
+
+export function shifted(timestamp: string, milliseconds: number): string {
+  return new Date(Math.min(Date.parse(timestamp) + milliseconds, Date.parse(END_OF_TIME))).toISOString();
 }
 
 /** 14 digits, or 17 where the time has milliseconds. */

@@ -38,7 +38,6 @@ export interface KeyRange {
 
 /** The keys that a lookup covers, in key order. */
 export function keyRanges(url: string, match: UrlMatch): KeyRange[] {
-  const startingWith = (from: string) => ({ from, to: `${from}\x7f` });
   const key = urlKey(url);
   const parsed = parseWebUrl(url.trim());
   if (match === "prefix") {
@@ -46,14 +45,46 @@ export function keyRanges(url: string, match: UrlMatch): KeyRange[] {
     const folder = parsed && !parsed.search && parsed.pathname.endsWith("/") && !key.endsWith("/");
     return folder ? [onlyKey(key), startingWith(`${key}/`), startingWith(`${key}?`)] : [startingWith(key)];
   }
-  if (match === "exact" || !parsed) return [onlyKey(key)];
+  if (match === "exact" || !parsed) return keysOf(url).map(onlyKey);
   const host = hostKey(parsed);
   if (match === "host" || parsed.port) return [startingWith(`${host})`)];
   return [")", ",", ":"].map((next) => startingWith(host + next));
 }
 
+/** The keys of one URL, in order. Browsers escape `|` and `^` where crawlers do not, and a key keeps the difference. */
+export function keysOf(url: string): string[] {
+  const spellings = [
+    url,
+    url.replace(/%7c|%5e/gi, decodeURIComponent),
+    url.replace(/[|^]/g, encodeURIComponent),
+  ];
+  return [...new Set([...new Set(spellings)].map((one) => urlKey(one)))].sort();
+}
+
+/** A fragment such as `#/news` or `#!news`, by which a page's scripts draw another page. Empty if there is none. */
+export function routeOf(url: string): string {
+  const fragment = fragmentOf(url);
+  return /^#[/!]./.test(fragment) ? fragment : "";
+}
+
+/** With its `#`, and spelt as a browser does. Empty if there is none. */
+export function fragmentOf(url: string): string {
+  return url.includes("#") ? (URL.parse(url)?.hash ?? "") : "";
+}
+
 export function onlyKey(key: string): KeyRange {
   return { from: key, to: `${key} ` };
+}
+
+/** The parts of these ranges that lie within another. */
+export function clipped(ranges: readonly KeyRange[], from: string, to = "\x7f"): KeyRange[] {
+  return ranges
+    .map((range) => ({ from: range.from > from ? range.from : from, to: range.to < to ? range.to : to }))
+    .filter((range) => range.from < range.to);
+}
+
+export function startingWith(from: string): KeyRange {
+  return { from, to: `${from}\x7f` };
 }
 
 /** An http(s) URL, with or without its scheme. */

@@ -1,8 +1,9 @@
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
+import { withoutPasswords } from "../formats/warc/record.ts";
 import { hashOf } from "../ids.ts";
 import type { Capture } from "../search/documents.ts";
-import { isAttachment, type PageTask, type Sighting, type Wanted } from "./plan.ts";
+import { isAttachment, type Location, type PageTask, type Sighting, type Wanted } from "./plan.ts";
 import { isScanned } from "./scan.ts";
 import { count } from "./tally.ts";
 import type { Work } from "./work.ts";
@@ -15,15 +16,17 @@ export interface Found {
   package: number;
   /** In milliseconds. */
   time: number;
+  /** A crawler's note that its index does not list. Its text is wanted, but it is no capture. */
+  unlisted?: true;
   wanted?: Wanted;
   lack?: PageTask["lack"];
 }
 
 /**
- * Makes the captures of one URL from its CDX lines and scanned records, indexes and counts them, and gives
- * them in time order. A scanned record stands in for the line that names it, wherever that line pointed.
+ * Makes the captures of one URL from its CDX lines and scanned records, counts them, and gives them in time
+ * order. A scanned record stands in for the line that names it, wherever that line pointed.
  */
-export async function capturesOf(work: Work, bucket: number, sightings: Sighting[]): Promise<Found[]> {
+export function capturesOf(work: Work, bucket: number, sightings: Sighting[]): Found[] {
   const { tally } = work.cursor;
   // Ids rise with the buckets, so that a batch touches few pages of the engine's indexes on them.
   const idOf = (mark?: string | number) =>
@@ -46,20 +49,14 @@ export async function capturesOf(work: Work, bucket: number, sightings: Sighting
   for (const [id, line] of lines) {
     const trusted = line.warc !== undefined && !isScanned(work, work.warcAt(line.warc));
     const record = trusted ? line : takeRecord(scanned, line);
-    if (record && (record.warc !== line.warc || record.offset !== line.offset))
-      work.cannotReplay("The index points to the wrong places.");
-    found.push(await add(work, foundOf(work, id, line, record), line));
+    found.push(counted(work, foundOf(work, id, line, record), line));
   }
   for (const record of [...scanned.values()].flat()) {
     const id = idOf(record.scanned?.number);
     const unindexed = foundOf(work, id, record, record);
-    // A crawler's own notes are captures only if its index says so, but their text is still wanted.
     const isNote = record.url.startsWith("urn:");
-    if (!isNote) {
-      tally.cdx.scanned++;
-      work.cannotReplay("The index leaves out some of the records.");
-    }
-    found.push(isNote ? unindexed : await add(work, unindexed, record));
+    if (!isNote) tally.cdx.scanned++;
+    found.push(isNote ? { ...unindexed, unlisted: true } : counted(work, unindexed, record));
   }
   return found.sort((a, b) => a.time - b.time);
 }
@@ -90,16 +87,16 @@ function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Fou
   const { warc, offset, length, scanned } = record ?? {};
   const location =
     warc !== undefined && offset !== undefined && length ? { warc, offset, length } : undefined;
+  // A WACZ that had to be unpacked lies nowhere in the file.
+  const inPlace = location && !within.workFile ? placeOf(work, location) : undefined;
+  if (warc !== undefined && !inPlace) work.warcAt(warc).copied = true;
+  const requestBody = method && line.requestBody && withoutPasswords(line.requestBody);
   const capture: Capture = {
-    key: urlKey(url, line),
-    ...{ id, crawl, revision, collection, url, timestamp, status, mime, digest, method },
+    key: urlKey(url, { method, requestBody }),
+    ...{ id, crawl, revision, collection, url, timestamp, status, mime, digest, method, requestBody },
     dateAsWritten: valid ? undefined : line.time,
     package: within.path[0],
-    // `package` cannot say the way to a WARC that lies deeper, or in a WACZ that had to be unpacked.
-    record:
-      location && within.path.length < 2 && !within.workFile
-        ? { warc: work.warcAt(location.warc).name, offset: location.offset, length: location.length }
-        : undefined,
+    record: inPlace,
     recordLost: record ? undefined : true,
     attachedTo: isAttachment(url, within) ? within.mainPage : undefined,
   };
@@ -112,7 +109,12 @@ function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Fou
   };
 }
 
-async function add(work: Work, found: Found, { warc, offset, filename }: Sighting): Promise<Found> {
+function placeOf(work: Work, { warc: number, offset, length }: Location): Capture["record"] {
+  const warc = work.warcAt(number);
+  return { warc: warc.name, offset, length, start: work.packageAt(warc.package).start + warc.start + offset };
+}
+
+function counted(work: Work, found: Found, { warc, offset, filename }: Sighting): Found {
   const { cursor } = work;
   const { url, timestamp, mime, status, dateAsWritten, attachedTo } = found.capture;
   const warn = (code: string, cause: string) =>
@@ -137,6 +139,5 @@ async function add(work: Work, found: Found, { warc, offset, filename }: Sightin
   if (attachedTo && cursor.attachments.length < ATTACHMENTS_KEPT) {
     cursor.attachments.push({ url, timestamp, mime, page: attachedTo });
   }
-  await work.writer.addCapture(found.capture);
   return found;
 }

@@ -2,14 +2,17 @@ import { EVERYTHING } from "../access/scope.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED, type Crawl, type Receipt } from "../catalog/crawl.ts";
 import { needsCopy } from "../copies/copy.ts";
+import { needsScreening } from "../downloads/offer.ts";
+import { STORED } from "../formats/zip/member.ts";
 import { originOf } from "../importers/origin.ts";
 import type { Job } from "../jobs/job.ts";
 import { workFolder } from "../jobs/progress.ts";
-import type { Cursor, RevisitFindings } from "./cursor.ts";
+import type { Cursor, RevisitFindings, Warc } from "./cursor.ts";
 import { revisitJobsFor } from "./dependents.ts";
 import { findRequired, REVISIT_WARNINGS } from "./revisits.ts";
 import { addTally, emptyTally } from "./tally.ts";
 import { warningsIn } from "./warnings.ts";
+import { warcPath } from "./work.ts";
 
 /** What a crawl's record holds of a file that has not been read. */
 export const UNREAD = {
@@ -22,6 +25,7 @@ export const UNREAD = {
   revisitTally: undefined,
   receipt: undefined,
   thumbnail: undefined,
+  screening: undefined,
   warnings: [],
   error: undefined,
 } satisfies Partial<Crawl>;
@@ -50,7 +54,6 @@ export async function commit(carrel: Carrel, crawl: Crawl, cursor: Cursor): Prom
 /** The crawl's record once its file has been read, but for its revisits. */
 export function recordOfReading(crawl: Crawl, cursor: Cursor, origin = crawl.provenance?.origin): Crawl {
   const { pages, captures, ...counts } = cursor.tally;
-  const replay = { possible: !cursor.noReplay, reason: cursor.noReplay };
   return {
     ...crawl,
     ...UNREAD,
@@ -60,8 +63,21 @@ export function recordOfReading(crawl: Crawl, cursor: Cursor, origin = crawl.pro
     span: cursor.span,
     packages: cursor.packages.flatMap(({ path }) => (path.length === 1 ? path : [])),
     provenance: { ...cursor.provenance, origin },
-    receipt: { ...counts, attachments: cursor.attachments, replay },
+    receipt: { ...counts, attachments: cursor.attachments, replay: replayOf(cursor) },
     warnings: warningsIn(cursor.log),
+  };
+}
+
+function replayOf({ warcs, packages }: Cursor): Receipt["replay"] {
+  if (warcs.length === 0) return { possible: false, reason: "The package holds no WARC." };
+  const copied = warcs.filter((warc) => warc.copied);
+  if (copied.length === 0) return { possible: true };
+  const isDeflated = (warc: Warc) => warc.method !== STORED || packages[warc.package]?.workFile;
+  const cause = copied.some(isDeflated) ? "Its WARCs are deflated in the ZIP" : "Records share a gzip member";
+  return {
+    possible: false,
+    reason: `${cause}, so they cannot be read by offset.`,
+    copied: copied.map((warc) => warcPath(packages, warc)),
   };
 }
 
@@ -78,11 +94,12 @@ export async function withdraw(
 
 /** The jobs that follow are queued first: if this is killed after the record is saved, no retry would queue them. */
 async function finish(carrel: Carrel, crawl: Crawl): Promise<void> {
-  const { index, queue, derived } = carrel;
+  const { catalog, index, queue, derived } = carrel;
   const jobs: Job[] =
     crawl.status === "missing" || crawl.sha256 ? [] : [{ kind: "hash", key: crawl.source.key }];
   if (crawl.status === "indexed") jobs.unshift({ kind: "thumbnail", key: crawl.source.key });
   if (needsCopy(crawl)) jobs.unshift({ kind: "copy", key: crawl.source.key });
+  if (needsScreening(await catalog.curation(), crawl)) jobs.push({ kind: "screen", key: crawl.source.key });
   jobs.push(...(await revisitJobsFor(index, crawl)));
   if (jobs.length > 0) await queue.send(jobs);
   await save(carrel, crawl);

@@ -50,6 +50,8 @@ export interface Warc extends Member {
   indexed?: boolean;
   /** Whether it must be read from end to end although one does. */
   scan?: boolean;
+  /** Whether some capture in it cannot be read by offset, and so needs the access copy. */
+  copied?: boolean;
 }
 
 /** All that an ingest has done so far. Plain JSON, and true wherever a phase yields. */
@@ -69,8 +71,6 @@ export interface Cursor {
   log: WarningLog;
   attachments: Attachment[];
   span?: { from: string; to: string };
-  /** Why the original cannot be handed to the browser as it is. */
-  noReplay?: string;
   hasRevisits?: boolean;
   /** Whether a page has the text or title of the one that it redirects to. */
   hasRedirectedPages?: boolean;

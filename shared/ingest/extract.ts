@@ -118,9 +118,7 @@ async function record(
     work.warn(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
   };
   for (const [i, { url, location }] of wantedBy(task).entries()) {
-    const { problem, credentials, fault, bareLineFeeds } = readings[i] ?? {};
-    if (bareLineFeeds)
-      work.cannotReplay("Some of its headers end in bare line feeds, which a browser cannot read.");
+    const { problem, credentials, fault } = readings[i] ?? {};
     if (fault && task.own && i === 0) {
       count(tally.pdfs, fault);
       if (fault !== "scanned") warn(`${fault}-pdf`, `the PDF at ${url} is ${fault}`, location);

@@ -19,7 +19,7 @@ export async function* join(work: Work): Steps {
       if (!groups.get(item.about)?.push(item)) groups.set(item.about, [item]);
     }
     for (const group of groups.values()) {
-      const found = await capturesOf(
+      const found = capturesOf(
         work,
         bucket,
         group.flatMap((item) => ("sighting" in item ? [item.sighting] : [])),
@@ -29,6 +29,8 @@ export async function* join(work: Work): Steps {
         await work.tasks.add(place(task) ?? bucket, task);
         if (++tasks === MANY_TASKS) startThreads(work.carrel.settings.documentSeconds);
       }
+      // After the tasks, which settle the key of a POST that is a page.
+      for (const { capture, unlisted } of found) if (!unlisted) await work.writer.addCapture(capture);
     }
     at.item = bucket + 1;
     yield at.item / BUCKETS;

@@ -134,7 +134,6 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       const cause = `the line misdescribes ${line.url}, so its WARC was read through`;
       if (!work.warcAt(warc).scan) work.warn("bad-index-line", cause, within, member.name, offset);
       Object.assign(work.warcAt(warc), { indexed: true, scan: true });
-      work.cannotReplay("Some lines of its index would lead a browser to the wrong record.");
       return true;
     }
     if (warc === undefined) {
@@ -146,10 +145,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       }
     } else {
       work.warcAt(warc).indexed = true;
-      if (line.offset === undefined || !line.length) {
-        work.warcAt(warc).scan = true;
-        work.cannotReplay("The index does not say where its records start and end.");
-      }
+      if (line.offset === undefined || !line.length) work.warcAt(warc).scan = true;
     }
     const about = aboutOf(line, within);
     await work.entries.add(bucketOf(about), { about, sighting: { package: number, warc, ...line } });

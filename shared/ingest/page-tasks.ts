@@ -1,7 +1,9 @@
+import { askedKey } from "../access/withdrawn.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { UNKNOWN_TIME } from "../formats/timestamp.ts";
-import { urlKey } from "../formats/url-key.ts";
+import { routeOf, urlKey } from "../formats/url-key.ts";
 import { hashOf } from "../ids.ts";
+import { routeId } from "../search/documents.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { withNewLines } from "../text/spaces.ts";
 import type { Found } from "./captures.ts";
@@ -13,7 +15,7 @@ import { count, countOutcome } from "./tally.ts";
 import type { Work } from "./work.ts";
 
 type Listed = Extract<PlanEntry, { listed: unknown }>;
-/** By capture or, for a listed page that has none, by time and URL. */
+/** By capture. A further route of a capture goes by its id, and a listed page that has no capture by time and URL. */
 type Tasks = Map<Found | string, PageTask>;
 
 /** Decides which captures of one URL are pages, and which entries and other records belong to each. */
@@ -56,28 +58,38 @@ function isWorthALook({ capture, wanted }: Found): boolean {
 
 function addListed(work: Work, tasks: Tasks, nearest: Nearest, entries: Listed[]): void {
   const timeOf = ({ listed }: Listed) => (listed.timestamp ? Date.parse(listed.timestamp) : undefined);
-  const routes = new Map<{ text: string }, string[]>();
+  const repeats = new Map<{ text: string }, string[]>();
   // Entries with no time take the captures that are left.
   const order = (entry: Listed) => timeOf(entry) ?? Number.MAX_SAFE_INTEGER;
   for (const entry of entries.sort((a, b) => order(a) - order(b))) {
     const { url, timestamp, title = "", text = "" } = entry.listed;
     const match = nearest.pick({ kind: "entry", url, time: timeOf(entry), package: entry.package });
-    const slot = match ?? `${timestamp} ${url}`;
+    // A page that answers a POST is asked for by its URL alone, from search and from citations.
+    if (match?.capture.method) match.capture.key = askedKey(match.capture.url);
+    const route = routeOf(url);
+    const first = match && tasks.get(match);
+    const id = first && route && routeOf(first.captured.url) !== route && routeId(first.captured.id, route);
+    const slot = id || (match ?? `${timestamp} ${url}`);
     const earlier = tasks.get(slot)?.listed;
     if (earlier) {
-      // The routes of a page that scripts draw share a capture, but not their text.
+      // Scripts may have drawn other text each time.
       count(work.cursor.tally.listed.leftOut, "repeated-entry");
       earlier.title ||= title;
       const words = title === earlier.title ? text : `${title}\n${text}`;
-      if (text && !routes.get(earlier)?.push(words)) routes.set(earlier, [words]);
+      if (text && !repeats.get(earlier)?.push(words)) repeats.set(earlier, [words]);
     } else {
-      tasks.set(slot, {
-        listed: { title, text },
-        ...(match ? taskOf(work, match) : uncaptured(work, entry)),
-      });
+      const task = match ? taskOf(work, match) : uncaptured(work, entry);
+      if (match && route) task.captured = asRoute(task.captured, route, id || match.capture.id);
+      tasks.set(slot, { listed: { title, text }, ...task });
     }
   }
-  for (const [first, others] of routes) first.text = withNewLines(first.text, others.join("\n"));
+  for (const [first, others] of repeats) first.text = withNewLines(first.text, others.join("\n"));
+}
+
+/** The routes that a page's scripts draw share its capture. Each is a page, and a search result, of its own. */
+function asRoute(captured: PageTask["captured"], route: string, id: string): PageTask["captured"] {
+  const url = captured.url.replace(/#.*/s, "") + route;
+  return { ...captured, id, url, key: `${captured.key}#${hashOf([route], 16)}` };
 }
 
 /** Gives each page its rendered-text record and its snapshot. */
@@ -107,7 +119,7 @@ function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: Found[
 }
 
 function taskOf(work: Work, { capture, wanted, lack, package: number }: Found): PageTask {
-  const { mime, digest, method, record, attachedTo, ...captured } = capture;
+  const { mime, digest, method, requestBody, record, attachedTo, ...captured } = capture;
   // A listed page may be a video, which is not worth fetching.
   const own = pageTypeOf(mime, capture.url) === "other" && !isRedirect(capture.status) ? undefined : wanted;
   return { captured, mime, digest, own, lack, othersListed: Boolean(work.packageAt(number).listsPages) };

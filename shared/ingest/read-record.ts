@@ -29,7 +29,6 @@ export async function readRecord(record: WarcRecord): Promise<Reading> {
     status,
     payload: digestInHex(warc.get("warc-payload-digest")) || undefined,
     credentials: carriesCredentials(record),
-    bareLineFeeds: record.bareLineFeeds,
   };
   const location = http.get("location");
   if (location && isRedirect(status)) {

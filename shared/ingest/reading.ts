@@ -14,7 +14,6 @@ export interface Reading extends Partial<Document> {
   /** The payload digest in hex. Empty where the record says that it has none that counts. */
   payload?: string;
   credentials?: boolean;
-  bareLineFeeds?: boolean;
   /** Where a redirect leads. */
   location?: string;
   /** The original of a redirect that was recorded as a revisit. It has no content to lend. */

@@ -1,4 +1,5 @@
 import { EVERYTHING, type Scope } from "../access/scope.ts";
+import { aboutKey } from "../access/withdrawn.ts";
 import type { Carrel } from "../carrel.ts";
 import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../catalog/crawl.ts";
 import { keyRanges, urlKey } from "../formats/url-key.ts";
@@ -111,7 +112,11 @@ function settle(
     ...page,
     ...{ headings, description, keywords, author },
     ...(ownText ? {} : { language, text, textFrom: text ? "original" : "none" }),
-    ...{ lenderKey: original?.key, lenderTime: original?.timestamp, lenderCrawl: original?.crawl },
+    ...{
+      lenderKey: original && aboutKey(original),
+      lenderTime: original?.timestamp,
+      lenderCrawl: original?.crawl,
+    },
     type: donor?.type ?? page.type,
     title: titleOf(revisit.title, donor?.title ?? "", page.url),
     standing: leftOut ? "hidden" : minor ? "minor" : "page",

@@ -11,7 +11,6 @@ import { pageTypeOf } from "../text/page-type.ts";
 import type { Warc } from "./cursor.ts";
 import { aboutOf, bucketOf, isPageUrl, isRedirect, type Sighting, textRecordOf } from "./plan.ts";
 import { OVERSIZE, type Reading } from "./reading.ts";
-import { SAMPLED_WARCS, sampleRequests } from "./sample-requests.ts";
 import { readInThread, THREADS } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 
@@ -38,11 +37,8 @@ export function isScanned(work: Work, warc: Warc): boolean {
 /** Reads through the WARCs that the index cannot be trusted for, and spills what it finds beside the CDX lines. */
 export async function* scan(work: Work): Steps {
   const { warcs, at } = work.cursor;
-  if (!warcs.some(({ indexed }) => indexed))
-    work.cannotReplay("The index points into no WARC of the package.");
   for (let warc = warcs[at.item]; warc; warc = warcs[at.item]) {
     if (isScanned(work, warc)) yield* scanWarc(work, warc, at.item);
-    else if (at.item < SAMPLED_WARCS) await sampleRequests(work, warc);
     Object.assign(at, { item: at.item + 1, within: 0, records: 0 });
   }
 }
@@ -77,8 +73,7 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
         package: warc.package,
         warc: number,
         offset: item.offset,
-        // An ARC record is no WARC record, so it is read from the access copy.
-        length: warc.method === STORED && item.header.firstLine !== "ARC" ? item.length : undefined,
+        length: warc.method === STORED ? item.length : undefined,
         scanned: { number: tally.records.read, reading },
       };
       // Scoop captures one page, and writes it first.

@@ -42,7 +42,6 @@ export async function* survey(work: Work): Steps {
     yield cursor.packages.length / (cursor.packages.length + cursor.pending.length);
   }
   if (cursor.warcs.length > 0) return;
-  work.cannotReplay("The package holds no WARC.");
   if (cursor.packages.every(({ indexes, pageLists }) => indexes.length + pageLists.length === 0)) {
     const causes = cursor.log.kept.slice(0, 3).map(({ message }) => `; ${message}`);
     throw new BadInputError(
@@ -53,8 +52,8 @@ export async function* survey(work: Work): Steps {
 
 /** A WARC or ARC that is in no package counts as a package with that one member. */
 async function addBare(work: Work, file: RangeSource, span: Span): Promise<void> {
-  const format = await bareFormatOf(file);
-  if (!format) throw new BadInputError("not a WARC or ARC: the file does not start with a record");
+  if (!(await bareFormatOf(file)))
+    throw new BadInputError("not a WARC or ARC: the file does not start with a record");
   const warc = {
     name: fileNameOf(work.crawl),
     offset: 0,
@@ -66,7 +65,6 @@ async function addBare(work: Work, file: RangeSource, span: Span): Promise<void>
   const byScoop = isScoop(await readWarcinfo(work, file, [warc]));
   work.cursor.warcs.push({ ...warc, package: 0 });
   work.cursor.packages.push({ ...span, indexes: [], pageLists: [], byScoop });
-  work.cannotReplay(`The file is a bare ${format.toUpperCase()}, with no index for a browser to use.`);
 }
 
 async function* entriesOf(work: Work, zip: RangeSource, span: Cursor["pending"][number]) {
@@ -78,7 +76,6 @@ async function* entriesOf(work: Work, zip: RangeSource, span: Cursor["pending"][
       await refuseOtherFormat(zip);
       const cause = `${error.reason}, so the file may be cut short. Its members were read as far as they go`;
       work.warn("truncated", cause, span, undefined, zip.size);
-      work.cannotReplay("The file is cut short, or its ZIP directory is damaged.");
       Object.assign(span, { distrusted: true, salvage: { entries: [], offset: 0, searched: 0 } });
     }
   }
@@ -116,7 +113,6 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
     return tried.flatMap((member) => {
       if (!("error" in member)) return [member];
       work.warnOf(member.error, "unreadable-member", span, member.entry.name);
-      work.cannotReplay("A member of the ZIP cannot be read.");
       return [];
     });
   };
@@ -142,11 +138,10 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
       member,
       offset,
     );
-    work.cannotReplay("The index points to the wrong places.");
   }
   if (warcs.length === 0 && layout.packages.length === 0)
     work.warn("no-warc", "the package holds no WARC", span);
-  if (warcs.length > 0) checkReplay(work, found, layout);
+  if (warcs.length > 0) warnOfScans(work, found, layout);
   cursor.warcs.push(...warcs.map((warc) => ({ ...warc, package: cursor.packages.length })));
   cursor.packages.push(found);
   for (const inner of await find(...layout.packages)) {
@@ -156,22 +151,12 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
   }
 }
 
-function checkReplay(work: Work, found: Package, layout: Layout): void {
+function warnOfScans(work: Work, found: Package, layout: Layout): void {
   const deflated = layout.warcs.find(({ method }) => method !== STORED);
-  if (deflated) {
+  if (deflated)
     work.warn("deflated-warc", "a WARC is deflated in the ZIP, so it was read through", found, deflated.name);
-    work.cannotReplay("Its WARCs are deflated in the ZIP, so a browser cannot read single records.");
-  }
-  if (found.indexes.length === 0) {
+  if (found.indexes.length === 0)
     work.warn("no-index", "the package has no CDX index, so the WARCs were read through", found);
-    work.cannotReplay("The package has no CDX index.");
-  }
-  if (!layout.hasIdx && found.indexes.some(({ name }) => name.endsWith(".gz"))) {
-    work.cannotReplay("Its compressed index has no .idx beside it.");
-  }
-  if (layout.root)
-    work.cannotReplay("Its members lie inside a folder, where a browser does not look for them.");
-  if (found.path.length > 1) work.cannotReplay("Its WACZs are nested more than one deep.");
 }
 
 async function addInner(work: Work, zip: RangeSource, outer: Span, member: Member): Promise<void> {
@@ -189,7 +174,6 @@ async function addInner(work: Work, zip: RangeSource, outer: Span, member: Membe
     Readable.from(bounded(contentOf(zip, member)), { objectMode: false }),
   );
   work.cursor.pending.push({ path, workFile, start: 0, size: LIMITS.deflatedPackageBytes });
-  work.cannotReplay("The WACZs inside it are deflated, so a browser cannot read single records.");
 }
 
 async function* bounded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

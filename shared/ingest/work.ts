@@ -62,14 +62,13 @@ export class Work {
     if (!(error instanceof BadInputError)) throw error;
     this.warn(code, error.reason, within, name, offset);
   }
-
-  /** The first reason stands. */
-  cannotReplay(reason: string): void {
-    this.cursor.noReplay ??= reason;
-  }
 }
 
 /** `inner.wacz!/archive/data.warc.gz` */
 export function memberPath({ path }: Span, name?: string): string | undefined {
   return [...path, ...(name ? [name] : [])].join("!/") || undefined;
+}
+
+export function warcPath(packages: Package[], warc: Warc): string {
+  return memberPath(packages[warc.package] as Package, warc.name) as string;
 }

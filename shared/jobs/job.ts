@@ -18,8 +18,10 @@ export const jobSchema = z.discriminatedUnion("kind", [
   /** Looks again for the originals of a crawl's revisits. */
   z.object({ kind: z.literal("revisits"), key, hop }),
   z.object({ kind: z.literal("thumbnail"), key, hop }),
-  /** Makes the access copy of a crawl whose original cannot replay or, if `filtered`, holds what is withdrawn. */
-  z.object({ kind: z.literal("copy"), key, hop, filtered: z.boolean().optional() }),
+  /** Makes the access copy of a crawl whose records cannot be read by offset. */
+  z.object({ kind: z.literal("copy"), key, hop }),
+  /** Reads every record of a crawl for credentials, before its file may be downloaded. */
+  z.object({ kind: z.literal("screen"), key, hop }),
   /** Puts in `derived/` the payload of a capture, if that is more than a site can send. */
   z.object({
     kind: z.literal("payload"),

@@ -2,6 +2,7 @@ import { copyPayload } from "../api/raw/payload-job.ts";
 import type { Carrel } from "../carrel.ts";
 import { copyCrawl } from "../copies/copy-job.ts";
 import { sweepCopies } from "../copies/sweep-copies.ts";
+import { screenCrawl } from "../downloads/screen-job.ts";
 import { SetupError } from "../errors.ts";
 import { auditAsked, auditDue } from "../fixity/audit-job.ts";
 import { hashCrawl } from "../fixity/hash-job.ts";
@@ -56,6 +57,8 @@ async function takeTurn(carrel: Carrel, job: Job, turn: Turn): Promise<Verdict> 
       return makeThumbnail(carrel, job);
     case "copy":
       return copyCrawl(carrel, job, turn);
+    case "screen":
+      return screenCrawl(carrel, job, turn);
     case "payload":
       return copyPayload(carrel, job, turn);
     case "hash":

@@ -4,6 +4,7 @@ import { filedUnder } from "../catalog/actions.ts";
 import { isArchiveKey } from "../catalog/archive-key.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { damageOf } from "../catalog/damage.ts";
+import { needsScreening } from "../downloads/offer.ts";
 import { messageOf } from "../errors.ts";
 import { isSettled } from "../ingest/ingest-job.ts";
 import { keysWithNewVersions, type Pinned } from "../ingest/new-versions.ts";
@@ -14,7 +15,7 @@ import type { JobOf, Turn, Verdict } from "./job.ts";
 
 const CUES_AT_ONCE = 100;
 
-type Cue = "ingest" | "hash" | "thumbnail";
+type Cue = "ingest" | "hash" | "thumbnail" | "screen";
 
 /** Mends what lost events left undone, by cueing every key on which archive, catalog and index disagree. */
 export async function sweep(carrel: Carrel, job: JobOf<"sweep">, turn: Turn): Promise<Verdict> {
@@ -69,6 +70,7 @@ async function findCues(carrel: Carrel): Promise<Map<string, Cue>> {
         : cueFor(crawl, unclaimed.get(key), hasRoom);
     if (cue) cues.set(key, cue);
     else if (crawl.thumbnail && !pictured.has(crawl.id)) cues.set(key, "thumbnail");
+    else if (needsScreening(curation, crawl)) cues.set(key, "screen");
     if (cue !== "ingest" && crawl.status === "indexed" && crawl.source.versionId)
       pinned.push({ source: crawl.source, updated: crawl.updated });
     if (crawl.status !== "missing") unclaimed.delete(key);

@@ -93,8 +93,8 @@ export class LinkedArchive implements ArchiveStore {
     return url.origin === remote.origin ? url.href : undefined;
   }
 
-  async origins(): Promise<string[]> {
-    return [...new Set((await allLinks(this.holdings.catalog)).flatMap(({ origin }) => origin ?? []))].sort();
+  async signedRange(object: StoredObject, range: string, seconds: number): Promise<string | undefined> {
+    return (await this.#remoteAt(object.key)) ? undefined : this.store.signedRange?.(object, range, seconds);
   }
 
   async #remoteAt(key: string) {

@@ -5,6 +5,8 @@ import type { Job, JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { type Killed, killedFolder } from "./killed.ts";
 import { readJson } from "./read-json.ts";
 
+/** The jobs that the sweep would queue again. */
+const SWEPT: Job["kind"][] = ["ingest", "hash", "copy", "thumbnail", "screen"];
 const FAILURE = 'The worker died each time that it read this file. "carrel retry" tries again';
 
 /**
@@ -17,9 +19,7 @@ export async function attempt(
   turn: Turn,
   take: () => Promise<Verdict>,
 ): Promise<Verdict> {
-  // These are the jobs that the sweep would queue again.
-  if (job.kind !== "ingest" && job.kind !== "hash" && job.kind !== "copy" && job.kind !== "thumbnail")
-    return take();
+  if (!("key" in job) || !SWEPT.includes(job.kind)) return take();
   const { archive, catalog, derived } = carrel;
   const { kind, key } = job;
   const name = killedFolder(key) + kind;
@@ -50,6 +50,8 @@ export async function retryCrawl(carrel: Carrel, { key, afresh }: JobOf<"retry">
   if (crawl && afresh) await carrel.index.dropCrawl(crawl.id);
   else if (crawl?.status === "failed") await save(carrel, { ...crawl, status: "queued", error: undefined });
   else if (crawl?.status === "indexed")
-    await carrel.queue.send((["hash", "copy", "thumbnail"] as const).map((kind) => ({ kind, key })));
+    await carrel.queue.send(
+      (["hash", "copy", "thumbnail", "screen"] as const).map((kind) => ({ kind, key })),
+    );
   return { kind: "ingest", key, whole: true };
 }

@@ -26,7 +26,10 @@ export async function importCuration(holdings: Holdings, arrival: Arrival): Prom
   const ours = await catalog.curation();
   // The same name may mean other people in another installation's sign-in.
   const { readers, removed, ...given } = theirs.collections.get(collection) ?? {};
-  if (given.access === "public" && (await holdsAnyOf(holdings, collection))) given.access = undefined;
+  if ((given.access === "public" || given.downloads) && (await holdsAnyOf(holdings, collection))) {
+    if (given.access === "public") given.access = undefined;
+    given.downloads = undefined;
+  }
   const fields = unsaid(given, ours.collections.get(collection));
   if (fields) await catalog.record({ kind: "set-collection", collection, fields }, by);
 

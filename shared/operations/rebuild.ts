@@ -112,7 +112,7 @@ async function readAgain(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<bool
   const beside = { ...carrel, index: index.next };
   const cursor = await runPhases(beside, crawl, turn, await loadWork<Cursor>(carrel, crawl, "ingest/cursor"));
   if (!cursor) return false;
-  const read = { ...recordOfReading(crawl, cursor), thumbnail: crawl.thumbnail };
+  const read = { ...recordOfReading(crawl, cursor), thumbnail: crawl.thumbnail, screening: crawl.screening };
   const holds = await indexHolds(carrel, crawl);
   const borrows = holds && crawl.dependsOn.length > 0;
   const record = await (borrows

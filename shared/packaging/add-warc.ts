@@ -4,10 +4,10 @@ import { GZIP_MAGIC } from "../formats/gzip.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
-import { recordOf, type WarcRecord } from "../formats/warc/record.ts";
+import { recordOf } from "../formats/warc/record.ts";
 import { type Placed, type Summary, summaryOf } from "./cdxj.ts";
 import { pageTitle } from "./page-title.ts";
-import { asWarc, gzipRecord, headerOf, mended, streamRecord } from "./rewrite.ts";
+import { asWarc, gzipRecord, headerOf, streamRecord, withPossibleDate } from "./rewrite.ts";
 import { warcioReading } from "./warcio-reading.ts";
 import type { ZipWriter } from "./zip-writer.ts";
 
@@ -42,14 +42,13 @@ export interface Adding {
   /** Of the ZIP's open member. */
   filename: string;
   at: WarcPlace;
-  keep?: (record: WarcRecord) => boolean;
   warn(code: WarningCode, cause: string, offset: number): void;
 }
 
 interface Opened {
   /** Among the records read in this turn. */
   number: number;
-  /** Absent if it is left out, or was done in an earlier turn. */
+  /** Absent if it was done in an earlier turn. */
   summary?: Summary;
   /** If it is written anew: its bytes, or where they went. */
   packed?: Buffer | { offset: number; length: number };
@@ -64,8 +63,8 @@ export function notSeekable(archive: string, offset: number): BadInputError {
 
 /** Writes one WARC into the open member. Yields each record as it now lies, at which point `at` is true. */
 export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator<Placed> {
-  const { zip, filename, at, keep, warn } = adding;
-  const rewrite = input.rewrite || keep !== undefined;
+  const { zip, filename, at, warn } = adding;
+  const { rewrite } = input;
   const { within: start, records: done } = at;
   const bytes = new ByteReader(await input.open(start));
   const isPlain = !rewrite && !(await bytes.startsWith(GZIP_MAGIC));
@@ -75,10 +74,9 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
     const number = ++read;
     if (number <= done) return { number };
     const rest = new ByteReader(block);
-    const found: [Header, Buffer] = [asWarc(framed), await openingOf(rest)];
-    const [header, opening] = rewrite && adding.mend ? mended(...found) : found;
+    const header = rewrite && adding.mend ? withPossibleDate(asWarc(framed)) : asWarc(framed);
+    const opening = await openingOf(rest);
     const record = recordOf(header.fields, opening);
-    if (keep && !keep(record)) return { number };
     const summary = asWarcio?.(record, header, opening) ?? summaryOf(record);
     summary.title = await pageTitle(record);
     if (!rewrite) return { number, summary };

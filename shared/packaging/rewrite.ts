@@ -2,7 +2,6 @@ import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { parseTime } from "../formats/timestamp.ts";
 import { type Header, unbracketed } from "../formats/warc/header.ts";
-import { recordOf } from "../formats/warc/record.ts";
 import { hashOf } from "../ids.ts";
 import type { Sink } from "./zip-writer.ts";
 
@@ -44,19 +43,13 @@ export function asWarc(header: Header): Header {
   return isHttp ? header : { ...header, fields: new Map([...fields, ["warc-type", "resource"]]) };
 }
 
-/** A record as a browser can read it: with a possible date, and CRLF in its HTTP header. Its payload is unchanged. */
-export function mended(header: Header, block: Buffer): [Header, Buffer] {
-  const fields = new Map(header.fields);
-  const written = fields.get("warc-date") ?? "";
+/** An impossible date gives way to the one under which ingest files the capture, so that its index line is found. */
+export function withPossibleDate(header: Header): Header {
+  const written = header.fields.get("warc-date") ?? "";
   const { timestamp, valid } = parseTime(written);
-  if (!valid) fields.set("warc-date", timestamp).set("carrel-date-as-written", written);
-  const { bareLineFeeds, body } = recordOf(fields, block);
-  if (!bareLineFeeds) return [{ ...header, fields }, block];
-  const head = block.toString("latin1", 0, block.length - body.length).replace(/\r?\n/g, "\r\n");
-  const whole = Buffer.concat([Buffer.from(head, "latin1"), body]);
-  fields.set("content-length", `${Number(fields.get("content-length")) + whole.length - block.length}`);
-  fields.delete("warc-block-digest");
-  return [{ ...header, fields }, whole];
+  if (valid) return header;
+  const fields = new Map(header.fields).set("warc-date", timestamp).set("carrel-date-as-written", written);
+  return { ...header, fields };
 }
 
 export function gzipRecord(header: Buffer, block: Buffer): Buffer {

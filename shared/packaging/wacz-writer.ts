@@ -3,7 +3,6 @@ import { gzipSync } from "node:zlib";
 import { BadInputError, withPlace } from "../errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
-import type { WarcRecord } from "../formats/warc/record.ts";
 import { hashOf } from "../ids.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { addWarc, type WarcInput, type WarcPlace, type WarningCode } from "./add-warc.ts";
@@ -20,9 +19,7 @@ const ORDER_DIGITS = 12;
 export interface Packing {
   inputs: readonly WarcInput[];
   metadata: Metadata;
-  /** Records that it refuses are in no part of the WACZ, nor are bytes that belong to no record. */
-  keep?: (record: WarcRecord) => boolean;
-  /** Changes, in the records that it rewrites, what a browser cannot read. Only for access copies. */
+  /** Replaces impossible dates in the records that it rewrites. Only for access copies. */
   mend?: boolean;
   /** Writes the index of warcio.js, even where that misleads a browser. Not if `resumable`. */
   asWarcio?: boolean;
@@ -108,12 +105,12 @@ export class WaczWriter {
 
   async *#addWarc(input: WarcInput): AsyncGenerator<void> {
     const { state, packing } = this;
-    const { keep, mend, asWarcio } = packing;
-    const filename = this.#freeName(input.rewrite || keep ? rewrittenName(input.name) : input.name);
+    const { mend, asWarcio } = packing;
+    const filename = this.#freeName(input.rewrite ? rewrittenName(input.name) : input.name);
     const warn = (code: WarningCode, cause: string, offset: number) =>
       packing.warn?.(withPlace(cause, { archive: input.name, offset }), code);
     await this.#zip.begin(`archive/${filename}`);
-    const adding = { zip: this.#zip, filename, at: state.at, keep, mend, asWarcio, warn };
+    const adding = { zip: this.#zip, filename, at: state.at, mend, asWarcio, warn };
     for await (const record of addWarc(input, adding)) {
       const { held } = state;
       const paired = held && (answers(held, record) || answers(record, held));

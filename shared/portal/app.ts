@@ -22,8 +22,6 @@ const SCRIPTS_AND_STYLES = [
   "records.css",
   "capture.css",
   "banner.js",
-  "marks.js",
-  "open.js",
   "time.css",
   "workroom.css",
   "workroom.js",
@@ -45,7 +43,7 @@ export function createPortal(holdings: Holdings, options: SiteOptions): Hono<Sit
   app.route("/", holdingsRoutes);
   app.route("/", searchRoutes);
   app.route("/", exportRoutes);
-  app.route("/", captureRoutes(options.audience));
+  app.route("/", captureRoutes);
   app.route("/", thumbnailRoutes);
   app.route("/", fixityRoutes);
 

@@ -1,9 +1,8 @@
 import { restrictionsOn } from "../access/restrictions.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { resultOf } from "../fixity/event.ts";
-import { parseTime } from "../formats/timestamp.ts";
 import type { SiteEnv } from "../web/site.ts";
-import { findShown, type Shown } from "./shown.ts";
+import type { Shown } from "./shown.ts";
 
 type Site = SiteEnv["Variables"];
 export type Subject = Parameters<typeof restrictionsOn>[1] & { collection: string };
@@ -26,19 +25,7 @@ export function marksOnShown(site: Site, { capture, page }: Pick<Shown, "capture
   return marksOn(site, { ...page, ...capture });
 }
 
-/** For the page that a crawl replays at an address. */
-export async function marksAt(site: Site, crawl: Crawl, url: string, ts: string): Promise<string[]> {
-  const { timestamp, valid } = parseTime(ts);
-  // Only a restriction can tell one page from another.
-  if (site.audience !== "staff" || !valid) return marksOn(site, crawl);
-  const shown = await findShown(site.holdings.index, site.scope, { url, timestamp, crawl: crawl.id });
-  return shown?.crawl.id === crawl.id ? marksOnShown(site, shown) : marksOn(site, crawl);
-}
-
 /** What a banner says of the file behind the page. */
-export function fileLabels(crawl: Crawl, fromCopy: boolean): string[] {
-  return [
-    ...(fromCopy ? ["Replayed from an access copy"] : []),
-    ...(resultOf(crawl) === "MODIFIED" ? ["Its file has changed since it arrived"] : []),
-  ];
+export function fileLabels(crawl: Crawl): string[] {
+  return resultOf(crawl) === "MODIFIED" ? ["Its file has changed since it arrived"] : [];
 }

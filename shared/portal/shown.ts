@@ -1,13 +1,16 @@
 import type { Scope } from "../access/scope.ts";
 import type { Crawl } from "../catalog/crawl.ts";
-import { urlKey } from "../formats/url-key.ts";
+import { distance } from "../formats/time-distance.ts";
+import { fragmentOf, urlKey } from "../formats/url-key.ts";
 import { isRedirect } from "../ingest/plan.ts";
-import type { Capture, Page } from "../search/documents.ts";
+import { CANDIDATES } from "../lookup/candidates.ts";
+import { capturesOf, findCapture } from "../lookup/find-capture.ts";
+import { type Capture, type Page, routeId } from "../search/documents.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { type CaptureRef, isLinkable } from "../web/addresses.ts";
-import { CANDIDATES, capturesOf, findCapture } from "./find-capture.ts";
 
 export interface Shown {
+  /** Its URL has the fragment that was asked for. */
   capture: Capture;
   crawl: Crawl;
   /** Absent for a capture that is no page, such as an image. */
@@ -31,12 +34,14 @@ export async function findShown(
       return { capture: { ...page, mime: "", digest: "" }, crawl, page, lack: "not-captured" };
   }
   if (!capture) return undefined;
-  const [crawl, [page]] = await Promise.all([
+  const fragment = fragmentOf(ref.url);
+  const [crawl, pages] = await Promise.all([
     index.crawl(scope, capture.crawl),
-    index.pages(scope, { ids: [capture.id], limit: 1 }),
+    index.pages(scope, { ids: [capture.id, routeId(capture.id, fragment)], limit: 2 }),
   ]);
-  const lack = capture.recordLost && "record-lost";
-  return crawl && { capture, crawl, page: page?.standing === "hidden" ? undefined : page, lack };
+  const page = pages.findLast(({ standing }) => standing !== "hidden");
+  const url = fragment ? capture.url.replace(/#.*/s, "") + fragment : capture.url;
+  return crawl && { capture: { ...capture, url }, crawl, page, lack: capture.recordLost && "record-lost" };
 }
 
 /** A page at a time when there is no capture can only have come from a page list. */
@@ -47,12 +52,10 @@ async function listedOnly(index: SearchIndex, scope: Scope, ref: CaptureRef, atA
     textFrom: "page-list",
     limit: CANDIDATES,
   } as const;
-  const distance = ({ timestamp }: Page) => Math.abs(Date.parse(timestamp) - Date.parse(ref.timestamp));
+  const apart = ({ timestamp }: Page) => distance(timestamp, ref.timestamp);
   return (await index.pages(scope, query))
-    .filter(
-      (page) => page.standing !== "hidden" && isLinkable(page.url) && (atAnyTime || distance(page) === 0),
-    )
-    .sort((a, b) => distance(a) - distance(b))[0];
+    .filter((page) => page.standing !== "hidden" && isLinkable(page.url) && (atAnyTime || apart(page) === 0))
+    .sort((a, b) => apart(a) - apart(b))[0];
 }
 
 export interface Neighbours {

@@ -1,4 +1,8 @@
 import type { TextSource } from "../catalog/crawl.ts";
+import { hashOf } from "../ids.ts";
+
+/** Raised when documents gain a field that is read from the files. It is part of each engine's layout. */
+export const DOCUMENTS_VERSION = 2;
 
 /** What captures and pages have in common. A page has the id of its capture. */
 export interface Captured {
@@ -26,8 +30,10 @@ export interface Capture extends Captured {
   digest: string;
   /** Absent for GET. */
   method?: string;
-  /** The WARC's member name and the record's bytes within it, if it can be read by offset. */
-  record?: { warc: string; offset: number; length: number };
+  /** Of a request other than GET, in query form. */
+  requestBody?: string;
+  /** Absent unless it can be read in place. `offset` counts from the start of the WARC, and `start` of the file. */
+  record?: { warc: string; offset: number; length: number; start: number };
   /** The index names it, but the package does not hold its record. */
   recordLost?: true;
   /** The URL of the page that this attachment shows. Its own URL means nothing outside its crawl. */
@@ -83,6 +89,11 @@ export interface Page extends Captured, Content {
   lenderCrawl?: string;
   /** It stands for no document, but for a record that names the lender's URL. It has an id of its own. */
   pointer?: true;
+}
+
+/** The id of a page that is one of several routes of a capture. The first route has the capture's own. */
+export function routeId(capture: string, route: string): string {
+  return capture + hashOf([route], 8);
 }
 
 export type PageSummary = Omit<Page, "text">;

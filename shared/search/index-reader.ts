@@ -3,7 +3,7 @@ import type { Scope } from "../access/scope.ts";
 import type { Withdrawn } from "../access/withdrawn.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { indexIsGone, SetupError } from "../errors.ts";
-import { all, between, type Condition, fieldsOf, inScope, is, not, type Table } from "./conditions.ts";
+import { all, between, type Condition, fieldsOf, inScope, is, type Table } from "./conditions.ts";
 import type { Capture, Captured, Page, PageSummary } from "./documents.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
@@ -59,26 +59,28 @@ export abstract class IndexReader {
   }
 
   async *captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture> {
-    const { collection, crawl, from, to, reverse } = query;
+    const { ranges = [undefined], keys, ids, collection, crawl, from, to, reverse } = query;
     const filters = all(
       inScope(scope, "captures"),
+      is("key", keys),
+      is("id", ids),
       is("collection", collection),
       is("crawl", crawl),
       from || to ? between("timestamp", from, to) : all(),
     );
     const order = orderBy(["key", "timestamp", "id"], reverse);
     let left = query.limit ?? Number.POSITIVE_INFINITY;
-    for (let range of reverse ? query.ranges.toReversed() : query.ranges) {
+    for (let range of reverse ? ranges.toReversed() : ranges) {
       for (let after: string[] | undefined; left > 0; ) {
         const limit = Math.min(left, BATCH);
-        const condition = all({ kind: "range", column: "key", ...range }, filters);
+        const condition = all(range && { kind: "range", column: "key", ...range }, filters);
         const rows = await this.#reads.select({
           table: "captures",
           condition,
           order,
           after,
           limit,
-          lookUpBy: "key",
+          lookUpBy: ids ? "id" : "key",
           load: "record",
         });
         const shown = await leadingToShown(
@@ -91,7 +93,7 @@ export abstract class IndexReader {
         if (rows.length < limit) break;
         after = rows.at(-1)?.position;
         // Shrinking the range spares the engine from passing over earlier keys again.
-        range = reverse ? { ...range, to: `${after?.[0]} ` } : { ...range, from: after?.[0] as string };
+        range &&= reverse ? { ...range, to: `${after?.[0]} ` } : { ...range, from: after?.[0] as string };
       }
     }
   }
@@ -194,18 +196,8 @@ export abstract class IndexReader {
     return this.#withholding.totals(scope, await this.totalCrawls(condition));
   }
 
-  async *documentsOf(
-    scope: Scope,
-    crawl: Crawl,
-    table: "captures" | "pages",
-    withdrawn = false,
-  ): AsyncIterable<Captured> {
-    const shown = inScope(scope, table);
-    const condition = all(
-      is("crawl", crawl.id),
-      is("revision", crawl.revision),
-      withdrawn ? not(shown) : shown,
-    );
+  async *documentsOf(scope: Scope, crawl: Crawl, table: "captures" | "pages"): AsyncIterable<Captured> {
+    const condition = within(scope, table, { crawl: crawl.id, revision: crawl.revision });
     const rows = this.#rows({ table, condition, order: orderBy(["id"]), lookUpBy: "crawl", load: "record" });
     for await (const { record } of rows) yield JSON.parse(record);
   }

@@ -100,7 +100,7 @@ export function capturedColumns(
 ): Record<Column<"captures">, string> {
   const { id, crawl, revision, collection, key, timestamp } = captured;
   // Nearly every capture is about itself, which spares parsing its URL again.
-  const isPlain = captured.url.startsWith("http") && !captured.method && !key.includes("__wb_method=");
+  const isPlain = captured.url.startsWith("http") && !captured.method && !/#|__wb_method=/.test(key);
   const about = columnValue(isPlain ? key : aboutKey(captured));
   return {
     id,

@@ -13,8 +13,10 @@ export interface Claim {
 }
 
 export interface CaptureQuery {
-  /** In key order, as `keyRanges` gives them. */
-  ranges: readonly KeyRange[];
+  /** In key order, as `keyRanges` gives them. Each takes a request of its own, which `keys` and `ids` do not. */
+  ranges?: readonly KeyRange[];
+  keys?: readonly string[];
+  ids?: readonly string[];
   collection?: string;
   crawl?: string;
   /** Inclusive times. */
@@ -114,13 +116,8 @@ export interface SearchIndex {
   eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl>;
   /** By id. */
   collections(scope: Scope): Promise<CollectionTotals[]>;
-  /** By id: one revision's captures or pages that this reader may see, or with `withdrawn`, may not. */
-  documentsOf(
-    scope: Scope,
-    crawl: Crawl,
-    table: "captures" | "pages",
-    withdrawn?: boolean,
-  ): AsyncIterable<Captured>;
+  /** By id: one revision's captures or pages. */
+  documentsOf(scope: Scope, crawl: Crawl, table: "captures" | "pages"): AsyncIterable<Captured>;
   /** A rule for each page that redirects took by way of a capture which these rules withdraw. */
   ledThrough(rules?: readonly Withdrawn[]): Promise<Withdrawn[]>;
   /** What a rule would withdraw. */

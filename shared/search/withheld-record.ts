@@ -4,8 +4,6 @@ import type { Crawl, Provenance } from "../catalog/crawl.ts";
 
 /** What one reader may not see of a crawl. */
 export interface Withheld {
-  /** Stands for the captures and pages that are left out, whichever rules withdraw them. */
-  copy: string;
   /** Hidden pages are among these, but not among `pages`. */
   documents: number;
   captures: number;
@@ -41,7 +39,7 @@ export function unchecked(crawl: Crawl): Crawl {
   const { provenance } = crawl;
   return {
     ...crawl,
-    withheld: {},
+    withheld: "perhaps",
     provenance: provenance && plainFacts(provenance),
     receipt: undefined,
     revisitTally: undefined,
@@ -73,7 +71,7 @@ export function without(rules: readonly Withdrawn[], crawl: Crawl, withheld: Wit
   );
   return {
     ...bare,
-    withheld: { copy: withheld.copy },
+    withheld: "in part",
     captures,
     pages: Math.max(0, crawl.pages - withheld.pages),
     span: captures > 0 ? withheld.span : undefined,

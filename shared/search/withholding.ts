@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Scope } from "../access/scope.ts";
 import { captureIdOf } from "../access/withdrawn.ts";
@@ -136,7 +135,6 @@ export class Withholding {
       keys: new Set<string>(),
       leading: new Set<string>(),
     };
-    const ids = createHash("sha256");
     const hiddenAndShown: string[] = [];
     for (const table of TABLES) {
       const rows = this.reads.rows({
@@ -152,7 +150,6 @@ export class Withholding {
       });
       for await (const { position } of rows) {
         const [id = "", about = "", standing] = position;
-        ids.update(`${table} ${id}`);
         withheld.documents++;
         if (standing !== "hidden") withheld[table]++;
         if (!shown.has(about)) continue;
@@ -177,6 +174,6 @@ export class Withholding {
     if (withheld.documents > 0)
       for (const { size } of (await this.#leading(scope, own, "crawl")).values()) withheld.captures += size;
     // Had its documents been dropped meanwhile, none would have been found.
-    return (await isWhole()) ? { ...withheld, span, copy: ids.digest("hex").slice(0, 24) } : undefined;
+    return (await isWhole()) ? { ...withheld, span } : undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import type { Audience } from "../access/scope.ts";
 import { hashOf } from "../ids.ts";
-import { capturesOf } from "../portal/find-capture.ts";
+import { findCapture } from "../lookup/find-capture.ts";
 import { timeOf } from "../portal/parameters.ts";
 import { rawPath } from "../web/addresses.ts";
 import type { SiteEnv, SiteOptions } from "../web/site.ts";
@@ -26,8 +26,9 @@ export function signedInRoutes(open: SiteOptions, { seal, staffReplayUrl }: Sign
     const { crawl, url = "", ts = "" } = c.req.query();
     const { rules, index } = c.var.holdings;
     const { scope } = await rules.decide(open.audience);
-    const time = timeOf(ts);
-    return (await capturesOf(index, scope, url, { crawl, from: time, to: time, limit: 1 })).length > 0;
+    const timestamp = timeOf(ts);
+    const capture = await findCapture(index, scope, { url, timestamp, crawl });
+    return capture?.timestamp === timestamp && capture.crawl === crawl;
   }
 
   return new Hono<SiteEnv>()

@@ -58,12 +58,12 @@ export interface ArchiveStore {
   create(key: string, body: Readable): Promise<boolean>;
   readonly parts: Parts;
   /**
-   * A URL from which a browser can range-read that version. None where Carrel must serve the bytes itself.
+   * A URL from which a browser can download that version. None where Carrel must serve the bytes itself.
    * An `attachment` has no media type, and is saved, never shown.
    */
   signedUrl?(object: StoredObject, seconds: number, as?: "attachment"): Promise<string | undefined>;
-  /** The other hosts to which `signedUrl` may lead. */
-  origins?(): Promise<string[]>;
+  /** A URL that is good for a request with this `Range` header and no other. None where a range cannot be bound. */
+  signedRange?(object: StoredObject, range: string, seconds: number): Promise<string | undefined>;
 }
 
 /** A store for Carrel's own objects: the catalog and derived data. */

@@ -138,6 +138,11 @@ export class S3Store implements ObjectStore {
     return getSignedUrl(this.client, command, { expiresIn: seconds });
   }
 
+  signedRange({ key, versionId }: StoredObject, range: string, seconds: number): Promise<string> {
+    const command = new GetObjectCommand({ ...this.#at(key), VersionId: versionId, Range: range });
+    return getSignedUrl(this.client, command, { expiresIn: seconds });
+  }
+
   async get(key: string): Promise<Buffer | undefined> {
     try {
       return await this.#download(this.#at(key));

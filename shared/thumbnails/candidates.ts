@@ -2,11 +2,12 @@ import { Parser } from "htmlparser2";
 import { EVERYTHING } from "../access/scope.ts";
 import type { Holdings } from "../carrel.ts";
 import type { Crawl, Thumbnail } from "../catalog/crawl.ts";
-import { openRecord } from "../copies/open-record.ts";
 import { BadInputError } from "../errors.ts";
+import { collect } from "../formats/byte-reader.ts";
 import { keyRanges } from "../formats/url-key.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
-import { parseRecord } from "../formats/warc/record.ts";
+import { streamRecord } from "../formats/warc/streamed-record.ts";
+import { placeOf } from "../lookup/place.ts";
 import { all, is } from "../search/conditions.ts";
 import type { Capture } from "../search/documents.ts";
 import { MOST_BYTES } from "./picture.ts";
@@ -69,10 +70,11 @@ async function readCapture(holdings: Holdings, crawl: Crawl, url: string) {
   for await (const capture of holdings.index.captures(EVERYTHING, query)) captures.push(capture);
   const capture = captures.find(({ status = 200, mime }) => status === 200 && mime !== "warc/revisit");
   try {
-    const source = capture && (await openRecord(holdings, crawl, capture));
+    const source = capture && (await placeOf(holdings, crawl, capture))?.source;
     if (!source || source.size > MOST_BYTES) return undefined;
-    const { http, body } = parseRecord(await source.read(0, source.size));
-    return { capture, body: decodePayload(http, body) };
+    const { http, body } = await streamRecord(source);
+    const stored = await collect(body, MOST_BYTES);
+    return stored && { capture, body: decodePayload(http, stored) };
   } catch (error) {
     // Ingest and audits report damage. Here it only rules a picture out.
     if (error instanceof BadInputError) return undefined;

@@ -1,9 +1,29 @@
+import { appendRequestQuery } from "warcio/utils";
 import type { Crawl } from "../catalog/crawl.ts";
 import { compactTime } from "../formats/timestamp.ts";
-import type { Captured } from "../search/documents.ts";
+import { fragmentOf } from "../formats/url-key.ts";
+import type { Capture, Captured } from "../search/documents.ts";
 
 /** Names a capture. Without `crawl` it names the nearest one in any crawl. */
-export type CaptureRef = Pick<Captured, "url" | "timestamp"> & { crawl?: string };
+export type CaptureRef = Pick<Captured, "url" | "timestamp"> &
+  Partial<Pick<Capture, "crawl" | "key" | "method" | "requestBody">>;
+
+/** Whether a capture is found only by its request's method and body. One that a page list names is found by its URL. */
+export function answersRequest({ key, method }: Pick<CaptureRef, "key" | "method">): boolean {
+  return Boolean(method && key?.includes("__wb_method="));
+}
+
+/** A URL with a request's method and body in its query, as indexes have it. */
+export function requestUrl({ url, method, requestBody = "" }: Omit<CaptureRef, "timestamp">): string {
+  return method && !url.includes("__wb_method=")
+    ? appendRequestQuery(url.replace(/#.*/s, ""), requestBody, method)
+    : url;
+}
+
+/** The URL by which a lookup finds a capture. */
+export function addressOf(capture: CaptureRef): string {
+  return answersRequest(capture) ? requestUrl(capture) : capture.url;
+}
 
 /** Whether an archive's URL may appear in a link. `javascript:`, `data:` and their like stay text. */
 export function isLinkable(url: string): boolean {
@@ -25,9 +45,15 @@ export function captureStamp({ timestamp, crawl }: CaptureRef): string {
   return `${compactTime(timestamp)}${crawl ? `~${crawl}` : ""}`;
 }
 
-/** The crawl goes before the URL, since the query string belongs to the archived URL. */
+/**
+ * The crawl goes before the URL, since the query string belongs to the archived URL. So does a fragment, in Base64,
+ * in the forms for which the server must know it.
+ */
 export function capturePath(capture: CaptureRef, form: CaptureForm = "web"): string {
-  return `/${form}/${captureStamp(capture)}/${urlInPath(capture.url)}`;
+  const fragment = fragmentOf(capture.url);
+  const [stamp, url] = [captureStamp(capture), urlInPath(addressOf(capture))];
+  if (form === "web" || !fragment) return `/${form}/${stamp}/${url}${fragment}`;
+  return `/${form}/${stamp}.${Buffer.from(fragment.slice(1)).toString("base64url")}/${url}`;
 }
 
 export function comparePath(from: CaptureRef, to: CaptureRef): string {
@@ -52,15 +78,16 @@ export function crawlPath(id: string): string {
   return `/crawl/${id}`;
 }
 
-/** On the replay host. It changes when the bytes do, as browsers keep what they have read from it. */
+/** On the replay host. It changes when the bytes do. */
 export function filePath({ id, revision }: Pick<Crawl, "id" | "revision">): string {
   return `/files/${id}/${revision}.wacz`;
 }
 
-/** On the replay host. */
-export function viewerPath(capture: Captured): string {
+/** On the replay host. `asked` is the time that a link named, if there is no capture of it. */
+export function viewerPath(capture: CaptureRef, asked?: string): string {
   const { crawl, url, timestamp } = capture;
-  return withQuery("/view", { crawl, package: capture.package, ts: compactTime(timestamp), url });
+  const query = { crawl, ts: compactTime(timestamp), asked: asked && compactTime(asked) };
+  return withQuery("/view", { ...query, url: addressOf(capture).replace(/#.*/s, "") }) + fragmentOf(url);
 }
 
 export function withQuery(

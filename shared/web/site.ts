@@ -1,6 +1,6 @@
 import { Hono, type MiddlewareHandler } from "hono";
 import type { Decision } from "../access/rules.ts";
-import type { Audience } from "../access/scope.ts";
+import { type Audience, showsCollection } from "../access/scope.ts";
 import { preflightReply } from "../api/cors.ts";
 import type { Holdings } from "../carrel.ts";
 import type { SignIn, Visitor } from "../staff/session.ts";
@@ -9,6 +9,8 @@ export interface SiteOptions {
   audience: Audience;
   /** The reader groups that the audience is in. */
   groups?: readonly string[];
+  /** The one collection that is served, if no other is. */
+  collection?: string;
   /** Origins. They must differ in host name, since cookies ignore ports. */
   portalUrl: string;
   replayUrl: string;
@@ -34,7 +36,7 @@ export function createSite(
   holdings: Holdings,
   options: SiteOptions,
   headers = {},
-  methods = ["GET", "HEAD"],
+  methodsAt = (_path: string) => ["GET", "HEAD"],
 ): Hono<SiteEnv> {
   const defaults = Object.entries({ ...DEFAULT_HEADERS, ...headers });
   return new Hono<SiteEnv>().use(async (c, next) => {
@@ -44,6 +46,8 @@ export function createSite(
     c.set("signIn", options.signIn);
     c.set("portalUrl", options.portalUrl);
     c.set("replayUrl", options.replayUrl);
+    c.set("collection", options.collection);
+    const methods = methodsAt(c.req.path);
     if (methods.includes(c.req.method)) await next();
     else {
       const error = { status: 405, message: `${c.req.method} is not answered here.` };
@@ -58,7 +62,10 @@ export function createSite(
 /** Routes registered after this one have a scope. If the rules cannot be read, they do not run. */
 export const decideAccess: MiddlewareHandler<SiteEnv> = async (c, next) => {
   const { scope, curation } = await c.var.holdings.rules.decide(c.var.audience, c.var.groups);
-  c.set("scope", scope);
+  const { collection } = c.var;
+  const collections =
+    collection === undefined ? scope.collections : [collection].filter((id) => showsCollection(scope, id));
+  c.set("scope", { ...scope, collections });
   c.set("curation", curation);
   await next();
 };

@@ -33,7 +33,11 @@ export async function createWorkroom(
   const { portalUrl, replayUrl, signIn } = options;
   const site = { audience: "public", portalUrl, replayUrl, signIn } as const;
   const headers = pageHeaders(site, await uploadOrigins(carrel));
-  const app = createSite(carrel, site, headers, ["GET", "HEAD", ...(signIn.workroom ? ["POST", "PUT"] : [])]);
+  const app = createSite(carrel, site, headers, () => [
+    "GET",
+    "HEAD",
+    ...(signIn.workroom ? ["POST", "PUT"] : []),
+  ]);
   app.use(jsxRenderer());
   app.route("/workroom", signInRoutes(options));
   if (signIn.workroom) app.route("/workroom", staffRoutes(carrel, options));

@@ -25,12 +25,3 @@ export function collectionIds({ collections }: Curation, crawls: Crawl[]): strin
   const described = [...collections].filter(([, { removed }]) => !removed).map(([id]) => id);
   return [...new Set([...described, ...crawls.map(({ collection }) => collection)])].sort();
 }
-
-/** Whether showing it takes a curator's word: it carries credentials, or indexing has yet to look. */
-export function needsConsent(crawl: Crawl): boolean {
-  return carriesCredentials(crawl) || crawl.status === "queued" || crawl.status === "indexing";
-}
-
-export function carriesCredentials({ receipt }: Crawl): boolean {
-  return (receipt?.records.withCredentials ?? 0) > 0;
-}

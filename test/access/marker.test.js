@@ -1,47 +1,16 @@
-import { Readable } from "node:stream";
-import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { addRestriction } from "../../shared/access/restrictions.ts";
 import { EVERYTHING } from "../../shared/access/scope.ts";
-import { S3Store } from "../../shared/storage/s3-store.ts";
 import { setCollection } from "../portal/sites.js";
 import { archivedPage, launchBrowser, serveSites } from "../support/browser.js";
-import { testBucket } from "../support/buckets.js";
 import { corpusFile } from "../support/corpus.js";
-import { ENGINES } from "../support/engines.js";
-import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { listOf } from "../support/property.js";
+import { SET_UPS } from "../support/set-ups.js";
 import { addPointingCrawls, HOME, MARKER, SECRET, stockTown } from "./town.js";
 import { addressesOf, leaksIn, sitesNow, visitAll } from "./visitor.js";
 
 const SECRETS = [MARKER, "dossier"];
-
-async function homeOnS3() {
-  const home = await testHome({ engine: ENGINES[1] });
-  const { client, name, remove } = await testBucket();
-  const { carrel, close } = home;
-  const CORSRules = [
-    {
-      AllowedOrigins: ["*"],
-      AllowedMethods: ["GET", "HEAD"],
-      AllowedHeaders: ["*"],
-      ExposeHeaders: ["Content-Range", "Content-Length", "Accept-Ranges"],
-    },
-  ];
-  await client.send(new PutBucketCorsCommand({ Bucket: name, CORSConfiguration: { CORSRules } }));
-  carrel.archive = new S3Store(client, name, "archive/");
-  carrel.derived = new S3Store(client, name, "derived/");
-  carrel.catalog.store = new S3Store(client, name, "catalog/");
-  await carrel.catalog.setInstallation((await carrel.index.claim()).id);
-  return Object.assign(home, {
-    async drop(key, bytes) {
-      await carrel.archive.create(key, Readable.from([await bytes]));
-      home.jobs.push({ kind: "ingest", key, whole: true });
-    },
-    close: () => close().then(remove),
-  });
-}
 
 async function knownAddresses({ carrel }, crawls, words) {
   const ofCrawl = async (crawl) =>
@@ -60,10 +29,7 @@ function expectNoneOf(secrets, visit) {
   expect(faults).toEqual({ unasked: [], written: [], failed: [], leaks: [] });
 }
 
-for (const [name, needs, open] of [
-  ["the embedded set-up", [], testHome],
-  ["S3 with OpenSearch", ["s3", "opensearch"], homeOnS3],
-]) {
+for (const { name, needs, open } of SET_UPS) {
   const fresh = async () => {
     const home = await open();
     onTestFinished(home.close);

@@ -1,21 +1,31 @@
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { appsOf } from "../portal/sites.js";
-import { launchBrowser, serveSites } from "../support/browser.js";
+import { archivedPage, launchBrowser, serveSites } from "../support/browser.js";
 import { testHome } from "../support/home.js";
 
-/** A served installation for the suite, and a fresh browser profile for each test. */
-export function readingRoom(options) {
+/**
+ * A served installation for the suite, and a fresh browser profile for each test. `open` is that of a set-up.
+ * With `framed: false`, the browser allows no service worker in the portal's frame.
+ */
+export function readingRoom({ open = testHome, framed = true, ...options } = {}) {
   const room = {
     visit: (path, tab = room.tab) => tab.goto(room.sites.portalUrl + path),
     async openHit(q, tab = room.tab) {
       await room.visit(`/search?q=${encodeURIComponent(q)}`, tab);
       await tab.locator("#results h3 a").first().click();
     },
+    archived: (tab = room.tab) => archivedPage(tab, { framed }),
+    // A frame that is between two pages has no text yet.
+    textOf: (locator) => locator.innerText({ timeout: 1000 }).catch(() => ""),
+    shows: (text, tab) => expect.poll(() => room.textOf(room.archived(tab).locator("body"))).toContain(text),
+    bannerSays: (text, tab = room.tab) =>
+      expect.poll(() => room.textOf(tab.locator(".banner"))).toContain(text),
+    follow: (name, options) => room.archived().getByRole("link", { name, exact: true }).click(options),
   };
   beforeAll(async () => {
-    room.home = await testHome(options);
+    room.home = await open(options);
     room.sites = await serveSites((urls) => appsOf(room.home.carrel, "loopback", urls));
-    room.browser = await launchBrowser();
+    room.browser = await launchBrowser({ partitioned: framed });
   });
   beforeEach(async () => {
     room.tab = await (await room.browser.newContext()).newPage();

@@ -55,9 +55,9 @@ export async function serveSites(appsFor) {
   return { ...urls, close };
 }
 
-/** The archived page within a portal's replay page: inside the viewer, inside ReplayWeb.page's own frame. */
-export function archivedPage(page) {
-  return page.frameLocator("iframe").frameLocator("iframe").frameLocator("iframe");
+/** The archived page within a portal's replay page: inside the viewer, whether or not the portal frames that. */
+export function archivedPage(page, { framed = true } = {}) {
+  return (framed ? page.frameLocator("iframe") : page).frameLocator("iframe");
 }
 
 /** Delivers one of our scripts well after the page that names it, as a slow line may. */

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { BadInputError } from "../../errors.ts";
 import { rangesOf } from "../../formats/url-pattern.ts";
-import { findCapture } from "../../portal/find-capture.ts";
+import { findCapture } from "../../lookup/find-capture.ts";
 import { captureTime } from "../../portal/wording.ts";
 import type { Capture } from "../../search/documents.ts";
-import { capturePath, historyPath, isLinkable } from "../../web/addresses.ts";
+import { answersRequest, capturePath, historyPath, isLinkable } from "../../web/addresses.ts";
 import { rawCapturePath } from "../capture-address.ts";
 import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
 import { notIndexed, refuseIfIncomplete } from "../refusal.ts";
@@ -41,7 +41,7 @@ function capturedJson(one: Omit<Capture, "mime" | "digest">) {
     status,
     collection,
     crawl,
-    links: isLinkable(url) && !one.method ? links : null,
+    links: isLinkable(url) && !answersRequest(one) ? links : null,
   };
 }
 

@@ -76,8 +76,11 @@ function collectionJson(totals: CollectionTotals, curation: Curation): z.output<
 
 function shownOf(crawl: Crawl, audience: Audience) {
   const json = crawlJson(crawl);
-  // A cause may name the server's buckets and paths.
-  return { ...json, name: fileNameOf(crawl), error: audience === "public" ? null : json.error };
+  const shown = { ...json, name: fileNameOf(crawl) };
+  if (audience !== "public") return shown;
+  // A cause may name the server's buckets and paths, and a count of credentials would say which file to go after.
+  const receipt = json.receipt && { ...json.receipt, records: { read: json.receipt.records.read } };
+  return { ...shown, error: null, receipt };
 }
 
 export const holdingsOperations = [

@@ -1,6 +1,6 @@
+import type { RecordHead } from "../../formats/warc/streamed-record.ts";
 import type { Capture } from "../../search/documents.ts";
 import { httpDate, linkHeader } from "../links.ts";
-import type { StreamedRecord } from "./record.ts";
 
 /** A crawler's login is of no use to a reader, and length and codings are those of the reply. */
 const LEFT_OUT = /^(set-cookie2?|content-(length|encoding)|transfer-encoding)$/;
@@ -8,13 +8,17 @@ const LEFT_OUT = /^(set-cookie2?|content-(length|encoding)|transfer-encoding)$/;
 const ARCHIVED_BYTES = 4000;
 export const isSendable = (value = "") => /^[ -~]{1,2000}$/.test(value);
 
+/** A browser saves such a reply. One that showed it all the same would give it no origin and run none of it. */
+export const INERT = {
+  "Content-Disposition": "attachment",
+  "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+};
+
 /** No archived header is sent under its own name, where it would speak for the replay host. */
-export function rawHeaders(portalUrl: string, capture: Capture, record: StreamedRecord): Headers {
+export function rawHeaders(portalUrl: string, capture: Capture, record: RecordHead): Headers {
   const headers = new Headers({
     "Content-Type": isSendable(record.contentType) ? record.contentType : "application/octet-stream",
-    // A browser saves it. One that showed it all the same would give it no origin and run none of it.
-    "Content-Disposition": "attachment",
-    "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+    ...INERT,
     Vary: "accept-encoding",
     "Memento-Datetime": httpDate(capture.timestamp),
     Link: linkHeader(portalUrl, capture),

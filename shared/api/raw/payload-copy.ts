@@ -17,9 +17,9 @@ const SIGNED_SECONDS = 60;
 const RETRY_SECONDS = 15;
 const asked = new LRUCache<string, true>({ max: 10_000, ttl: 60_000 });
 
-/** It lies among the crawl's access copies, and so is deleted as they are: when unused, or when the file changes. */
+/** It lies beside the crawl's access copy, where the sweep deletes it when it is unused, or when the file changes. */
 export function payloadKeys(crawl: Crawl, capture: Pick<Capture, "id">) {
-  const keys = copyKeys(crawl, { key: `payload${capture.id}` });
+  const keys = copyKeys(crawl, `payload${capture.id}`);
   return { ...keys, file: keys.file.replace(/\.wacz$/, ".bytes") };
 }
 

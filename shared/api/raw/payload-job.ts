@@ -1,17 +1,17 @@
 import { EVERYTHING } from "../../access/scope.ts";
 import type { Carrel } from "../../carrel.ts";
-import { openRecord } from "../../copies/open-record.ts";
 import { BadInputError, LimitError, ObjectChangedError } from "../../errors.ts";
 import { ByteReader } from "../../formats/byte-reader.ts";
 import type { RangeSource } from "../../formats/range-source.ts";
 import { onlyKey } from "../../formats/url-key.ts";
+import { streamRecord } from "../../formats/warc/streamed-record.ts";
 import type { JobOf, Turn, Verdict } from "../../jobs/job.ts";
+import { placeOf } from "../../lookup/place.ts";
 import { readJson } from "../../operations/read-json.ts";
 import { UploadLostError } from "../../storage/object-store.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../../storage/resumable-upload.ts";
 import { payloadOf } from "./payload.ts";
 import { payloadKeys } from "./payload-copy.ts";
-import { streamRecord } from "./record.ts";
 
 /** Every turn unpacks the record from its start, and a small one can unpack to terabytes. */
 const MOST_GIB = 32;
@@ -33,7 +33,7 @@ export async function copyPayload(carrel: Carrel, job: JobOf<"payload">, turn: T
   await derived.put(cursor, JSON.stringify(state));
   let verdict: Verdict = "done";
   try {
-    const source = await openRecord(carrel, crawl, capture);
+    const source = (await placeOf(carrel, crawl, capture))?.source;
     const upload = await ResumableUpload.open(derived, state, { store: derived, prefix: keys.work });
     if (source && !(await fill(upload, source, turn))) {
       await derived.put(cursor, JSON.stringify(state));

@@ -1,7 +1,7 @@
 import { parseAccept } from "hono/utils/accept";
 import { codingsOf } from "../../formats/warc/payload.ts";
 import { withoutCoding } from "../../formats/warc/payload-stream.ts";
-import type { StreamedRecord } from "./record.ts";
+import type { StreamedRecord } from "../../formats/warc/streamed-record.ts";
 
 export interface Payload {
   body: AsyncIterable<Buffer>;

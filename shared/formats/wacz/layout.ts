@@ -10,8 +10,6 @@ export interface Layout {
   digest?: Entry;
   warcs: Entry[];
   indexes: Entry[];
-  /** Whether an `.idx` accompanies the indexes. */
-  hasIdx: boolean;
   pageLists: Entry[];
   packages: Entry[];
 }
@@ -40,7 +38,6 @@ export function layoutOf(all: readonly Entry[]): Layout {
       /\.w?arc(\.gz)?(\.open)?$|(^|\/)archive\/([^/.]+|[^/]+(?<!\.cdxj?|\.jsonl)\.gz)$/i,
     ).filter(({ name }) => !name.startsWith(`${root}raw/`)),
     indexes: matching(/\.cdxj?(\.gz)?$/i),
-    hasIdx: matching(/\.idx$/i).length > 0,
     pageLists: pageLists.sort((a, b) => isSeeds(b) - isSeeds(a)),
     packages: matching(/\.wacz$/i),
   };

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+
 /** MD5, SHA-1, SHA-256 and SHA-512. */
 const DIGEST_BYTES = [16, 20, 32, 64];
 const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
@@ -12,6 +14,13 @@ export function digestInHex(written = ""): string {
   }
   if (/^[a-z2-7]+$/i.test(value) && fits(5)) return fromBase32(value.toLowerCase()).toString("hex");
   return /^[\w+/-]+$/.test(value) && fits(6) ? Buffer.from(value, "base64").toString("hex") : "";
+}
+
+const OF_NOTHING = ["md5", "sha1", "sha256", "sha512"].map((algorithm) => hash(algorithm, ""));
+
+/** Whether a digest in hex is that of an empty payload. */
+export function isOfNothing(digest: string): boolean {
+  return OF_NOTHING.includes(digest);
 }
 
 function fromBase32(digits: string): Buffer {

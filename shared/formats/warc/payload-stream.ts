@@ -41,7 +41,8 @@ export async function withoutCoding(
   return { stored: reader.stream(), decoded: bearsOut(coding, sample) ? decode(reader, sample) : undefined };
 }
 
-function bearsOut(coding: string, sample: Buffer): boolean {
+/** Whether a body that begins so has that coding. */
+export function bearsOut(coding: string, sample: Buffer): boolean {
   try {
     return undoCoding(coding, sample) !== sample;
   } catch (error) {

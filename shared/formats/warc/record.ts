@@ -25,8 +25,6 @@ export interface WarcRecord {
   contentType: string;
   /** The payload as it was sent, or as much of it as the block given holds. */
   body: Buffer;
-  /** Whether a header of it ends in bare line feeds, which ReplayWeb.page cannot read. */
-  bareLineFeeds: boolean;
 }
 
 /** Reads the one record that a CDX line frames. */
@@ -38,9 +36,7 @@ export function parseRecord(framed: Buffer): WarcRecord {
   if (length === undefined) throw new BadInputError("the record has no valid Content-Length");
   if (header.length + length > bytes.length)
     throw new MisplacedError("the record is longer than the index says");
-  const record = recordOf(header.fields, bytes.subarray(header.length, header.length + length));
-  record.bareLineFeeds ||= endsBare(bytes, header);
-  return record;
+  return recordOf(header.fields, bytes.subarray(header.length, header.length + length));
 }
 
 export function recordOf(warc: Header["fields"], block: Buffer): WarcRecord {
@@ -60,7 +56,6 @@ export function recordOf(warc: Header["fields"], block: Buffer): WarcRecord {
     method: type === "request" && /^[A-Z]+$/.test(first ?? "") ? first : undefined,
     contentType: (message ? message.fields.get("content-type") : ownType) ?? "",
     body: block.subarray(message?.length ?? 0),
-    bareLineFeeds: message !== undefined && endsBare(block, message),
   };
 }
 
@@ -69,13 +64,25 @@ export function asStatus(value: unknown): number | undefined {
   return status !== undefined && status < 1000 ? status : undefined;
 }
 
-export function carriesCredentials({ url, http }: WarcRecord): boolean {
-  const fields = ["cookie", "set-cookie", "authorization", "proxy-authorization"];
-  return fields.some((name) => http.has(name)) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
+/** The HTTP headers with which someone could log in as the crawler did. */
+export const CREDENTIAL_HEADERS = [
+  "cookie",
+  "set-cookie",
+  "set-cookie2",
+  "authorization",
+  "proxy-authorization",
+];
+
+export function carriesCredentials({ url, http }: Pick<WarcRecord, "url" | "http">): boolean {
+  return CREDENTIAL_HEADERS.some((name) => http.has(name)) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
 }
 
-function endsBare(bytes: Buffer, { length }: Header): boolean {
-  return length <= bytes.length && bytes.toString("latin1", length - 4, length) !== "\r\n\r\n";
+/** A request's body in query form, less the values of its password fields. */
+export function withoutPasswords(requestBody: string): string {
+  return requestBody.replace(
+    /((?:^|&)[^&=]{0,100}(?:pass(?:word|wd|phrase|code)?|pwd)(?![a-z])[^&=]{0,100}=)[^&]*/gi,
+    "$1",
+  );
 }
 
 function closed(block: Buffer): Buffer {

@@ -1,9 +1,9 @@
 import type { Context } from "hono";
 import { UNKNOWN_TIME } from "../../formats/timestamp.ts";
-import { capturePath } from "../../web/addresses.ts";
+import { capturesOf } from "../../lookup/find-capture.ts";
+import { addressOf, capturePath } from "../../web/addresses.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { bibtex, type Cited, citationKey, ris } from "../citation.ts";
-import { capturesOf } from "../find-capture.ts";
 import type { Shown } from "../shown.ts";
 import { Citation } from "../views/citation.tsx";
 
@@ -17,7 +17,11 @@ export async function showCitation(c: Context<SiteEnv>, form: "cite" | keyof typ
   const { capture, page } = shown;
   const { url, timestamp, collection } = capture;
   // The link names the crawl only where time and URL could mean something else.
-  const twins = await capturesOf(holdings.index, scope, url, { from: timestamp, to: timestamp, limit: 50 });
+  const twins = await capturesOf(holdings.index, scope, addressOf(capture), {
+    from: timestamp,
+    to: timestamp,
+    limit: 50,
+  });
   const alone = twins.length > 0 && twins.every(({ crawl }) => crawl === capture.crawl);
   const cited: Cited = {
     title: page?.title.trim() || url,
@@ -26,7 +30,7 @@ export async function showCitation(c: Context<SiteEnv>, form: "cite" | keyof typ
     timestamp: capture.dateAsWritten || timestamp === UNKNOWN_TIME ? undefined : timestamp,
     archive: holdings.settings.name,
     collection: curation.collections.get(collection)?.title || collection,
-    link: portalUrl + capturePath(alone ? { url, timestamp } : capture),
+    link: portalUrl + capturePath(alone ? { ...capture, crawl: undefined } : capture),
     accessed: new Date().toISOString(),
   };
   if (form === "cite") return c.render(<Citation cited={cited} capture={capture} />);

@@ -1,11 +1,11 @@
 import type { Context } from "hono";
 import { BadInputError } from "../../errors.ts";
 import { isRedirect } from "../../ingest/plan.ts";
+import { capturesOf } from "../../lookup/find-capture.ts";
 import { isIncomplete } from "../../operations/completeness.ts";
 import { capturePath } from "../../web/addresses.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { versionsOf } from "../changes.ts";
-import { capturesOf } from "../find-capture.ts";
 import { timeOf } from "../parameters.ts";
 import { searchPath } from "../search-state.ts";
 import { findShown } from "../shown.ts";

@@ -1,5 +1,8 @@
 import type { Context, ErrorHandler, MiddlewareHandler, NotFoundHandler } from "hono";
 import { BadInputError } from "../../errors.ts";
+import { END_OF_TIME } from "../../formats/timestamp.ts";
+import { parseWebUrl } from "../../formats/url-key.ts";
+import { findCapture } from "../../lookup/find-capture.ts";
 import { isIncomplete } from "../../operations/completeness.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { NotCaptured } from "../views/not-captured.tsx";
@@ -30,10 +33,14 @@ export async function notIndexed(c: Context<SiteEnv>) {
   return (await isIncomplete(c.var.holdings, { maySayNothing: true })) ? beingRebuilt(c) : c.notFound();
 }
 
-export async function notCaptured(c: Context<SiteEnv>, url: string) {
+export async function notCaptured(c: Context<SiteEnv>, url: string, timestamp = END_OF_TIME) {
   if (await isIncomplete(c.var.holdings, { maySayNothing: true })) return beingRebuilt(c);
+  const front = parseWebUrl(url)?.origin;
+  const home = front
+    ? await findCapture(c.var.holdings.index, c.var.scope, { url: front, timestamp })
+    : undefined;
   c.status(404);
-  return c.render(<NotCaptured url={url} />);
+  return c.render(<NotCaptured url={url} home={home} />);
 }
 
 export const onError: ErrorHandler<SiteEnv> = (error, c) => {

@@ -1,8 +1,8 @@
 import { Hono } from "hono";
+import { capturesOf } from "../../lookup/find-capture.ts";
 import { isIncomplete } from "../../operations/completeness.ts";
 import { searchPages } from "../../search/search-pages.ts";
 import type { SiteEnv } from "../../web/site.ts";
-import { capturesOf } from "../find-capture.ts";
 import { pageNumber } from "../parameters.ts";
 import { RESULTS_PER_PAGE, readSearchState } from "../search-state.ts";
 import { Search } from "../views/search.tsx";

@@ -1,36 +1,34 @@
-import type { ReplayState } from "../../copies/replay-state.ts";
-import { crawlPath } from "../../web/addresses.ts";
-import type { bannerLinks } from "../banner-links.ts";
+import { howFar } from "../../formats/time-distance.ts";
+import { PLAYER } from "../../replay/protocol.ts";
+import type { Capture } from "../../search/documents.ts";
+import { capturePath, collectionPath, crawlPath, historyPath, viewerPath } from "../../web/addresses.ts";
 import { fileLabels, marksOnShown } from "../labels.ts";
+import type { Reading } from "../reading.ts";
 import type { Shown } from "../shown.ts";
-import { captureTime, crawlTitle } from "../wording.ts";
-import { Brand, REPLAYWEBPAGE_SOURCE, useSite } from "./layout.tsx";
+import { captureTime, crawlTitle, moment } from "../wording.ts";
+import { Brand, useSite, useTitle } from "./layout.tsx";
 import { Tags } from "./marks.tsx";
-import { CollectionLink, Url } from "./parts.tsx";
-
-export interface Reading extends Shown {
-  links: ReturnType<typeof bannerLinks>;
-  replay: ReplayState;
-  replays: boolean;
-}
+import { Url, useCollection } from "./parts.tsx";
 
 export function titleOf({ capture, page }: Shown): string {
   return `${page?.title || capture.url} (archived copy)`;
 }
 
-/** static/banner.js keeps the elements with ids up to date as the reader follows links. */
-export function Banner({
-  capture,
-  page,
-  crawl,
-  links,
-  replay,
-  replays,
-  form,
-}: Reading & { form: "web" | "text" }) {
+/** browser/banner.ts replaces its parts as the reader follows links, and fills in the list of the page's parts. */
+export function Banner(reading: Reading) {
+  const { capture, crawl, previous, next, form, replays, asked } = reading;
+  const site = useSite();
+  const portal = form === "view" ? site.portalUrl : "";
+  const step = (to?: Capture) => to && portal + capturePath(to, form === "text" ? "text" : "web");
   return (
-    <header class="banner">
-      <Brand />
+    <header
+      class="banner"
+      data-title={useTitle(titleOf(reading))}
+      data-address={form === "view" ? viewerPath(capture) : capturePath(capture, form)}
+      data-timestamp={capture.timestamp}
+      data-portal={portal}
+    >
+      <Brand portal={portal} />
       <div class="banner-facts" aria-live="polite">
         <h1 id="address">
           <Url url={capture.url} />
@@ -39,43 +37,57 @@ export function Banner({
           <strong id="when">Archived copy from {captureTime(capture)}</strong>{" "}
           <span>
             Crawl{" "}
-            <a href={crawlPath(crawl.id)}>
+            <a href={portal + crawlPath(crawl.id)}>
               <bdi>{crawlTitle(crawl)}</bdi>
             </a>{" "}
-            in <CollectionLink id={crawl.collection} />
+            in{" "}
+            <a href={portal + collectionPath(crawl.collection)}>
+              <bdi>{useCollection(crawl.collection).title}</bdi>
+            </a>
           </span>{" "}
           <span id="marks">
-            <Tags of={marksOnShown(useSite(), { capture, page })} />
+            <Tags of={[...marksOnShown(site, reading), ...fileLabels(crawl)]} />
           </span>
-          <Tags of={fileLabels(crawl, form === "web" && replay.state === "copy")} />{" "}
-          {form === "web" && (
-            <a class="credit" href={REPLAYWEBPAGE_SOURCE}>
-              ReplayWeb.page
-            </a>
-          )}
         </p>
+        {asked && (
+          <p id="nearest">
+            There is no capture from {moment(asked)}. This is the nearest, {howFar(capture.timestamp, asked)}.
+          </p>
+        )}
       </div>
       <nav aria-label="This capture">
-        <a id="previous" href={links.previous} rel="prev">
+        <a id="previous" href={step(previous)} rel="prev">
           Previous<span class="unseen"> capture</span>
         </a>
-        <a id="history" href={links.history}>
+        <a id="history" href={capture.attachedTo ? undefined : portal + historyPath(capture.url)}>
           All captures
         </a>
-        <a id="next" href={links.next} rel="next">
+        <a id="next" href={step(next)} rel="next">
           Next<span class="unseen"> capture</span>
         </a>
-        <a id="cite" href={links.cite} rel="nofollow">
+        <a id="cite" href={portal + capturePath(capture, "cite")} rel="nofollow">
           Cite
         </a>
-        {form === "web" ? (
-          <a id="text" href={links.text}>
+        {form === "text" ? (
+          replays && <a href={capturePath(capture)}>Replay the page</a>
+        ) : (
+          <a id="text" href={portal + capturePath(capture, "text")}>
             Text only
           </a>
-        ) : (
-          replays && <a href={links.web}>Replay the page</a>
         )}
       </nav>
+      {form !== "text" && (
+        <details id="about">
+          <summary>About this capture</summary>
+          <div>
+            <div id="parts" />
+            <p class="credit">
+              Replay uses Webrecorder’s wabac.js, under the GNU AGPL.{" "}
+              <a href={`${site.replayUrl}${PLAYER}source.txt`}>Source</a>
+            </p>
+          </div>
+        </details>
+      )}
     </header>
   );
 }

@@ -1,5 +1,5 @@
 import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
-import type { ReplayState } from "../../copies/replay-state.ts";
+import { needsCopy } from "../../copies/copy.ts";
 import { originRows } from "../../importers/origin.ts";
 import { pinnedPicture } from "../../thumbnails/stored.ts";
 import { crawlPath } from "../../web/addresses.ts";
@@ -63,7 +63,7 @@ export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
 }
 
 /** Former keys are left out: they may name a collection that this reader is not to know of. */
-export function FileFacts({ crawl, needs, replay }: { crawl: Crawl; replay: ReplayState; needs: Crawl[] }) {
+export function FileFacts({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
   const usesOwnPicture = pinnedPicture(useSite().curation, crawl) !== undefined;
   return (
     <dl class="facts">
@@ -73,9 +73,9 @@ export function FileFacts({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
       <Fact name="Crawl id">
         <code>{crawl.id}</code>
       </Fact>
-      {replay.state === "copy" && (
-        <Fact name="Replayed from" source={replay.reason}>
-          An access copy that Carrel made from this file
+      {needsCopy(crawl) && (
+        <Fact name="Replayed from" source={crawl.receipt?.replay.reason}>
+          A copy that Carrel makes of this file’s records
         </Fact>
       )}
       <Fact name="Added">{moment(crawl.added)}</Fact>

@@ -58,9 +58,8 @@ export function CrawlState({ crawl, replay }: { crawl: Crawl; replay: ReplayStat
   }
   if (replay.state === "preparing") {
     return (
-      <Notice title="An access copy is being made for replay.">
-        {crawl.withheld ? replay.reason : "Browsers cannot replay the original file as it is."} Its text can
-        be searched and read meanwhile. Try again in a few minutes.
+      <Notice title="This crawl is being prepared for replay.">
+        Its text can be searched and read meanwhile. Try again in a few minutes.
       </Notice>
     );
   }

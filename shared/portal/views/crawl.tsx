@@ -1,8 +1,8 @@
 import type { Child } from "hono/jsx";
 import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
+import { mayDownload } from "../../downloads/offer.ts";
 import { isLinkKey, NOT_PRESERVED } from "../../links/link-key.ts";
-import { isHandedOut } from "../../replay/manifest.ts";
 import { hasThumbnail } from "../../thumbnails/stored.ts";
 import { filePath } from "../../web/addresses.ts";
 import { searchPath } from "../search-state.ts";
@@ -18,9 +18,9 @@ import { CrawlThumbnail } from "./thumbnail.tsx";
 
 export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: ReplayState; needs: Crawl[] }) {
   const { provenance, receipt, warnings, span } = crawl;
-  const { curation, replayUrl } = useSite();
+  const { curation } = useSite();
   const note = curation.crawls.get(crawl.id)?.note;
-  const readable = isHandedOut(crawl);
+  const readable = crawl.status === "indexed";
   return (
     <Layout title={crawlTitle(crawl)} sheet="records">
       <Band
@@ -38,38 +38,32 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
             {provenance.description}
           </p>
         )}
-        {crawl.withheld?.copy && replay.state !== "impossible" ? (
+        {crawl.withheld === "in part" && replay.state !== "impossible" ? (
           <Notice title="Part of this crawl has been withdrawn.">
-            The rest replays from an access copy. The original file, its receipt and its own description are
-            not shown.
+            The rest can be searched and replayed. Its file, its receipt and its own description are not
+            shown.
           </Notice>
         ) : (
           <CrawlState crawl={crawl} replay={replay} />
         )}
         {isLinkKey(crawl.source.key) && <p>{NOT_PRESERVED}</p>}
         {readable && (
-          <>
-            <Figures
-              of={{
-                Captured: span ? period(span) : "Unknown",
-                Pages: crawl.pages,
-                Captures: crawl.captures,
-              }}
-            />
-            <p class="actions">
-              <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
-                Browse its pages
-              </a>
-              {!crawl.withheld && (
-                <a class="button quiet" href={replayUrl + filePath(crawl)} download={fileNameOf(crawl)}>
-                  Download the{" "}
-                  {/\.(wacz|warc|arc)(\.gz)?$/i.exec(crawl.source.key)?.[1]?.toUpperCase() ?? "file"} (
-                  {fileSize(crawl.source.size)})
-                </a>
-              )}
-            </p>
-          </>
+          <Figures
+            of={{
+              Captured: span ? period(span) : "Unknown",
+              Pages: crawl.pages,
+              Captures: crawl.captures,
+            }}
+          />
         )}
+        <p class="actions">
+          {readable && (
+            <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>
+              Browse its pages
+            </a>
+          )}
+          <Download crawl={crawl} />
+        </p>
       </Band>
       <div class="bounded">
         {note && (
@@ -115,7 +109,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
           <ProvenanceFacts provenance={provenance} />
         </Part>
         <Part title="File" note="What is recorded of the file as it is kept here.">
-          <FileFacts crawl={crawl} replay={replay} needs={needs} />
+          <FileFacts crawl={crawl} needs={needs} />
         </Part>
         <CrawlFixity crawl={crawl} />
         {receipt && (
@@ -125,6 +119,17 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
         )}
       </div>
     </Layout>
+  );
+}
+
+function Download({ crawl }: { crawl: Crawl }) {
+  const site = useSite();
+  if (!mayDownload(site, crawl)) return null;
+  const format = /\.(wacz|warc|arc)(\.gz)?$/i.exec(crawl.source.key)?.[1]?.toUpperCase() ?? "file";
+  return (
+    <a class="button quiet" href={site.replayUrl + filePath(crawl)} download={fileNameOf(crawl)}>
+      Download the {format} ({fileSize(crawl.source.size)})
+    </a>
   );
 }
 
@@ -140,7 +145,7 @@ function Entry({ crawl, url, timestamp, name, children }: EntryProps) {
   const label = <bdi>{name?.trim() || url}</bdi>;
   return (
     <li>
-      {timestamp && isHandedOut(crawl) ? (
+      {timestamp && crawl.status === "indexed" ? (
         <CaptureLink to={{ url, timestamp, crawl: crawl.id }}>{label}</CaptureLink>
       ) : (
         label

@@ -1,10 +1,8 @@
 import type { Child } from "hono/jsx";
 import { useRequestContext } from "hono/jsx-renderer";
+import { PLAYER } from "../../replay/protocol.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { staticPath } from "../../web/static-files.ts";
-
-/** The AGPL asks for a way to the source of the very version that is served. */
-export const REPLAYWEBPAGE_SOURCE = "https://github.com/webrecorder/replayweb.page/tree/v2.5.3";
 
 export function useSite(): SiteEnv["Variables"] {
   return useRequestContext<SiteEnv>().var;
@@ -20,6 +18,11 @@ interface PageProps {
   children?: Child;
 }
 
+export function useTitle(title?: string): string {
+  const { name } = useSite().holdings.settings;
+  return title ? `${title} – ${name}` : name;
+}
+
 export function Document({ title, sheet, children }: PageProps) {
   const { name, colour, logo } = useSite().holdings.settings;
   return (
@@ -27,7 +30,7 @@ export function Document({ title, sheet, children }: PageProps) {
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{title ? `${title} – ${name}` : name}</title>
+        <title>{useTitle(title)}</title>
         <link rel="icon" href={logo ? "/static/logo" : "/static/icon.svg"} />
         <link rel="search" type="application/opensearchdescription+xml" href="/opensearch.xml" title={name} />
         {["base", sheet].flat().map((name) => (
@@ -40,10 +43,11 @@ export function Document({ title, sheet, children }: PageProps) {
   );
 }
 
-export function Brand() {
+/** `portal` is its origin, on a page of another host. */
+export function Brand({ portal = "" }) {
   const { name, logo } = useSite().holdings.settings;
   return (
-    <a class="brand" href="/">
+    <a class="brand" href={`${portal}/`}>
       {logo ? (
         <img class="logo" src="/static/logo" alt="" />
       ) : (
@@ -75,6 +79,7 @@ function Account() {
 
 export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "results" }) {
   const { footerLinks } = useSite().holdings.settings;
+  const player = useSite().replayUrl + PLAYER;
   return (
     <Document {...page}>
       <header class="masthead">
@@ -102,8 +107,8 @@ export function Layout({ children, skipTo, ...page }: PageProps & { skipTo?: "re
           )}
           <p>Archived pages are copies from the past. Times are in UTC.</p>
           <p>
-            Runs on Carrel. Replay by Webrecorder’s <a href={REPLAYWEBPAGE_SOURCE}>ReplayWeb.page (source)</a>
-            , under the <a href={`${useSite().replayUrl}/replay/LICENSE`}>GNU AGPL</a>.
+            Runs on Carrel. Replay uses Webrecorder’s wabac.js, under the{" "}
+            <a href={`${player}LICENSE`}>GNU AGPL</a> (<a href={`${player}source.txt`}>source</a>).
           </p>
         </div>
       </footer>

@@ -30,7 +30,7 @@ export async function InPartMark({ crawl }: { crawl: Crawl }) {
   if (audience !== "staff") return null;
   const { withdrawn, withdrawnCrawls } = restricted(curation, EVERYTHING);
   const shown = await holdings.index.crawl({ ...EVERYTHING, withdrawn, withdrawnCrawls }, crawl.id);
-  return shown?.withheld?.copy ? <span class="tag">Restricted in part</span> : null;
+  return shown?.withheld === "in part" ? <span class="tag">Restricted in part</span> : null;
 }
 
 export function IncompleteNotice() {

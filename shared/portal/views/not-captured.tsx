@@ -1,14 +1,26 @@
 import { parseWebUrl } from "../../formats/url-key.ts";
+import type { Capture } from "../../search/documents.ts";
 import { searchPath } from "../search-state.ts";
-import { Url } from "./parts.tsx";
+import { CaptureLink, Url } from "./parts.tsx";
 import { Problem } from "./problem.tsx";
 
-export function NotCaptured({ url }: { url: string }) {
+/** `home` is a capture of the site's front page. */
+export function NotCaptured({ url, home }: { url: string; home?: Capture }) {
   const host = parseWebUrl(url)?.hostname;
   return (
     <Problem title="Not in this archive">
-      There is no capture of <Url url={url} />.{" "}
-      {host && <a href={searchPath({ q: `domain:${host}` })}>Look for other pages from {host}</a>}
+      There is no capture of <Url url={url} />. An archive holds only what its crawlers reached.{" "}
+      {host && (
+        <>
+          You can <a href={searchPath({ q: `domain:${host}` })}>look for other pages from {host}</a>
+          {home && (
+            <>
+              , or <CaptureLink to={home}>open its front page</CaptureLink>
+            </>
+          )}
+          .
+        </>
+      )}
     </Problem>
   );
 }

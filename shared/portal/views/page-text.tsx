@@ -1,5 +1,6 @@
+import type { Reading } from "../reading.ts";
 import { number } from "../wording.ts";
-import { Banner, type Reading, titleOf } from "./banner.tsx";
+import { Banner, titleOf } from "./banner.tsx";
 import { CrawlState } from "./crawl-state.tsx";
 import { Document } from "./layout.tsx";
 import { Notice } from "./parts.tsx";

@@ -65,10 +65,7 @@ export function ReceiptTables({ crawl, receipt }: { crawl: Crawl; receipt: Recei
       />
       <Tally caption="PDFs that gave no text" rows={rowsOf(receipt.pdfs, (fault) => PDF_FAULTS[fault])} />
       <Tally caption="Captures by HTTP status" rows={rowsOf(receipt.statuses, statusName)} />
-      <p>
-        Indexing read {counted(records.read, "record")}, of which {number(records.withCredentials)} carried
-        cookies or other credentials. Records that were not read may carry them too.
-      </p>
+      <p>Indexing read {counted(records.read, "record")}.</p>
     </>
   );
 }

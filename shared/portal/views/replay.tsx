@@ -1,14 +1,15 @@
 import { capturePath, viewerPath } from "../../web/addresses.ts";
 import { staticPath } from "../../web/static-files.ts";
-import { Banner, type Reading, titleOf } from "./banner.tsx";
+import type { Reading } from "../reading.ts";
+import { Banner, titleOf } from "./banner.tsx";
 import { Document, useSite } from "./layout.tsx";
 import { Notice } from "./parts.tsx";
 
 export function Replay(shown: Reading) {
-  const { capture } = shown;
+  const { capture, asked } = shown;
   return (
     <Document title={titleOf(shown)} sheet="capture">
-      <Banner {...shown} form="web" />
+      <Banner {...shown} />
       <script src={staticPath("banner.js")} />
       <main class="stage">
         <noscript>
@@ -18,7 +19,8 @@ export function Replay(shown: Reading) {
         </noscript>
         <iframe
           title="Archived page"
-          src={useSite().replayUrl + viewerPath(capture)}
+          name="viewer"
+          src={useSite().replayUrl + viewerPath(capture, asked)}
           allow="autoplay; fullscreen"
         />
       </main>

@@ -1,5 +1,6 @@
 import { hashOf } from "../../ids.ts";
 import { COLUMNS, HEAD_LENGTHS, HEADS, type Table, WORD_FIELDS, wordField } from "../conditions.ts";
+import { DOCUMENTS_VERSION } from "../documents.ts";
 import { MAX_RESULTS } from "../matches.ts";
 import type { Claim } from "../search-index.ts";
 
@@ -38,7 +39,7 @@ const SETTINGS = {
   crawls: {},
 };
 
-export const LAYOUT = hashOf([JSON.stringify([COLUMNS, FIELDS, SETTINGS])], 12);
+export const LAYOUT = hashOf([JSON.stringify([COLUMNS, FIELDS, SETTINGS, DOCUMENTS_VERSION])], 12);
 
 /** The body that creates one index of a generation. */
 export function indexDefinition(table: Table, alias: string, claim: Claim, shards = 1) {

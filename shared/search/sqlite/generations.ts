@@ -13,6 +13,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, randomId } from "../../ids.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
+import { DOCUMENTS_VERSION } from "../documents.ts";
 import type { Claim } from "../search-index.ts";
 import { Connection } from "./connection.ts";
 
@@ -50,7 +51,7 @@ const SCHEMA = `
   CREATE INDEX crawls_collection ON crawls (collection, latest DESC, crawl, pages, captures, bytes, spanFrom, spanTo);
 `;
 
-export const LAYOUT = Number.parseInt(hashOf([SCHEMA], 7), 16);
+export const LAYOUT = Number.parseInt(hashOf([SCHEMA, DOCUMENTS_VERSION], 7), 16);
 
 export type Alias = "live" | "next";
 

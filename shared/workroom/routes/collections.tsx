@@ -3,10 +3,10 @@ import * as z from "zod";
 import type { CollectionFields } from "../../catalog/actions.ts";
 import { checkedMarkdown, pinCrawl } from "../../catalog/curating.ts";
 import { askForRemoval } from "../../catalog/removals.ts";
+import { screeningJobs } from "../../downloads/offer.ts";
 import { UsageError } from "../../errors.ts";
 import { closeCollection } from "../../fixity/remove-collection.ts";
 import { pageNumber } from "../../portal/parameters.ts";
-import { counted } from "../../portal/wording.ts";
 import {
   type Asked,
   absent,
@@ -18,7 +18,7 @@ import {
   record,
   type WorkroomEnv,
 } from "../context.ts";
-import { collectionIds, crawlsOf, needsConsent, withProgress } from "../holdings.ts";
+import { collectionIds, crawlsOf, withProgress } from "../holdings.ts";
 import { CollectionDesk } from "../views/collection.tsx";
 
 const CRAWLS_PER_PAGE = 25;
@@ -84,16 +84,19 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
     return done(c, "The finding aid is saved.");
   })
   .post("/access", async (c) => {
-    const { set, crawls } = await named(c);
-    const { access, despite } = await formOf(c, { access: z.enum(["public", "private"]), despite: optional });
-    const risky = crawls.filter(needsConsent).length;
-    if (access === "public" && risky > 0 && !despite) {
-      throw new UsageError(
-        `${counted(risky, "crawl")} may carry cookies or credentials. To publish all the same, reload this page and tick the box.`,
-      );
-    }
+    const { set } = await named(c);
+    const { access } = await formOf(c, { access: z.enum(["public", "private"]) });
     await set({ access });
     return done(c, access === "public" ? "The collection is published." : "The collection is now private.");
+  })
+  .post("/downloads", async (c) => {
+    const { set, crawls } = await named(c);
+    const downloads = (await formOf(c, { downloads: z.enum(["on", "off"]) })).downloads === "on";
+    await set({ downloads });
+    if (!downloads) return done(c, "Only staff can download its files now.");
+    const { catalog, queue } = c.var.carrel;
+    await queue.send(screeningJobs(await catalog.curation(), crawls));
+    return done(c, "Each file is offered once it has been read for credentials.");
   })
   .post("/terms", async (c) => {
     const { set } = await named(c);

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import type { Crawl } from "../../catalog/crawl.ts";
-import { checkedMarkdown, pinCapture } from "../../catalog/curating.ts";
+import { checkedMarkdown, confirmDownload, pinCapture } from "../../catalog/curating.ts";
 import { askForRemoval } from "../../catalog/removals.ts";
 import { UsageError } from "../../errors.ts";
 import { newRun, saveRun } from "../../fixity/run.ts";
@@ -18,7 +18,7 @@ import {
   record,
   type WorkroomEnv,
 } from "../context.ts";
-import { needsConsent, withProgress } from "../holdings.ts";
+import { withProgress } from "../holdings.ts";
 import { CrawlDesk } from "../views/crawl.tsx";
 
 async function named(c: Asked): Promise<Crawl> {
@@ -58,14 +58,18 @@ export const crawlRoutes = new Hono<WorkroomEnv>()
   })
   .post("/:id/release", async (c) => {
     const crawl = await named(c);
-    if (needsConsent(crawl) && !(await formOf(c, { despite: optional })).despite)
-      throw new UsageError(
-        "It may carry cookies or credentials. To release it all the same, reload this page and tick the box.",
-      );
     await record(c, { kind: "release-crawl", crawl: crawl.id });
     // While it was held, it lent its text to no revisit.
     await c.var.carrel.queue.send(await revisitJobsFor(c.var.carrel.index, crawl));
     return done(c, "The crawl is released.");
+  })
+  .post("/:id/download", async (c) => {
+    const crawl = await named(c);
+    const { confirm, undo } = await formOf(c, { confirm: optional, undo: optional });
+    if (!confirm && !undo) throw new UsageError("Tick the box to confirm.");
+    const confirmedDownload = undo ? null : confirmDownload(crawl);
+    await record(c, { kind: "set-crawl", crawl: crawl.id, fields: { confirmedDownload } });
+    return done(c, undo ? "The file is held back again." : "Readers can download the file.");
   })
   .post("/:id/:what{(?:audit|accept)}", async (c) => {
     const { carrel, visitor } = c.var;

@@ -1,16 +1,16 @@
 import type { Crawl } from "../../catalog/crawl.ts";
 import { useSite } from "../../portal/views/layout.tsx";
 import { Pagination } from "../../portal/views/pagination.tsx";
-import { AccessTag, Notice, Part, useCollection } from "../../portal/views/parts.tsx";
+import { AccessTag, Part, useCollection } from "../../portal/views/parts.tsx";
 import { CollectionThumbnail } from "../../portal/views/thumbnail.tsx";
-import { counted } from "../../portal/wording.ts";
 import { hasThumbnail } from "../../thumbnails/stored.ts";
 import { collectionPath } from "../../web/addresses.ts";
 import { staticPath } from "../../web/static-files.ts";
 import { collectionDesk } from "../context.ts";
-import { needsConsent, type Watched } from "../holdings.ts";
+import type { Watched } from "../holdings.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
 import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
+import { CollectionDownloads } from "./downloads.tsx";
 
 interface Props {
   id: string;
@@ -42,7 +42,8 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
           <CrawlRows crawls={shown} none="None has arrived." />
           <Pagination page={page} last={last} pathOf={(n) => `${collectionDesk(id)}&page=${n}`} />
         </Part>
-        <Publishing id={id} risky={crawls.filter(needsConsent)} />
+        <Publishing id={id} />
+        <CollectionDownloads id={id} crawls={crawls} />
       </Live>
       <Part title="Upload" note="A file that is already there is never replaced.">
         <form class="form" id="upload" data-collection={id} data-kept>
@@ -108,24 +109,12 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
   );
 }
 
-function Publishing({ id, risky }: { id: string; risky: Crawl[] }) {
+function Publishing({ id }: { id: string }) {
   const isPublic = useCollection(id).access === "public";
   return (
-    <Part title="Publishing" note="Publishing lets anyone search it, replay it and download its whole files.">
+    <Part title="Publishing" note="Publishing lets anyone search it and replay its pages.">
       <Form to={collectionDesk(id, "/access")}>
         <p>{isPublic ? "It is public." : "It is not public."}</p>
-        {risky.length > 0 && (
-          <Notice title={`${counted(risky.length, "crawl")} may carry cookies or credentials.`}>
-            Indexing found some, or has not finished. Whoever downloads such a file may be able to log in as
-            the crawler did.
-            <CrawlRows crawls={risky} />
-          </Notice>
-        )}
-        {risky.length > 0 && !isPublic && (
-          <Tick name="despite" required>
-            Publish all the same
-          </Tick>
-        )}
         <p class="actions">
           {!isPublic && (
             <button type="submit" name="access" value="public">
@@ -133,7 +122,7 @@ function Publishing({ id, risky }: { id: string; risky: Crawl[] }) {
             </button>
           )}
           {useCollection(id).access !== "private" && (
-            <button type="submit" class="quiet" name="access" value="private" formnovalidate>
+            <button type="submit" class="quiet" name="access" value="private">
               {isPublic ? "Unpublish" : "Make private"}
             </button>
           )}

@@ -4,7 +4,7 @@ import { StatusTag } from "../../portal/views/crawl-state.tsx";
 import { useSite } from "../../portal/views/layout.tsx";
 import { counted, fileSize, moment } from "../../portal/wording.ts";
 import { crawlDesk } from "../context.ts";
-import { carriesCredentials, type Watched } from "../holdings.ts";
+import type { Watched } from "../holdings.ts";
 
 const MOST_ROWS = 50;
 
@@ -19,7 +19,9 @@ export function CrawlSummary({ crawl }: { crawl: Watched }) {
         {curation.holds.has(crawl.id) && <span class="tag">Held</span>}
         {restrictionsOn(curation, crawl).length > 0 && <span class="tag">Restricted</span>}
         {problem && <span class="tag">Audit: {problem}</span>}
-        {carriesCredentials(crawl) && <span class="tag">Cookies or credentials</span>}
+        {(crawl.screening ?? crawl.receipt?.records)?.withCredentials ? (
+          <span class="tag">Cookies or credentials</span>
+        ) : null}
         {crawl.status === "indexed" && <span>{counted(crawl.pages, "page")}</span>}
         {warnings.length > 0 && <span>{counted(warnings.length, "warning")}</span>}
         <span>{fileSize(crawl.source.size)}</span>

@@ -8,9 +8,10 @@ import { ReceiptTables } from "../../portal/views/receipt.tsx";
 import { CrawlThumbnail } from "../../portal/views/thumbnail.tsx";
 import { crawlPath } from "../../web/addresses.ts";
 import { collectionDesk, crawlDesk } from "../context.ts";
-import { needsConsent, type Watched } from "../holdings.ts";
+import type { Watched } from "../holdings.ts";
 import { CrawlSummary } from "./crawl-rows.tsx";
 import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
+import { CrawlDownload } from "./downloads.tsx";
 
 export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
   const { id, collection, receipt, warnings, fixity } = crawl;
@@ -45,6 +46,7 @@ export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
           {receipt && <ReceiptTables crawl={crawl} receipt={receipt} />}
         </Part>
         {holds.has(id) && <Hold crawl={crawl} by={holds.get(id) ?? []} />}
+        <CrawlDownload crawl={crawl} />
         <CrawlFixity crawl={crawl} />
         <Part title="Audit" note="Reads the whole file again.">
           <Form to={crawlDesk(id, "/audit")}>
@@ -106,11 +108,6 @@ function Hold({ crawl, by }: { crawl: Watched; by: string[] }) {
             )}
           </p>
         ))}
-        {needsConsent(crawl) && (
-          <Tick name="despite" required>
-            Release it although it may carry cookies or credentials
-          </Tick>
-        )}
         <button type="submit">Release</button>
       </Form>
     </Part>

@@ -14,7 +14,10 @@ const REQUESTS = {
   sync: "Started a sync of",
   retry: "Retried failed jobs",
 };
-const FIELD_NAMES: Record<string, string> = { holdNew: "holding of new crawls" };
+const FIELD_NAMES: Record<string, string> = {
+  holdNew: "holding of new crawls",
+  confirmedDownload: "confirmation of the download",
+};
 
 function changes(fields: object): string {
   const names = Object.keys(fields).map((name) => FIELD_NAMES[name] ?? name);

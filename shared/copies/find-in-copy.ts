@@ -1,18 +1,15 @@
 import { gunzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { getSurt } from "warcio/utils";
-import type { Holdings } from "../carrel.ts";
-import { isBareKey } from "../catalog/archive-key.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import { askedKey } from "../access/withdrawn.ts";
 import { BadInputError } from "../errors.ts";
 import { type CdxLine, CdxParser } from "../formats/cdx.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { parseTime } from "../formats/timestamp.ts";
-import { urlKey } from "../formats/url-key.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import { type Entry, locate, STORED } from "../formats/zip/member.ts";
 import type { Capture } from "../search/documents.ts";
-import { replayState } from "./replay-state.ts";
+import type { ObjectStore, StoredObject } from "../storage/object-store.ts";
 
 const directories = new LRUCache<string, Entry[]>({
   maxSize: 100_000,
@@ -22,38 +19,21 @@ const directories = new LRUCache<string, Entry[]>({
 /** Where a member's bytes begin, which only its local header says. */
 const starts = new WeakMap<Entry, number>();
 
-/** One capture's WARC record, perhaps gzipped. Undefined if it is lost, or only a copy that is not ready has it. */
-export async function openRecord(
-  holdings: Holdings,
-  crawl: Crawl,
-  capture: Capture,
-): Promise<RangeSource | undefined> {
-  if (capture.revision !== crawl.revision) return undefined;
-  const original = await inOriginal(holdings, crawl, capture);
-  if (original) return original;
-  const { copy } = await replayState(holdings, crawl);
-  if (!copy) return undefined;
-  const member = (name: string) => storedMember(holdings.derived.open(copy), `${copy.key} ${copy.tag}`, name);
-  const { filename, offset = 0, length = 0 } = bestOf(await linesNear(member, capture), capture) ?? {};
-  const warc = filename && (await member(`archive/${filename}`));
-  return warc ? sliceSource(warc, offset, length) : undefined;
-}
-
-async function inOriginal({ archive }: Holdings, crawl: Crawl, { record, package: inner }: Capture) {
-  if (!record) return undefined;
-  let source: RangeSource | undefined = archive.open(crawl.source);
-  // A bare file is its own only member.
-  const isBare = isBareKey(crawl.source.key);
-  let id = `${crawl.id} ${crawl.revision}`;
-  for (const name of isBare ? [] : [...(inner ? [inner] : []), record.warc]) {
-    source = source && (await storedMember(source, id, name));
-    id += ` ${name}`;
-  }
-  return source && sliceSource(source, record.offset, record.length);
+/** Where a capture's record lies in an access copy, by the copy's own index. */
+export async function findInCopy(derived: ObjectStore, copy: StoredObject, capture: Capture) {
+  const zip = derived.open(copy);
+  const find = (name: string) => storedMember(zip, `${copy.key} ${copy.tag}`, name);
+  const open = async (name: string) => {
+    const member = await find(name);
+    return member && sliceSource(zip, member.start, member.size);
+  };
+  const { filename, offset = 0, length = 0 } = bestOf(await linesNear(open, capture), capture) ?? {};
+  const warc = filename && (await find(`archive/${filename}`));
+  return warc ? { start: warc.start + offset, length } : undefined;
 }
 
 /** `id` stands for the ZIP's bytes. */
-async function storedMember(zip: RangeSource, id: string, name: string): Promise<RangeSource | undefined> {
+async function storedMember(zip: RangeSource, id: string, name: string) {
   try {
     const entries = directories.get(id) ?? (await readDirectory(zip));
     directories.set(id, entries);
@@ -61,7 +41,7 @@ async function storedMember(zip: RangeSource, id: string, name: string): Promise
     if (entry?.method !== STORED) return undefined;
     const start = starts.get(entry) ?? (await locate(zip, entry)).start;
     starts.set(entry, start);
-    return sliceSource(zip, start, entry.size);
+    return { start, size: entry.size };
   } catch (error) {
     if (!(error instanceof BadInputError)) throw error;
     return undefined;
@@ -89,14 +69,17 @@ async function linesNear(
   return lines.flatMap((line) => parser.parse(line) ?? []);
 }
 
-/** Of the lines with the capture's key and second, the one most like it. */
-function bestOf(lines: CdxLine[], { key, timestamp, url, mime, digest }: Capture): CdxLine | undefined {
+/** Of the lines with the capture's URL, method and second, the one most like it. */
+function bestOf(lines: CdxLine[], capture: Capture): CdxLine | undefined {
+  const { timestamp, url, method, requestBody, mime, digest } = capture;
   const second = timestamp.slice(0, 19);
   const likeness = (line: CdxLine) =>
     Number(line.url === url) +
+    Number(line.requestBody === requestBody) +
     Number(line.mime === mime) +
     Number(line.digest && digest.endsWith(line.digest));
   return lines
-    .filter((line) => parseTime(line.time).timestamp.startsWith(second) && urlKey(line.url, line) === key)
+    .filter((line) => parseTime(line.time).timestamp.startsWith(second))
+    .filter((line) => line.method === method && askedKey(line.url) === askedKey(url))
     .sort((a, b) => likeness(b) - likeness(a))[0];
 }

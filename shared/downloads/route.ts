@@ -1,54 +1,37 @@
 import { Readable } from "node:stream";
 import type { Context, Handler } from "hono";
-import { LRUCache } from "lru-cache";
 import parseRange from "range-parser";
-import { RULES_MAX_AGE_MS } from "../access/rules.ts";
-import { showsCrawl } from "../access/scope.ts";
-import { ARCHIVE_ENDING, isBareKey } from "../catalog/archive-key.ts";
+import { isBareKey } from "../catalog/archive-key.ts";
 import { fileNameOf } from "../catalog/crawl.ts";
-import { replayState } from "../copies/replay-state.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { filePath } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
-import { type Holder, isHandedOut, pathOf } from "./manifest.ts";
+import { mayDownload } from "./offer.ts";
 
-/** The redirect is followed at once, on every read, so a withdrawn file is out of reach this soon. */
+/** The redirect is followed at once, and a download that has begun outlasts its URL. */
 const SIGNED_SECONDS = 60;
 const CHUNK_BYTES = 1 << 20;
 const GONE = "This version of the file is no longer kept.";
-const WITHHELD = "This file is not given out, as it may hold material that has been withdrawn.";
+/** The same whatever the reason, so that it does not say which files hold credentials. */
+const NOT_OFFERED = "This file is not offered for download.";
 
-/** Hands out a crawl's file, or its access copy. It runs for every resource of every replayed page. */
-export function archiveFiles(): Handler<SiteEnv, "/files/:crawl/:file"> {
-  // A record is good only under the rules by which it was read. Access is decided afresh each time.
-  const recent = new LRUCache<string, Holder & { rules: string }>({ max: 200, ttl: RULES_MAX_AGE_MS });
-  return async (c) => {
-    const { holdings, scope } = c.var;
-    const rules = JSON.stringify([scope.withdrawn, scope.withdrawnCrawls]);
-    const cached = recent.get(c.req.path);
-    const known = cached?.rules === rules ? cached : undefined;
-    const crawl = known?.crawl ?? (await holdings.index.crawl(scope, c.req.param("crawl")));
-    if (!crawl || !showsCrawl(scope, crawl)) return c.notFound();
-    const isOriginal = c.req.path === filePath(crawl);
-    if (isOriginal && crawl.withheld && isHandedOut(crawl)) return c.text(WITHHELD, 410);
-    const { copy } = isOriginal ? { copy: undefined } : (known ?? (await replayState(holdings, crawl)));
-    if (c.req.path !== pathOf({ crawl, copy }) || crawl.status === "missing") return c.text(GONE, 410);
-    if (!isHandedOut(crawl)) return c.text("This file has not been indexed.", 409);
-    if (!known) recent.set(c.req.path, { crawl, copy, rules });
-
-    const store = copy ? holdings.derived : holdings.archive;
-    const signed = await store.signedUrl?.(copy ?? crawl.source, SIGNED_SECONDS);
-    if (signed) return c.redirect(signed);
-    const name = copy ? fileNameOf(crawl).replace(ARCHIVE_ENDING, ".access-copy.wacz") : fileNameOf(crawl);
-    try {
-      return await sendBytes(c, store.open(copy ?? crawl.source), name);
-    } catch (error) {
-      if (error instanceof ObjectChangedError) return c.text(GONE, 410);
-      throw error;
-    }
-  };
-}
+/** Hands out a crawl's whole file. */
+export const download: Handler<SiteEnv, "/files/:crawl/:file"> = async (c) => {
+  const { holdings, scope } = c.var;
+  const crawl = await holdings.index.crawl(scope, c.req.param("crawl"));
+  if (!crawl) return c.notFound();
+  if (c.req.path !== filePath(crawl) || crawl.status === "missing") return c.text(GONE, 410);
+  if (!mayDownload(c.var, crawl)) return c.text(NOT_OFFERED, 403);
+  const signed = await holdings.archive.signedUrl?.(crawl.source, SIGNED_SECONDS);
+  if (signed) return c.redirect(signed);
+  try {
+    return await sendBytes(c, holdings.archive.open(crawl.source), fileNameOf(crawl));
+  } catch (error) {
+    if (error instanceof ObjectChangedError) return c.text(GONE, 410);
+    throw error;
+  }
+};
 
 async function sendBytes(c: Context<SiteEnv>, source: RangeSource, fileName: string): Promise<Response> {
   const { size } = source;

@@ -1,0 +1,45 @@
+import type { Audience } from "../access/scope.ts";
+import type { Curation } from "../catalog/actions.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import type { JobOf } from "../jobs/job.ts";
+
+/** Whether readers can download a crawl's whole file, or why not. */
+export type Offer = "offered" | "not allowed" | "unread" | "held back";
+
+export function offerOf({ collections, crawls }: Curation, crawl: Crawl): Offer {
+  if (!collections.get(crawl.collection)?.downloads) return "not allowed";
+  if (crawl.status !== "indexed" || !crawl.screening) return "unread";
+  const isConfirmed = crawls.get(crawl.id)?.confirmedDownload === crawl.fingerprint;
+  return findingsOf(crawl) && !isConfirmed ? "held back" : "offered";
+}
+
+/** `crawl` is as the index gave it to this reader. */
+export function mayDownload(
+  { audience, curation }: { audience: Audience; curation: Curation },
+  crawl: Crawl,
+) {
+  if (audience === "staff") return crawl.status !== "missing";
+  return !crawl.withheld && offerOf(curation, crawl) === "offered";
+}
+
+export function needsScreening(curation: Curation, crawl: Crawl): boolean {
+  return crawl.status === "indexed" && offerOf(curation, crawl) === "unread";
+}
+
+export function screeningJobs(curation: Curation, crawls: Crawl[]): JobOf<"screen">[] {
+  return crawls
+    .filter((crawl) => needsScreening(curation, crawl))
+    .map(({ source }) => ({ kind: "screen", key: source.key }));
+}
+
+/** Why a file needs a curator's word before it is offered, if it does. For staff only. */
+export function findingsOf({ screening }: Crawl): string | undefined {
+  const { records = 0, withCredentials = 0, unreadable = 0 } = screening ?? {};
+  const [all, some] = [records, withCredentials].map((count) => count.toLocaleString("en"));
+  const findings = [
+    withCredentials > 0 &&
+      `${some} of its ${all} records ${withCredentials === 1 ? "carries" : "carry"} cookies or credentials`,
+    unreadable > 0 && "part of it could not be read, and may carry credentials",
+  ];
+  return findings.filter(Boolean).join(", and ") || undefined;
+}

@@ -1,0 +1,90 @@
+import type { Carrel } from "../carrel.ts";
+import type { Screening } from "../catalog/crawl.ts";
+import { ObjectChangedError } from "../errors.ts";
+import { ByteReader } from "../formats/byte-reader.ts";
+import { LIMITS } from "../formats/limits.ts";
+import { readRecords } from "../formats/warc/framer.ts";
+import { guarded } from "../formats/warc/guarded.ts";
+import type { Header } from "../formats/warc/header.ts";
+import { carriesCredentials, recordOf, withoutPasswords } from "../formats/warc/record.ts";
+import { contentOf, STORED } from "../formats/zip/member.ts";
+import { indexHolds, save } from "../ingest/commit.ts";
+import { type Cursor, freshCursor } from "../ingest/cursor.ts";
+import { SpillLostError } from "../ingest/spill.ts";
+import { survey } from "../ingest/survey.ts";
+import { Work } from "../ingest/work.ts";
+import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
+import { keyedRequest } from "../packaging/cdxj.ts";
+import { needsScreening } from "./offer.ts";
+
+/** The survey's warnings that mean that some of the file will not be read. */
+const UNREAD = ["truncated", "unreadable-member", "unreadable-package"];
+
+interface Saved {
+  /** Of ingest's first phase, which finds the WARCs. Its `at` is the place in them. */
+  cursor: Cursor;
+  found: Screening;
+}
+
+/** Reads every record of a file that readers may download, and notes in its crawl how many carry credentials. */
+export async function screenCrawl(carrel: Carrel, { key }: JobOf<"screen">, turn: Turn): Promise<Verdict> {
+  const { catalog, derived } = carrel;
+  const crawl = await catalog.crawlAt(key);
+  if (!crawl || !needsScreening(await catalog.curation(), crawl) || !(await indexHolds(carrel, crawl)))
+    return "done";
+  const saved = (await loadWork<Saved>(carrel, crawl, "screen/cursor")) ?? {
+    cursor: freshCursor(crawl.source.size),
+    found: { records: 0, withCredentials: 0, unreadable: 0 },
+  };
+  const folder = `${workFolder(crawl)}screen/`;
+  let verdict: Verdict = "done";
+  try {
+    for await (const _ of steps(
+      Object.assign(new Work(carrel, crawl, saved.cursor), { folder }),
+      saved.found,
+    )) {
+      if (Date.now() < turn.deadline) continue;
+      await saveWork(carrel, crawl, "screen/cursor", saved);
+      return "more";
+    }
+    await save(carrel, { ...crawl, screening: saved.found });
+  } catch (error) {
+    if (error instanceof ObjectChangedError) verdict = { kind: "ingest", key };
+    else if (error instanceof SpillLostError) verdict = "more";
+    else throw error;
+  }
+  await derived.deleteAll(folder);
+  return verdict;
+}
+
+async function* steps(work: Work, found: Screening): AsyncGenerator<unknown> {
+  yield* survey(work);
+  const { warcs, at, log } = work.cursor;
+  for (let warc = warcs[at.item]; warc; warc = warcs[at.item]) {
+    // `within` is the last offset known to start a record, and `records` how many from there on are done.
+    const { within: start, records: done } = at;
+    const chunks = contentOf(await work.zipOf(work.packageAt(warc.package)), warc, { start });
+    let seen = 0;
+    for await (const item of guarded(readRecords(chunks, hasCredentials, start))) {
+      if (++seen <= done) continue;
+      if (warc.method === STORED && "header" in item && item.length)
+        Object.assign(at, { within: item.offset, records: 0 });
+      at.records++;
+      if ("damage" in item) found.unreadable++;
+      else {
+        found.records++;
+        found.withCredentials += Number(item.value);
+      }
+      yield;
+    }
+    Object.assign(at, { item: at.item + 1, within: 0, records: 0 });
+  }
+  found.unreadable += log.kept.filter(({ code }) => UNREAD.includes(code)).length;
+}
+
+async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>): Promise<boolean> {
+  const record = recordOf(fields, await new ByteReader(block).peek(LIMITS.headerBytes));
+  const { requestBody = "" } = keyedRequest(record) ?? {};
+  return carriesCredentials(record) || withoutPasswords(requestBody) !== requestBody;
+}

@@ -1,0 +1,30 @@
+import type { Scope } from "../access/scope.ts";
+import { keysOf } from "../formats/url-key.ts";
+import type { Capture } from "../search/documents.ts";
+import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
+import { type CaptureRef, isLinkable } from "../web/addresses.ts";
+import { listCaptures } from "./candidates.ts";
+import { Lookup } from "./lookup.ts";
+
+/** Captures of one URL, in time order. An attachment's URL means nothing outside its crawl, so it takes a crawl to find one. */
+export async function capturesOf(
+  index: SearchIndex,
+  scope: Scope,
+  url: string,
+  query: Omit<CaptureQuery, "ranges" | "keys">,
+): Promise<Capture[]> {
+  const byKey = await Promise.all(
+    keysOf(url).map((key) => listCaptures(index, scope, { ...query, keys: [key] })),
+  );
+  const way = query.reverse ? -1 : 1;
+  return byKey
+    .flat()
+    .filter((capture) => isLinkable(capture.url) && (query.crawl || !capture.attachedTo))
+    .sort((a, b) => way * (Date.parse(a.timestamp) - Date.parse(b.timestamp)))
+    .slice(0, query.limit);
+}
+
+/** The capture that a link names or, if there is none, the nearest. */
+export function findCapture(index: SearchIndex, scope: Scope, ref: CaptureRef): Promise<Capture | undefined> {
+  return new Lookup(index, scope).best({ ...ref, link: true });
+}

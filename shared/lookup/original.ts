@@ -1,0 +1,58 @@
+import type { Scope } from "../access/scope.ts";
+import { captureIdOf } from "../access/withdrawn.ts";
+import { parseTime } from "../formats/timestamp.ts";
+import { keyRanges } from "../formats/url-key.ts";
+import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
+import { unbracketed } from "../formats/warc/header.ts";
+import type { RecordHead } from "../formats/warc/streamed-record.ts";
+import type { Capture } from "../search/documents.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+
+const MOST_CANDIDATES = 10_000;
+
+/** The capture that holds the payload of a revisit, or of a 304, among those of its collection that this reader may see. */
+export async function findOriginal(
+  index: SearchIndex,
+  scope: Scope,
+  revisit: Capture,
+  { type, warc }: RecordHead,
+): Promise<Capture | undefined> {
+  const { collection } = revisit;
+  const notModified = type !== "revisit" || warc.get("warc-profile")?.includes("server-not-modified");
+  const stated = digestInHex(warc.get("warc-payload-digest") ?? revisit.digest);
+  // The digest of a 304 may be that of its own empty body.
+  const payload = notModified && isOfNothing(stated) ? "" : stated;
+  const url = unbracketed(warc.get("warc-refers-to-target-uri") ?? revisit.url);
+  const date = parseTime(warc.get("warc-refers-to-date") ?? "");
+  const samePayload = (capture: Capture) => digestInHex(capture.digest) === payload;
+
+  async function latest(url: string, times: { from?: string; to?: string }, fits = (_: Capture) => true) {
+    const query = { ranges: keyRanges(url, "exact"), collection, reverse: true, limit: MOST_CANDIDATES };
+    for await (const capture of index.captures(scope, { ...query, ...times })) {
+      const hasPayload = capture.mime !== "warc/revisit" && !capture.recordLost;
+      if (hasPayload && capture.id !== revisit.id && fits(capture)) return capture;
+    }
+    return undefined;
+  }
+
+  const second = date.timestamp.slice(0, 19);
+  const named = date.valid ? { from: `${second}.000Z`, to: `${second}.999Z` } : undefined;
+  const byDigest =
+    payload && ((named && (await latest(url, named, samePayload))) ?? (await latest(url, {}, samePayload)));
+  if (byDigest) return byDigest;
+  const [page] = await index.originals(scope, [payload], { collection });
+  const byPage =
+    page &&
+    (await latest(
+      page.url,
+      { from: page.timestamp, to: page.timestamp },
+      ({ id }) => id === captureIdOf(page.id),
+    ));
+  if (byPage) return byPage;
+
+  // Digests do not help where there is none, where it is of another algorithm, or where it is a 304's own.
+  const mayBe = ({ digest, status = 200 }: Capture) =>
+    notModified ? status < 300 : payload === "" || digestInHex(digest).length !== payload.length;
+  if (named) return latest(url, named, mayBe);
+  return notModified || payload === "" ? latest(url, { to: revisit.timestamp }, mayBe) : undefined;
+}

@@ -1,0 +1,34 @@
+import type { Holdings } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { copyKeys } from "../copies/copy.ts";
+import { findInCopy } from "../copies/find-in-copy.ts";
+import { type RangeSource, sliceSource } from "../formats/range-source.ts";
+import type { Capture } from "../search/documents.ts";
+import type { ArchiveStore, StoredObject } from "../storage/object-store.ts";
+
+/** Where one record lies: in the original, or in its access copy. */
+export interface Place {
+  store: ArchiveStore;
+  object: StoredObject;
+  start: number;
+  /** The record's bytes, perhaps gzipped, as far as its index line says that they go. */
+  source: RangeSource;
+}
+
+/** Undefined if the record is lost, or only a copy that is not ready has it. */
+export async function placeOf(
+  { archive, derived }: Pick<Holdings, "archive" | "derived">,
+  crawl: Crawl,
+  capture: Capture,
+): Promise<Place | undefined> {
+  if (capture.revision !== crawl.revision || capture.recordLost) return undefined;
+  if (capture.record) return at(archive, crawl.source, capture.record);
+  const copy = await derived.head(copyKeys(crawl).file);
+  return copy && at(derived, copy, await findInCopy(derived, copy, capture));
+}
+
+function at(store: ArchiveStore, object: StoredObject, range?: { start?: number; length: number }) {
+  const { start, length = 0 } = range ?? {};
+  if (start === undefined) return undefined;
+  return { store, object, start, source: sliceSource(store.open(object), start, length) };
+}

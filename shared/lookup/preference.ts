@@ -1,0 +1,77 @@
+import { distance } from "../formats/time-distance.ts";
+import { isRedirect } from "../ingest/plan.ts";
+import type { Capture } from "../search/documents.ts";
+import { addressOf, type CaptureRef, urlInPath } from "../web/addresses.ts";
+
+/** Another scheme, `www.`, closing slash or order of parameters counts as much as a day's distance. */
+const RESPELT_MS = 86_400_000;
+/** A page's parts were fetched after it. One from just before belongs to the page that the crawler had left. */
+const EARLIER_MS = 60_000;
+
+export interface Wanted extends CaptureRef {
+  /** The address is a link to a capture, so one made in that very second gives way to no other. */
+  link?: boolean;
+}
+
+/** An index need not give a revisit's status. */
+export function mayRedirect({ status, mime }: Capture): boolean {
+  return status === undefined ? mime === "warc/revisit" : isRedirect(status);
+}
+
+function spellingOf(url: string): string {
+  return urlInPath(url).replace(/%([2-7][0-9a-f])/gi, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+}
+
+/** What is left of a spelling without the differences that hardly ever make another page. */
+function gistOf(spelling: string): string {
+  const [address = "", ...query] = spelling.replace(/^https?:\/\/(www\.)?/, "").split(/[?&]/);
+  return [address.replace(/\/$/, ""), ...query.filter(Boolean).sort()].join("&");
+}
+
+/** How one capture answers what is wanted. */
+export interface Fit {
+  capture: Capture;
+  /** It is the one that a link names. */
+  named: boolean;
+  /** It serves only if no crawl has one without a flaw. */
+  flawed: boolean;
+  /** Compared in order, the least first. */
+  flaws: number[];
+  costs: number[];
+}
+
+export function fitOf(capture: Capture, { url, timestamp, link }: Wanted): Fit {
+  const [asked, own] = [spellingOf(url), spellingOf(addressOf(capture))];
+  // A CDX line has no milliseconds, so a time without them stands for its whole second.
+  const named =
+    Boolean(link) && asked === own && capture.timestamp.startsWith(timestamp.replace(/\.000Z$/, ""));
+  const flaws = [
+    capture.recordLost,
+    capture.status === 206,
+    capture.method && !url.includes("__wb_method="),
+    asked !== own && gistOf(asked) !== gistOf(own),
+  ].map((flaw) => Number(Boolean(flaw)));
+  const isEarlier = !link && capture.timestamp < timestamp.slice(0, 19);
+  const costs = [
+    // A page that sends its visitor to a login and back is captured in the same second as that redirect.
+    Number(named && mayRedirect(capture)),
+    distance(capture.timestamp, timestamp) + (asked === own ? 0 : RESPELT_MS) + (isEarlier ? EARLIER_MS : 0),
+    Number((capture.status ?? 200) >= 300),
+  ];
+  return { capture, named, flawed: named ? Boolean(capture.recordLost) : flaws.includes(1), flaws, costs };
+}
+
+function compare(a: number[], b: number[]): number {
+  return a.reduce((first, value, i) => first || value - (b[i] as number), 0);
+}
+
+/** Leaves the order of equals as it is, so that a preferred crawl's stay ahead. */
+export function byFlaws(a: Fit, b: Fit): number {
+  return Number(b.named) - Number(a.named) || compare(a.flaws, b.flaws);
+}
+
+export function bestFirst(a: Fit, b: Fit): number {
+  return byFlaws(a, b) || compare(a.costs, b.costs);
+}

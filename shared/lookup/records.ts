@@ -1,0 +1,146 @@
+import { askedKey, covers } from "../access/withdrawn.ts";
+import { noCaptures, Refusal } from "../api/refusal.ts";
+import type { Holdings } from "../carrel.ts";
+import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError, ObjectChangedError } from "../errors.ts";
+import { parseTime } from "../formats/timestamp.ts";
+import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
+import { unbracketed } from "../formats/warc/header.ts";
+import type { RecordHead } from "../formats/warc/streamed-record.ts";
+import type { Capture } from "../search/documents.ts";
+import type { Lookup } from "./lookup.ts";
+import { findOriginal } from "./original.ts";
+import { type Place, placeOf } from "./place.ts";
+import type { Wanted } from "./preference.ts";
+
+const MOST_TRIED = 4;
+
+/** A capture's record, which has been seen to be that capture's and fit for this reader. */
+export type Held<Head> = Head & { capture: Capture; crawl: Crawl; place: Place };
+
+/** What a capture answered. */
+export interface Reply<Head> {
+  capture: Capture;
+  status: number;
+  /** The record with the headers. */
+  record: RecordHead;
+  /** The record with the payload, which for a revisit is its original's. */
+  holder: Held<Head>;
+  /** Where its `Location` leads, as a whole URL. */
+  location?: string;
+}
+
+/** Why a capture that is in the index cannot be served. */
+export class Unreadable extends Refusal {
+  /** The one that was looked up, once that is known. The fault may lie with its original. */
+  capture?: Capture;
+}
+
+/** Reads the records behind a lookup. An index can be wrong, so the rules are held against each record too. */
+export class Records<Head extends RecordHead> {
+  constructor(
+    private readonly holdings: Holdings,
+    readonly lookup: Lookup,
+    private readonly read: (place: Place, capture: Capture) => Promise<Head>,
+  ) {}
+
+  /** The reply of the best capture that can be read, but for those `passed`. If none can, the best one's fault is thrown. */
+  async find(wanted: Wanted, passed: ReadonlySet<string> = new Set()): Promise<Reply<Head> | undefined> {
+    const faults: Refusal[] = [];
+    for await (const capture of this.lookup.choices(wanted)) {
+      if (passed.has(capture.id)) continue;
+      try {
+        return await this.replyOf(capture);
+      } catch (error) {
+        const fault = refusalFor(error);
+        if (!(fault instanceof Refusal)) throw fault;
+        if (faults.push(Object.assign(fault, { capture })) === MOST_TRIED) break;
+      }
+    }
+    // Any other refusal is of what is withdrawn, which looks like what was never captured.
+    const fault = faults.find((one) => one instanceof Unreadable);
+    if (fault) throw fault;
+    return undefined;
+  }
+
+  async replyOf(capture: Capture): Promise<Reply<Head>> {
+    const own = await this.held(capture);
+    const holder = await this.#holderOf(own);
+    if (holder.warc.has("warc-segment-number")) throw new BadInputError("it is split over several records");
+    const record = own.status === undefined || own.status === 304 ? holder : own;
+    const { status = 200, http } = record;
+    // Some crawlers keep the page from their cache under the 304 that confirmed it.
+    const isPlain = status < 200 || status > 599 || (status === 304 && holder.size > 0);
+    const location = http.has("location")
+      ? URL.parse(http.get("location") ?? "", capture.url)?.href
+      : undefined;
+    const contentType = record.contentType || holder.contentType;
+    return { capture, status: isPlain ? 200 : status, record: { ...record, contentType }, holder, location };
+  }
+
+  /** A capture's own record. */
+  async held(capture: Capture): Promise<Held<Head>> {
+    const crawl = await this.lookup.crawl(capture.crawl);
+    if (!crawl) throw noCaptures();
+    const place = await placeOf(this.holdings, crawl, capture);
+    if (!place)
+      throw new Unreadable(409, "This capture is in the index, but its bytes cannot be had at present.");
+    const head = await this.read(place, capture);
+    // Indexers add a request's body to the query.
+    if (head.type === "request" || askedKey(head.url) !== askedKey(capture.url))
+      throw new BadInputError("another record lies in its place");
+    if (await this.#isWithdrawn(capture, head)) throw noCaptures();
+    return { ...head, capture, crawl, place };
+  }
+
+  async #holderOf(own: Held<Head>): Promise<Held<Head>> {
+    const isRevisit = own.type === "revisit";
+    if (!isRevisit && (own.status !== 304 || own.size > 0)) return own;
+    const original = await findOriginal(this.lookup.index, this.lookup.scope, own.capture, own);
+    const holder = original && (await this.held(original));
+    if (holder && holder.type !== "revisit") return holder;
+    const isEmpty =
+      own.status !== undefined && own.status !== 304 && isOfNothing(digestInHex(own.capture.digest));
+    const needsNone =
+      own.http.has("location") || (isEmpty && !own.warc.get("warc-profile")?.includes("not-modified"));
+    if (!isRevisit || needsNone) return own;
+    throw new Unreadable(404, "This capture is a revisit, and its original is not here.");
+  }
+
+  async #isWithdrawn({ crawl, timestamp }: Capture, head: RecordHead): Promise<boolean> {
+    const { index, scope } = this.lookup;
+    if (!scope.withdrawn && !scope.withdrawnCrawls) return false;
+    const at = (time: string) => ({ from: time, to: time });
+    const rules = scope.withdrawn ?? [];
+    const { timestamp: recorded, valid } = parseTime(head.warc.get("warc-date") ?? "");
+    if (valid && covers(rules, askedKey(head.url), at(recorded))) return true;
+    if (keysLedTo(head).some((key) => covers(rules, key, at(timestamp)))) return true;
+    return !isFromTheWeb(head) && (await index.crawl(scope, crawl))?.withheld !== undefined;
+  }
+}
+
+/** What went wrong with reading a capture, in words for a reader. A passing fault is given back as it is. */
+export function refusalFor(error: unknown): unknown {
+  if (error instanceof ObjectChangedError) return new Unreadable(410, "The crawl's file has changed since.");
+  if (error instanceof BadInputError)
+    return new Unreadable(422, `This capture cannot be read: ${error.reason}.`);
+  return error;
+}
+
+/**
+ * Whether a record is something that the web sent. All else is the crawler's own: a screenshot, rendered text,
+ * a summary or a log, any of which may show a withdrawn page, whatever page it is filed under.
+ */
+function isFromTheWeb({ type, url }: RecordHead): boolean {
+  return /^(response|resource|revisit)$/.test(type) && /^(https?|ftp):/i.test(url);
+}
+
+/** The keys of the other URLs that a record stands for: where it redirects, and what it is a revisit of. */
+function keysLedTo({ url, http, warc }: RecordHead): string[] {
+  const location = http.get("location");
+  const urls = [
+    location && URL.parse(location, url)?.href,
+    unbracketed(warc.get("warc-refers-to-target-uri") ?? ""),
+  ];
+  return urls.flatMap((one) => (one ? askedKey(one) : []));
+}

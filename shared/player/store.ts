@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: AGPL-3.0-or-later
+import { type ArchiveRequest, ArchiveResponse, type DBStore } from "@webrecorder/wabac/swlib";
+import { LRUCache } from "lru-cache";
+import {
+  type Answer,
+  type Found,
+  type FramePlace,
+  framePath,
+  PLAYER,
+  type Question,
+  SERVED,
+  type Served,
+  STREAMED_BYTES,
+} from "../replay/protocol.ts";
+import { askFuzzily } from "./fuzzy.ts";
+import { RefusedError } from "./lookups.ts";
+import { notice } from "./notice.ts";
+import { bytesOf, fetchPayload, StaleError } from "./payloads.ts";
+import { questionOf } from "./question.ts";
+
+/** An archived page may load only what this worker answers. */
+export const PAGE_POLICY = [
+  "default-src 'unsafe-eval' 'unsafe-inline' 'self' data: blob: mediastream:",
+  "form-action 'self'",
+  "object-src 'none'",
+  `frame-src data: about: blob: ${location.origin}${PLAYER}w/`,
+].join("; ");
+
+const viewers = new BroadcastChannel(SERVED);
+const tell = (served: Served) => viewers.postMessage(served);
+
+/** Answers that wait for the browser to follow a redirect to their own address. */
+const handedOver = new LRUCache<string, Answer>({ max: 100, ttl: 2000 });
+const withoutFragment = (address: string) => new URL(address, location.href).href.replace(/#.*/s, "");
+
+/** Gives wabac the capture for each request of a page that was opened in one crawl. */
+export class Store implements DBStore {
+  constructor(private readonly crawl: string) {}
+
+  async getAllPages() {
+    return [];
+  }
+
+  async delete() {}
+
+  async getResource(request: ArchiveRequest, _prefix: string, event: FetchEvent) {
+    const isFrame = event.request.mode === "navigate";
+    try {
+      const question = await questionOf(this.crawl, request, event);
+      const address = withoutFragment(event.request.url);
+      const waiting = event.request.method === "GET" ? handedOver.get(address) : undefined;
+      handedOver.delete(address);
+      return await respond(
+        request,
+        question,
+        waiting ?? (await askFuzzily(question)),
+        Boolean(waiting),
+      ).catch(async (error) => {
+        if (!(error instanceof StaleError)) throw error;
+        return respond(request, question, await askFuzzily(question), false);
+      });
+    } catch (error) {
+      // wabac would take any error for a page that was not captured.
+      console.error(error);
+      if (!isFrame) return new Response(null, { status: 503 });
+      if (error instanceof RefusedError)
+        return notice(
+          403,
+          { lack: "Open this page again from the portal, where you may need to sign in." },
+          true,
+        );
+      return notice(503, { lack: "The archive cannot be read just now. Try again in a few minutes." });
+    }
+  }
+}
+
+async function respond(request: ArchiveRequest, question: Question, answer: Answer, hasArrived: boolean) {
+  const { crawl, ts, url, link } = question;
+  const page: FramePlace = { crawl, ts, url };
+  const found = "lack" in answer ? undefined : answer;
+  // A page moves to its capture's own address, so that its parts and links are of that crawl and time. Anything else
+  // moves only if it was redirected, so that the relative URLs in it are right.
+  const target = link ? answer.capture : found?.redirected && { ...page, url: found.capture.url };
+  const address = target && new URL(framePath(target, request.mod), location.href).href;
+  const isPosted = request.method !== "GET" && link;
+  if (
+    address &&
+    !hasArrived &&
+    (isPosted || withoutFragment(address) !== withoutFragment(request.request.url))
+  ) {
+    handedOver.set(withoutFragment(address), answer);
+    return Response.redirect(address, 303);
+  }
+
+  if (link) tell({ page });
+  else if (/^https?:/.test(url)) tell({ page, part: { url: request.url, timestamp: found?.timestamp } });
+  if (found) return replyWith(request, question, found);
+  return request.mode === "navigate" && "lack" in answer ? notice(404, answer, !answer.capture) : null;
+}
+
+async function replyWith(request: ArchiveRequest, { crawl, ts, url }: Question, found: Found) {
+  const { status, payload, timestamp, metadata } = found;
+  const headers = new Headers(found.headers);
+  const base = request.url.startsWith("//") ? url : request.url;
+
+  // wabac rewrites neither this header nor XHTML, and both would lead to the live web.
+  const [, delay, onward] =
+    /^\s*([\d.]+)[;,\s]+(?:url\s*=\s*)?["']?([^"']+)/i.exec(headers.get("refresh") ?? "") ?? [];
+  if (onward && URL.canParse(onward, base))
+    headers.set(
+      "refresh",
+      `${delay}; url=${framePath({ crawl, ts, url: new URL(onward, base).href }, request.mod)}`,
+    );
+  const type = headers.get("content-type") ?? "";
+  if (request.mode === "navigate" && type.startsWith("application/xhtml+xml"))
+    headers.set("content-type", type.replace("application/xhtml+xml", "text/html"));
+
+  const isRewritten = /html|css|javascript/.test(type) || /script|style|worker/.test(request.destination);
+  if (payload.size > STREAMED_BYTES && status === 200 && !isRewritten) {
+    const reply = await fetchPayload(payload, request.headers.get("Range"));
+    const own = new Headers({
+      "Content-Type": type,
+      "Accept-Ranges": "bytes",
+      "Content-Security-Policy": PAGE_POLICY,
+    });
+    for (const [name, value] of reply.headers)
+      if (/^content-(length|range)$/.test(name)) own.set(name, value);
+    return new Response(reply.body, { status: reply.status, headers: own });
+  }
+  const bytes = await bytesOf(payload);
+  if (!isRewritten && !headers.has("content-encoding") && !headers.has("transfer-encoding"))
+    headers.set("content-length", String(bytes.length));
+  return new ArchiveResponse({
+    payload: bytes,
+    status,
+    headers,
+    url: base,
+    date: new Date(timestamp),
+    extraOpts: metadata,
+  });
+}

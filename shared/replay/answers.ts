@@ -1,0 +1,166 @@
+import type { Scope } from "../access/scope.ts";
+import { Refusal } from "../api/refusal.ts";
+import type { Holdings } from "../carrel.ts";
+import { parseObject } from "../formats/loose-json.ts";
+import { compactTime, parseTime } from "../formats/timestamp.ts";
+import { fragmentOf } from "../formats/url-key.ts";
+import { isRedirect } from "../ingest/plan.ts";
+import { listCaptures } from "../lookup/candidates.ts";
+import { Lookup } from "../lookup/lookup.ts";
+import type { Wanted } from "../lookup/preference.ts";
+import { type Held, Records, type Reply, refusalFor, Unreadable } from "../lookup/records.ts";
+import type { Capture } from "../search/documents.ts";
+import { addressOf, capturePath, historyPath, isLinkable, requestUrl, urlInPath } from "../web/addresses.ts";
+import { replayedHead } from "./headers.ts";
+import { type Inspected, inspect } from "./inspect.ts";
+import {
+  type Answer,
+  type FramePlace,
+  type Lacking,
+  type Payload,
+  type Question,
+  STREAMED_BYTES,
+} from "./protocol.ts";
+import { similarTo } from "./similar.ts";
+
+/** As many as a browser follows. */
+const MOST_HOPS = 20;
+/** The worker reads at once, so a withdrawn record is out of reach this soon. */
+const GRANT_SECONDS = 60;
+/** For payloads and lists that go within one reply, which with the rest must stay under Lambda's 6 MB in Base64. */
+const ROOM_BYTES = 2_500_000;
+
+export function framePlaceOf(capture: Capture): FramePlace {
+  return { crawl: capture.crawl, ts: compactTime(capture.timestamp), url: urlInPath(addressOf(capture)) };
+}
+
+/** Answers one batch of the worker's questions. */
+export class Answers {
+  readonly #lookup: Lookup;
+  readonly #records: Records<Inspected>;
+  #room = ROOM_BYTES;
+
+  constructor(
+    holdings: Holdings,
+    scope: Scope,
+    private readonly portalUrl: string,
+  ) {
+    this.#lookup = new Lookup(holdings.index, scope);
+    this.#records = new Records(holdings, this.#lookup, inspect);
+  }
+
+  async to(question: Question): Promise<Answer> {
+    const { url, crawl, ts, link, like } = question;
+    const wanted = { url, crawl, link, timestamp: parseTime(ts).timestamp };
+    // The record of the opened crawl is needed for nearly every answer, so it is read meanwhile.
+    this.#lookup.crawl(crawl).catch(() => {});
+    try {
+      const first = await this.#records.find(wanted);
+      if (first) return await this.#follow(await this.#repeated(first, question), wanted, question);
+    } catch (error) {
+      if (!(error instanceof Unreadable) || !error.capture) throw error;
+      return this.#lacking(error.capture, error.message);
+    }
+    const similar = like ? await similarTo(this.#lookup, wanted, like) : undefined;
+    return {
+      lack: "This address was not captured.",
+      similar: similar?.filter((one) => this.#fits(one.url.length + 30)),
+    };
+  }
+
+  /** A page that polls gets the answers in the order in which the crawler did, and then the last again. */
+  async #repeated(first: Reply<Inspected>, { repeat }: Question): Promise<Reply<Inspected>> {
+    if (!repeat) return first;
+    const { key, crawl, timestamp, id } = first.capture;
+    const { index, scope } = this.#lookup;
+    const later = await listCaptures(index, scope, {
+      keys: [key],
+      crawl,
+      from: timestamp,
+      limit: repeat + 1,
+    });
+    const nth = [first.capture, ...later.filter((one) => one.id !== id)].slice(0, repeat + 1).at(-1);
+    if (!nth || nth === first.capture) return first;
+    return this.#records.replyOf(nth).catch((error) => {
+      if (refusalFor(error) instanceof Refusal) return first;
+      throw error;
+    });
+  }
+
+  async #follow(first: Reply<Inspected>, wanted: Wanted, question: Question): Promise<Answer> {
+    const passed = new Set<string>();
+    let reply = first;
+    let fragment = "";
+    while (reply.location && isRedirect(reply.status)) {
+      const { location, capture } = reply;
+      passed.add(capture.id);
+      fragment = fragmentOf(location) || fragment;
+      // These two repeat the request's method and body.
+      const request = [307, 308].includes(reply.status) ? capture : {};
+      const url = requestUrl({ ...request, url: location });
+      const at = wanted.link ? capture : wanted;
+      const next =
+        passed.size <= MOST_HOPS &&
+        (await this.#records.find({ url, crawl: at.crawl, timestamp: at.timestamp }, passed));
+      if (!next)
+        return this.#lacking(
+          first.capture,
+          `This capture is a redirect to ${location}, which was not captured.`,
+          location,
+        );
+      reply = next;
+    }
+    const { capture, holder } = reply;
+    const place = framePlaceOf(capture);
+    const payload = await this.#payloadOf(holder, question.from);
+    const { status, headers } = replayedHead(reply);
+    const metadata = holder.warc.get("warc-json-metadata") ?? "";
+    return {
+      capture: { ...place, url: place.url + fragment },
+      timestamp: capture.timestamp,
+      redirected: reply !== first,
+      status,
+      // The replay host undoes the codings of what it serves itself.
+      headers: "path" in payload ? headers : [...headers, ...(holder.codings ?? [])],
+      metadata: metadata && this.#fits(metadata.length) ? parseObject(metadata) : undefined,
+      payload,
+    };
+  }
+
+  async #payloadOf(holder: Held<Inspected>, from = 0): Promise<Payload> {
+    const { capture, place, size, sample, codings, gzipped, headBytes } = holder;
+    const { id } = capture;
+    if (size === 0) return { id, size, base64: "" };
+    // Of a record that is not gzipped only the payload is granted, and in a long one only from where the reader seeks.
+    const skipped = !gzipped && size > STREAMED_BYTES && from < size ? from : 0;
+    const [start, length] = gzipped ? [0, place.source.size] : [headBytes + skipped, size - skipped];
+    const range = `bytes=${place.start + start}-${place.start + start + length - 1}`;
+    const url = holder.grantable && (await place.store.signedRange?.(place.object, range, GRANT_SECONDS));
+    if (url) return { id, size, grant: { url, range, gzipped, payloadAt: headBytes - start } };
+    // A small one has been read already, and need not cost another request.
+    if (codings && sample.length === size && this.#fits((size * 4) / 3))
+      return { id, size, base64: sample.toString("base64") };
+    return { id, size, path: `/record/${id}` };
+  }
+
+  #lacking(capture: Capture, lack: string, target?: string): Lacking {
+    const onPortal = (text: string, path: string): [string, string] => [text, this.portalUrl + path];
+    const onward = target && isLinkable(target) ? target : undefined;
+    const ways = [
+      onward
+        ? onPortal(
+            "Look for the address that it leads to",
+            capturePath({ url: onward, timestamp: capture.timestamp }),
+          )
+        : onPortal("Read the text that was indexed", capturePath(capture, "text")),
+      onPortal("See all captures of this address", historyPath(capture.url)),
+    ];
+    return { lack, capture: framePlaceOf(capture), ways };
+  }
+
+  #fits(bytes: number): boolean {
+    if (bytes > this.#room) return false;
+    this.#room -= bytes;
+    return true;
+  }
+}

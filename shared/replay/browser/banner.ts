@@ -1,0 +1,108 @@
+// Keeps the banner, the address and the title true as the reader goes through an archived site. Archived scripts can
+// forge the viewer's reports, so one is only a reason to ask the server, and its words are never more than text.
+// It runs before the frame is parsed, as a module might not: a message that nobody hears is lost.
+import { MOST_URL_LENGTH, type Report } from "../protocol.ts";
+import { cameByHistory, whenFramed } from "./frame.ts";
+import { showParts } from "./parts.ts";
+
+const banner = document.querySelector(".banner") as HTMLElement;
+/** Empty on the portal itself. Elsewhere the viewer runs in this very window. */
+const { portal } = banner.dataset;
+/** Tells this page's own entries in the history from one that the reader makes by typing a fragment. */
+const OURS = { banner: true };
+const nameOf = ({ crawl, ts, url, at }: Partial<Report>) => JSON.stringify([crawl, ts, url, at]);
+
+let frame: HTMLIFrameElement | undefined;
+let latest: string | undefined;
+let parts: Report["parts"] = [];
+let hasPort = false;
+
+const isNearest = Boolean(document.getElementById("nearest"));
+history.replaceState(OURS, "", isNearest ? `${banner.dataset.address}${location.hash}` : location.href);
+addEventListener("hashchange", () => history.state || location.reload());
+if (!portal)
+  whenFramed((made) => {
+    frame = made;
+  });
+
+addEventListener("message", ({ source, data, ports: [port] }) => {
+  if (source !== (portal ? window : frame?.contentWindow)) return;
+  if (port && !hasPort) port.onmessage = () => portal || location.replace(frame?.src as string);
+  hasPort ||= Boolean(port);
+  if (isReport(data)) follow(data);
+});
+
+function isReport(data: Partial<Report> | null): data is Report {
+  const { crawl, ts, url, at = "", parts } = data ?? {};
+  const isText = (value: unknown) => typeof value === "string" && value.length <= MOST_URL_LENGTH;
+  return (
+    [crawl, ts, url, at].every(isText) &&
+    /^[0-9a-f]+ \d{4,17}$/.test(`${crawl} ${ts}`) &&
+    Array.isArray(parts)
+  );
+}
+
+async function follow(report: Report): Promise<void> {
+  const name = nameOf(report);
+  parts = report.parts;
+  if (name === latest && !report.lost) return showParts(parts, banner.dataset.timestamp as string);
+  const isOpening = latest === undefined && isDrawn(report);
+  latest = name;
+  if (report.lost) return leave(report, isOpening);
+  if (isOpening || (await redraw(report, name))) showParts(parts, banner.dataset.timestamp as string);
+}
+
+/** Whether the banner that came with this page is already that of the report. */
+function isDrawn({ crawl, ts, url, at }: Report): boolean {
+  const address = new URL(banner.dataset.address as string, location.href);
+  const drawn = portal ? address.searchParams : undefined;
+  const path = drawn ? `/web/${drawn.get("ts")}~${drawn.get("crawl")}/${drawn.get("url")}` : address.href;
+  return (
+    !at && new URL(path, location.href).href === new URL(`/web/${ts}~${crawl}/${url}`, location.href).href
+  );
+}
+
+/** The portal says why there is nothing to show, or finds the page where this viewer may not look. */
+function leave({ crawl, ts, url }: Report, isOpening: boolean): void {
+  const address = new URL(`${portal}/web/${ts}~${crawl}/${url}`, location.href);
+  // The portal has just said that this very capture is there, and would say so again.
+  if (isOpening && !cameByHistory()) return;
+  if (address.href.split("#")[0] === location.href.split("#")[0]) location.reload();
+  else location.replace(address);
+}
+
+async function redraw({ crawl, ts, url, at }: Report, name: string): Promise<boolean> {
+  const query = new URLSearchParams({ crawl, ts, url, ...(at && { at }) });
+  const html = await fetch(`/banner?${query}`).then(
+    (reply) => (reply.ok ? reply.text() : ""),
+    () => "",
+  );
+  if (name !== latest) return false;
+  const drawn = new DOMParser().parseFromString(html, "text/html").querySelector<HTMLElement>(".banner");
+  if (!drawn) {
+    showUnknown(url);
+    return false;
+  }
+  // The notice that this is only the nearest capture stays while that capture does.
+  const notice = drawn.dataset.timestamp === banner.dataset.timestamp && document.getElementById("nearest");
+  for (const part of [".banner-facts", "nav"])
+    banner.querySelector(part)?.replaceChildren(...(drawn.querySelector(part)?.childNodes ?? []));
+  if (notice) banner.querySelector(".banner-facts")?.append(notice);
+  Object.assign(banner.dataset, drawn.dataset);
+  document.title = drawn.dataset.title as string;
+  history.replaceState(OURS, "", drawn.dataset.address);
+  return true;
+}
+
+function showUnknown(url: string): void {
+  (banner.querySelector("#address bdi") as HTMLElement).textContent = url;
+  banner.querySelector(".banner-facts p")?.replaceChildren(
+    Object.assign(document.createElement("strong"), {
+      id: "when",
+      textContent: "Archived copy, date unknown",
+    }),
+  );
+  document.getElementById("nearest")?.remove();
+  for (const link of banner.querySelectorAll("nav a")) link.removeAttribute("href");
+  document.title = `${url} (archived copy)`;
+}

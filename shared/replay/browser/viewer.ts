@@ -1,0 +1,118 @@
+// Starts the service worker, and tells the banner where the archived frame is. It runs before that frame is parsed.
+import {
+  type FramePlace,
+  type Part,
+  PLAYER,
+  placeIn,
+  type Report,
+  SERVED,
+  type Served,
+} from "../protocol.ts";
+import { whenFramed } from "./frame.ts";
+
+const LOOK_EVERY_MS = 100;
+/** A browser stops a worker after 30 idle seconds, and with it goes what it holds of the site's styles and scripts. */
+const WAKE_EVERY_MS = 20_000;
+const MOST_PARTS = 1000;
+const MOST_PAGES = 20;
+
+const isFramed = parent !== window;
+const bannerOrigin = isFramed ? (document.currentScript?.dataset.portal as string) : location.origin;
+const tell = (message: object, ports: MessagePort[] = []) => parent.postMessage(message, bannerOrigin, ports);
+
+// No archived script can have this port, so none can make the portal give up its banner.
+const { port1: verdict, port2 } = new MessageChannel();
+tell({}, [port2]);
+const started = startWorker();
+started.catch(() => (isFramed ? verdict.postMessage("blocked") : sayBlocked()));
+
+async function startWorker(): Promise<void> {
+  const registration = await navigator.serviceWorker.register(`${PLAYER}sw.js`);
+  const worker = registration.active ?? registration.waiting ?? (registration.installing as ServiceWorker);
+  while (worker.state !== "activated" && worker.state !== "redundant")
+    await new Promise((resolve) => worker.addEventListener("statechange", resolve, { once: true }));
+  setInterval(() => registration.active?.postMessage({}), WAKE_EVERY_MS);
+}
+
+function sayBlocked(): void {
+  const textContent =
+    "This browser allows no service worker here, which replay needs. Choose “Text only” above.";
+  const say = () =>
+    document
+      .querySelector("main")
+      ?.replaceChildren(Object.assign(document.createElement("p"), { className: "notice", textContent }));
+  if (document.readyState === "loading") addEventListener("DOMContentLoaded", say);
+  else say();
+}
+
+/** What each recent page has asked for. */
+const partsOf = new Map<string, Map<string, Part>>();
+const nameOf = ({ crawl, ts }: FramePlace) => `${crawl} ${ts}`;
+let lastOpened: FramePlace | undefined;
+
+new BroadcastChannel(SERVED).onmessage = ({ data: { page, part } }: MessageEvent<Served>) => {
+  if (part) {
+    const parts = partsOf.get(nameOf(page));
+    if (parts && parts.size < MOST_PARTS) parts.set(part.url, part);
+    return;
+  }
+  lastOpened = page;
+  partsOf.delete(nameOf(page));
+  partsOf.set(nameOf(page), new Map());
+  for (const name of [...partsOf.keys()].slice(0, -MOST_PAGES)) partsOf.delete(name);
+};
+
+/** `loaded` is the address from which the frame's document came, and `now` the one that it has since been given. */
+function lookInto(frame: Window) {
+  try {
+    const [navigation] = frame.performance.getEntriesByType("navigation");
+    // wombat has changed what `name` gives in the frame's own realm.
+    const loaded = navigation && placeIn(PerformanceEntry.prototype.toJSON.call(navigation).name);
+    const now = placeIn(frame.location.href);
+    return { loaded: loaded ?? now, now, state: frame.document.documentElement?.dataset.state };
+  } catch {
+    return undefined;
+  }
+}
+
+whenFramed((frame) => {
+  const inner = frame.contentWindow as Window;
+  let told = "";
+  let retried = false;
+  let foreign: FramePlace | undefined;
+
+  function look(): void {
+    const { loaded = foreign, now = foreign, state } = lookInto(inner) ?? {};
+    if (state === "waiting") {
+      if (!retried)
+        started.then(
+          () => inner.location.reload(),
+          () => {},
+        );
+      retried = true;
+      return;
+    }
+    if (!loaded || !now) return;
+    retried = false;
+    const [url = ""] = loaded.url.split("#", 1);
+    const [, at, fragment = ""] = /^([^#]*)(#.+)?/s.exec(now.url) ?? [];
+    const report: Report = {
+      ...loaded,
+      url: url + fragment,
+      at: at === url ? undefined : now.url,
+      lost: state === "lost",
+      parts: [...(partsOf.get(nameOf(loaded))?.values() ?? [])],
+    };
+    const said = JSON.stringify(report);
+    if (said !== told) tell(report);
+    told = said;
+  }
+
+  frame.addEventListener("load", () => {
+    // Firefox shows a PDF under an origin of its own, so only the worker knows which it is.
+    foreign = lookInto(inner) ? undefined : lastOpened;
+    look();
+  });
+  // No event tells of every change of address, and some pages never finish loading.
+  setInterval(look, LOOK_EVERY_MS);
+});

@@ -1,0 +1,81 @@
+import { LRUCache } from "lru-cache";
+import { BadInputError } from "../errors.ts";
+import { mediaType } from "../formats/warc/header.ts";
+import { codingsOf, decodePayload } from "../formats/warc/payload.ts";
+import { bearsOut } from "../formats/warc/payload-stream.ts";
+import { CREDENTIAL_HEADERS } from "../formats/warc/record.ts";
+import { type RecordOpening, readOpening } from "../formats/warc/record-opening.ts";
+import type { Place } from "../lookup/place.ts";
+import type { Capture } from "../search/documents.ts";
+import { charsetOf } from "../text/charset.ts";
+import { pageTypeOf } from "../text/page-type.ts";
+import { STREAMED_BYTES } from "./protocol.ts";
+
+/** A text's character set may show only far into it. */
+const OPENING_BYTES = { text: 512 << 10, other: 64 << 10 };
+const NO_BYTES = Buffer.alloc(0);
+
+/** What the replay host must know of a record before it says how a browser is to read it. */
+export interface Inspected extends RecordOpening {
+  /** The codings that the payload really has, as headers. Undefined if the worker cannot undo them. */
+  codings?: [string, string][];
+  /** Whether a browser may have the bytes in which the payload lies. */
+  grantable: boolean;
+  charset?: string;
+}
+
+const known = new LRUCache<string, Inspected>({
+  max: 10_000,
+  maxSize: 50 << 20,
+  sizeCalculation: ({ headBytes }) => 2 * headBytes,
+});
+
+export async function inspect({ store, object, start, source }: Place, capture: Capture): Promise<Inspected> {
+  const key = JSON.stringify([store.location, object.key, object.versionId, start, source.size]);
+  const remembered = known.get(key);
+  if (remembered) return remembered;
+  const opening = await readOpening(source, OPENING_BYTES[textTypeOf(capture.mime) ? "text" : "other"]);
+  const { gzipped, alone, http } = opening;
+  const codings = codingsIn(opening);
+  // A gzip member cannot be given in part, so its headers, and whatever else the range covers, would go with it.
+  const grantable =
+    Boolean(codings) && (!gzipped || (alone && !CREDENTIAL_HEADERS.some((name) => http.has(name))));
+  const inspected = { ...opening, codings, grantable, charset: charsetIn(opening) };
+  // Without a version, only reading it shows that the file is still the same.
+  if (grantable && object.versionId) known.set(key, { ...inspected, sample: NO_BYTES });
+  return inspected;
+}
+
+/** wabac undoes plain chunking and then gzip or Brotli, all in memory. */
+function codingsIn({ http, sample, size }: RecordOpening): Inspected["codings"] {
+  const transfer = codingsOf(http.get("transfer-encoding"));
+  const isChunked = transfer.includes("chunked") && bearsOut("chunked", sample);
+  if (isChunked && !/^[0-9a-f]+\r\n/i.test(sample.toString("latin1", 0, 16))) return undefined;
+  const unchunked = isChunked ? decodePayload(new Map([["transfer-encoding", "chunked"]]), sample) : sample;
+  const named = [...transfer, ...codingsOf(http.get("content-encoding"))].filter((one) => one !== "chunked");
+  const [coding] = named.filter((one) => bearsOut(one, unchunked));
+  if (coding && (named.length > 1 || !["gzip", "br"].includes(coding))) return undefined;
+  if ((coding || isChunked) && size > STREAMED_BYTES) return undefined;
+  const headers = { "transfer-encoding": isChunked && "chunked", "content-encoding": coding };
+  return Object.entries(headers).filter((header): header is [string, string] => Boolean(header[1]));
+}
+
+function textTypeOf(mime: string) {
+  const type = pageTypeOf(mime, "");
+  return type === "html" || type === "text" ? type : undefined;
+}
+
+function charsetIn({ contentType, http, sample }: RecordOpening): string | undefined {
+  const type = textTypeOf(mediaType(contentType));
+  if (!type) return undefined;
+  try {
+    const charset = /charset=utf-8/i.test(contentType)
+      ? "utf-8"
+      : charsetOf(decodePayload(http, sample), contentType, type);
+    // wabac turns a page with a byte-order mark into UTF-8, and a browser heeds the mark of any other text.
+    return /^utf-16/i.test(charset) ? "utf-8" : charset;
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    return undefined;
+  }
+}

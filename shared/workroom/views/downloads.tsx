@@ -1,0 +1,73 @@
+import type { Crawl } from "../../catalog/crawl.ts";
+import { findingsOf, type Offer, offerOf } from "../../downloads/offer.ts";
+import { useSite } from "../../portal/views/layout.tsx";
+import { Notice, Part, useCollection } from "../../portal/views/parts.tsx";
+import { counted } from "../../portal/wording.ts";
+import { collectionDesk, crawlDesk } from "../context.ts";
+import { CrawlRows } from "./crawl-rows.tsx";
+import { Form, Tick } from "./desk.tsx";
+
+const MOST_LISTED = 25;
+
+export function CollectionDownloads({ id, crawls }: { id: string; crawls: Crawl[] }) {
+  const { curation } = useSite();
+  const { downloads } = useCollection(id);
+  const having = (offer: Offer) =>
+    crawls.filter((crawl) => crawl.status === "indexed" && offerOf(curation, crawl) === offer);
+  const [offered, unread, held] = [having("offered"), having("unread"), having("held back")];
+  return (
+    <Part
+      title="Downloads"
+      note="A whole file holds all that the crawler sent, so each is first read for credentials."
+    >
+      <Form to={collectionDesk(id, "/downloads")}>
+        <p>
+          {downloads
+            ? `Its readers can download ${counted(offered.length, "file")}.`
+            : "Only staff can download its files."}
+          {unread.length > 0 && ` ${counted(unread.length, "file is", "files are")} still to be read.`}
+        </p>
+        {held.length > 0 && (
+          <Notice title={`${counted(held.length, "file is", "files are")} held back.`}>
+            Whoever downloads such a file may be able to log in as the crawler did. Open one to offer it all
+            the same.
+            <CrawlRows crawls={held.slice(0, MOST_LISTED)} />
+          </Notice>
+        )}
+        <p class="actions">
+          <button type="submit" class="quiet" name="downloads" value={downloads ? "off" : "on"}>
+            {downloads ? "Stop downloads" : "Allow downloads"}
+          </button>
+        </p>
+      </Form>
+    </Part>
+  );
+}
+
+/** Only for a file that needs a curator's word. */
+export function CrawlDownload({ crawl }: { crawl: Crawl }) {
+  const offer = offerOf(useSite().curation, crawl);
+  const findings = findingsOf(crawl);
+  if (!findings || offer === "not allowed") return null;
+  return (
+    <Part title="Download" note="Whoever downloads this file may be able to log in as the crawler did.">
+      <Form to={crawlDesk(crawl.id, "/download")}>
+        <p>
+          {offer === "offered" ? "Readers can download it, although" : "It is held back, as"} {findings}.
+        </p>
+        {offer === "offered" ? (
+          <button type="submit" class="quiet" name="undo" value="yes">
+            Hold it back
+          </button>
+        ) : (
+          <>
+            <Tick name="confirm" required>
+              Let readers download it all the same
+            </Tick>
+            <button type="submit">Offer the file</button>
+          </>
+        )}
+      </Form>
+    </Part>
+  );
+}
