@@ -9,7 +9,7 @@ import { download, extentOf, type Getter } from "../../shared/links/download.ts"
 import { request, shown } from "../../shared/links/http.ts";
 import { saveLink } from "../../shared/links/link.ts";
 import { linkKey } from "../../shared/links/link-key.ts";
-import { browserObstacle, probe, relayWarning, tagOf } from "../../shared/links/probe.ts";
+import { probe, tagOf } from "../../shared/links/probe.ts";
 import { log } from "../output.ts";
 import type { Depositor } from "./deposit.ts";
 import { checkedInput } from "./inputs.ts";
@@ -53,23 +53,15 @@ export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Pro
   for await (const chunk of download(get, 0, Math.min(size, 4))) start.push(chunk);
   if (Buffer.concat(start).toString("latin1") !== "PK\x03\x04")
     throw new BadInputError("It is not a WACZ: it is not a ZIP file");
-  const obstacle = await browserObstacle(upstream, url, probed);
-  if (obstacle) log(`warning: ${relayWarning(name, obstacle)}`);
   const key = linkKey(taking.collection, hashOf([url.href], 12), isArchiveKey(name) ? name : `${name}.wacz`);
-  await saveLink(catalog, {
-    key,
-    size,
-    tag,
-    to: { url: url.href },
-    origin: obstacle ? undefined : url.origin,
-  });
+  await saveLink(catalog, { key, size, tag, to: { url: url.href } });
   return key;
 }
 
 function reasonToCopy(url: URL, name: string, status: number): string | undefined {
   if (status !== 206) return "cannot be read by ranges";
   if (isBareKey(name)) return "is not a WACZ";
-  // A link is kept in the catalog and handed to browsers.
+  // A link is kept in the catalog, and a download leads to it.
   const secret =
     url.username || url.password || [...url.searchParams.keys()].some((key) => SECRET_PARAMETER.test(key));
   return secret ? "is reached with a password or signature" : undefined;

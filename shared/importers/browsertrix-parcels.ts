@@ -3,7 +3,7 @@ import { isArchiveKey } from "../catalog/archive-key.ts";
 import { hashOf } from "../ids.ts";
 import { extentOf } from "../links/download.ts";
 import { presignedFile } from "../links/presigned.ts";
-import { browserObstacle, probe, relayWarning, tagOf } from "../links/probe.ts";
+import { probe, tagOf } from "../links/probe.ts";
 import type { BrowsertrixApi, Resource } from "./browsertrix-api.ts";
 import { verbatim } from "./checked-bytes.ts";
 import { copyId } from "./needed-copies.ts";
@@ -51,15 +51,12 @@ export async function parcelsOf(
     const name = isArchiveKey(safe) ? safe : `${safe}.wacz`;
     if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error(`Browsertrix gives no SHA-256 for ${name}`);
     const file = { route, name: resource.name, hash };
-    const { get, url } = presignedFile(carrel.upstream, () => api.locate(file), api.presigned(resource));
+    const { get } = presignedFile(carrel.upstream, () => api.locate(file), api.presigned(resource));
     const write = verbatim({ name, size, checksums: { sha256: hash } }, get);
-    const link: Parcel["link"] = async (note) => {
+    const link: Parcel["link"] = async () => {
       const probed = await probe(get);
       if (extentOf(probed).size !== size) throw new Error(`${name} has not the size that Browsertrix gives`);
-      const obstacle = await browserObstacle(carrel.upstream, await url(), probed);
-      if (obstacle) note(relayWarning(name, obstacle));
-      const origin = obstacle ? undefined : probed.url.origin;
-      return { size, tag: tagOf(probed), to: { host: source.host, file }, origin };
+      return { size, tag: tagOf(probed), to: { host: source.host, file } };
     };
     parcels.push({
       files: [id],

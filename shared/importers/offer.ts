@@ -42,7 +42,7 @@ export interface Parcel {
   /** Writes the bytes, and throws unless all are as upstream says. Where it may stop, it yields what makes `state` true. */
   write(writing: Writing): AsyncGenerator<() => Promise<void> | void>;
   /** Given if it is to stay where it is. */
-  link?(note: (message: string) => void): Promise<Omit<Link, "key">>;
+  link?(): Promise<Omit<Link, "key">>;
 }
 
 export interface Writing {

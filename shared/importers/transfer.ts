@@ -70,11 +70,11 @@ export class Transfer {
     await this.lease.keep();
     const { catalog, derived } = this.carrel;
     const { files, collection, name, size, origin } = parcel;
-    const { force, note } = this.options;
+    const { force } = this.options;
     const id = hashOf([collection, ...files], 12);
     if (parcel.link) {
       const key = linkKey(collection, id, name);
-      const link = await parcel.link(note);
+      const link = await parcel.link();
       await saveOrigin(catalog, key, size, origin);
       await saveLink(catalog, { ...link, key });
       await acknowledge(this.carrel, { files, key, size }, force);

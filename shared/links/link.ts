@@ -8,8 +8,6 @@ import { isLinkKey } from "./link-key.ts";
 /** A file that stays on another host. It holds no signed URL. */
 export interface Link extends StoredObject {
   to: { url: string } | { host: string; file: FileRef };
-  /** Where browsers read it, if they can. */
-  origin?: string;
 }
 
 const placeOf = (key: string) => `links/${hashOf([key])}.json`;

@@ -28,13 +28,13 @@ export class LinkedArchive implements ArchiveStore {
     ttl: 600_000,
     memoMethod: (host) => new BrowsertrixApi(this.holdings, host),
   });
-  readonly #remotes = new LRUCache<string, RemoteFile & Pick<Link, "origin">>({
+  readonly #remotes = new LRUCache<string, RemoteFile>({
     max: 500,
     ttl: 60_000,
     ignoreFetchAbort: true,
     fetchMethod: async (key) => {
       const link = await readLink(this.holdings.catalog, key);
-      return link && { origin: link.origin, ...(await this.#fileOf(link)) };
+      return link && this.#fileOf(link);
     },
   });
 
@@ -86,11 +86,11 @@ export class LinkedArchive implements ArchiveStore {
     return this.store.create(key, body);
   }
 
+  /** Of a link, this is its own URL, which opens the whole file for longer than `seconds`. */
   async signedUrl(object: StoredObject, seconds: number, as?: "attachment"): Promise<string | undefined> {
     const remote = await this.#remoteAt(object.key);
     if (!remote) return this.store.signedUrl?.(object, seconds, as);
-    const url = await remote.url();
-    return url.origin === remote.origin ? url.href : undefined;
+    return (await remote.url()).href;
   }
 
   async signedRange(object: StoredObject, range: string, seconds: number): Promise<string | undefined> {
