@@ -1,3 +1,4 @@
+import type { Curation } from "../shared/catalog/actions.ts";
 import {
   type Counts,
   type Crawl,
@@ -7,7 +8,7 @@ import {
   type Receipt,
 } from "../shared/catalog/crawl.ts";
 import { needsCopy } from "../shared/copies/copy.ts";
-import { findingsOf } from "../shared/downloads/offer.ts";
+import { findingsOf, offerInWords } from "../shared/downloads/offer.ts";
 import { resultOf } from "../shared/fixity/event.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
@@ -37,7 +38,7 @@ export function crawlSummary(entry: Entry): string[] {
 type Row = [label: string, value: string | number | undefined];
 
 /** Everything that is known of a crawl. */
-export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
+export function crawlReport(crawl: Crawl, curation: Curation): string[] {
   const { provenance, receipt, span } = crawl;
   return [
     ...section(`Crawl ${crawl.id}`, [
@@ -45,7 +46,7 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
       ["Removed", crawl.removed?.at],
       ["Error", crawl.error?.message],
       ["Collection", crawl.collection],
-      ["Held by", heldBy.join(", ")],
+      ["Held by", curation.holds.get(crawl.id)?.join(", ")],
       ["Key", crawl.source.key],
       ["Linked", isLinkKey(crawl.source.key) ? NOT_PRESERVED : undefined],
       ["Former keys", crawl.formerKeys.join(", ")],
@@ -57,7 +58,8 @@ export function crawlReport(crawl: Crawl, heldBy: readonly string[]): string[] {
       ["Captures", crawl.captures],
       ["Packages", crawl.packages.join(", ")],
       ["Depends on", crawl.dependsOn.join(", ")],
-      ["Credentials", crawl.screening && (findingsOf(crawl) ?? "none in any record")],
+      ["Credentials", crawl.screening && (findingsOf(crawl) ?? "none found")],
+      ["Download", crawl.status === "indexed" ? offerInWords(curation, crawl) : undefined],
     ]),
     ...section("Fixity", fixityRows(crawl)),
     ...section("Provenance", provenance ? provenanceRows(provenance) : []),
@@ -145,7 +147,9 @@ function receiptRows(
     ...receipt.attachments.map(({ url, mime, page }): Row => ["Attachment", `${url} (${mime}) of ${page}`]),
     [
       "Replay",
-      replay.possible ? "possible" : `${copied ? "from an access copy" : "not possible"}: ${replay.reason}`,
+      replay.possible
+        ? "from the file itself"
+        : `${copied ? "from an access copy" : "not possible"}: ${replay.reason}`,
     ],
   ];
 }

@@ -1,3 +1,5 @@
+import { inForce } from "../shared/access/withdrawn.ts";
+import type { Crawl } from "../shared/catalog/crawl.ts";
 import { findingsOf, type Offer, offerOf, screeningJobs } from "../shared/downloads/offer.ts";
 import type { OpenCarrel } from "../shared/open.ts";
 import { crawlsOrWarn } from "./damaged-records.ts";
@@ -19,12 +21,15 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
   }
   const crawls = await crawlsNow();
   const having = (offer: Offer) => crawls.filter((crawl) => offerOf(curation, crawl) === offer);
-  log(`${count(having("offered").length, "file")} can be downloaded by the collection's readers`);
+  const provided = inForce(curation).length > 0 ? ", but for any with withdrawn pages" : "";
+  log(`${count(having("offered").length, "file")} can be downloaded by the collection's readers${provided}`);
   if (having("unread").length > 0) log(`${count(having("unread").length, "file")} will follow once read`);
-  for (const crawl of having("held back")) {
-    log(
-      `warning: ${crawl.source.key} is held back, as ${findingsOf(crawl)}. ` +
-        `To offer it all the same, run "carrel crawl set ${crawl.id} --confirm-download"`,
-    );
-  }
+  for (const crawl of having("held back")) warnOfHeldBack(crawl);
+}
+
+export function warnOfHeldBack(crawl: Crawl): void {
+  log(
+    `warning: ${crawl.source.key} is held back from download, as ${findingsOf(crawl)}. ` +
+      `To offer it all the same, run "carrel crawl set ${crawl.id} --confirm-download"`,
+  );
 }

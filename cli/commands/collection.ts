@@ -141,6 +141,12 @@ async function collections(holdings: Holdings) {
 }
 
 function tableOf(all: Awaited<ReturnType<typeof collections>>): string[] {
-  const rows = all.map(({ id, access, crawls, pages, title }) => [id, access, crawls, pages, title]);
+  const rows = all.map(({ id, access, downloads, crawls, pages, title }) => [
+    id,
+    downloads ? `${access}, downloads` : access,
+    crawls,
+    pages,
+    title,
+  ]);
   return table([["ID", "ACCESS", "CRAWLS", "PAGES", "TITLE"], ...rows]);
 }

@@ -4,7 +4,7 @@ import { type Curation, filedUnder } from "../../shared/catalog/actions.ts";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { confirmDownload, pinCapture } from "../../shared/catalog/curating.ts";
-import { offerOf } from "../../shared/downloads/offer.ts";
+import { offerInWords, offerOf } from "../../shared/downloads/offer.ts";
 import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { keepPicture } from "../../shared/thumbnails/stored.ts";
@@ -60,7 +60,7 @@ export function addCrawlSetCommand(crawl: Command): void {
         printResult(command, { ...crawlJson(after), heldBy, note, download }, () => [
           `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
           ...(heldBy.length > 0 ? [`It is held out of sight by ${heldBy.join(", ")}`] : []),
-          ...(options.confirmDownload === undefined ? [] : [`Download by readers: ${download}`]),
+          ...(options.confirmDownload === undefined ? [] : [`Download: ${offerInWords(curation, after)}`]),
         ]);
       });
     });

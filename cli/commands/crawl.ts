@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { crawlJson } from "../../shared/catalog/crawl-json.ts";
+import { offerOf } from "../../shared/downloads/offer.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlReport } from "../crawl-text.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
@@ -48,11 +49,12 @@ export function addCrawlCommand(program: Command): void {
     .action((id: string, _, command: Command) =>
       withCarrel(command, { runsJobs: false }, async (carrel) => {
         const found = await findCrawl(carrel, id);
-        const { holds, crawls } = await carrel.catalog.curation();
-        const heldBy = holds.get(found.id) ?? [];
-        const note = crawls.get(found.id)?.note || null;
-        printResult(command, { ...crawlJson(found), heldBy, note }, () => [
-          ...crawlReport(found, heldBy),
+        const curation = await carrel.catalog.curation();
+        const heldBy = curation.holds.get(found.id) ?? [];
+        const note = curation.crawls.get(found.id)?.note || null;
+        const download = offerOf(curation, found);
+        printResult(command, { ...crawlJson(found), heldBy, note, download }, () => [
+          ...crawlReport(found, curation),
           ...(note ? ["", "Note", ...note.split("\n").map((line) => `  ${line}`)] : []),
         ]);
       }),

@@ -3,12 +3,14 @@ import pMap from "p-map";
 import { collectionOf, isArchiveKey } from "../../shared/catalog/archive-key.ts";
 import { type CrawlJson, crawlJson } from "../../shared/catalog/crawl-json.ts";
 import { revivalNow } from "../../shared/catalog/removals.ts";
+import { findingsOf, offerOf } from "../../shared/downloads/offer.ts";
 import { messageOf } from "../../shared/errors.ts";
 import type { Job } from "../../shared/jobs/job.ts";
 import type { OpenCarrel } from "../../shared/open.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
+import { warnOfHeldBack } from "../downloads.ts";
 import { Depositor } from "../indexing/deposit.ts";
 import { findInputs, type Input, openInput, urlOf } from "../indexing/inputs.ts";
 import { takeUrl } from "../indexing/remote.ts";
@@ -154,12 +156,15 @@ async function catchUp(carrel: OpenCarrel, signal: AbortSignal): Promise<Entry[]
   ];
 }
 
-/** "Indexed" alone would be taken to mean that readers can see it. */
+/** "Indexed" alone would be taken to mean that readers can see it, and download it where that is allowed. */
 async function noteHolds({ catalog }: OpenCarrel, entries: Entry[]): Promise<Entry[]> {
-  const { holds } = await catalog.curation();
-  for (const { id, key, removed } of entries) {
-    if (id && !removed && holds.has(id))
+  const curation = await catalog.curation();
+  for (const { id, key, removed, screening } of entries) {
+    if (!id || removed) continue;
+    if (curation.holds.has(id))
       log(`${key} is held, so only staff see it. To release it: carrel crawl set ${id} --release`);
+    const crawl = screening && findingsOf({ screening }) && (await catalog.crawl(id));
+    if (crawl && offerOf(curation, crawl) === "held back") warnOfHeldBack(crawl);
   }
   return entries;
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Curation } from "../../shared/catalog/actions.ts";
 import type { Crawl } from "../../shared/catalog/crawl.ts";
 import { damageOf } from "../../shared/catalog/damage.ts";
 import { isAwsHost } from "../../shared/config/seams.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
+import { needsScreening } from "../../shared/downloads/offer.ts";
 import { revisionOf } from "../../shared/ingest/identity.ts";
 import type { Job } from "../../shared/jobs/job.ts";
 import type { LocalQueue } from "../../shared/jobs/local-queue.ts";
@@ -102,7 +104,9 @@ function isSweep({ jobs }: Run): boolean {
 function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: number): () => Promise<boolean> {
   const revived = new Set(jobs.flatMap((job) => (job.kind === "ingest" && job.revive ? job.key : [])));
   let done = 0;
+  const place = () => (keys.length > 1 ? `(${done + 1}/${keys.length}) ` : "");
   return async () => {
+    let curation: Curation | undefined;
     for (const key of keys.slice(done)) {
       const known = await carrel.catalog.crawlAt(key).catch(damageOf);
       // No job can mend a damaged record, so it is not waited for.
@@ -116,14 +120,16 @@ function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: num
       if (!crawl || !isFinal(crawl) || toBeRetried || (crawl.removed && revived.has(key))) {
         const now = crawl && (await readProgress(carrel, crawl));
         const phase = now?.phase ?? (crawl?.status === "indexed" ? "hashing" : (crawl?.status ?? "queued"));
-        progress.show(
-          `${keys.length > 1 ? `(${done + 1}/${keys.length}) ` : ""}${key}, ${phase}`,
-          now?.fraction,
-        );
+        progress.show(`${place()}${key}, ${phase}`, now?.fraction);
         return false;
       }
       if ((await replayState(carrel, crawl)).state === "preparing") {
         progress.show(`${key}, making an access copy`);
+        return false;
+      }
+      curation ??= await carrel.catalog.curation();
+      if (needsScreening(curation, crawl)) {
+        progress.show(`${place()}${key}, reading for credentials`);
         return false;
       }
       done++;

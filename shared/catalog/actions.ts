@@ -31,7 +31,7 @@ export interface CrawlFields {
   note?: string;
   /** A picture kept in the catalog, or the URL of a page or image in the crawl. */
   thumbnail?: { picture: string } | { url: string } | null;
-  /** The fingerprint of the file that readers may download although it may carry credentials. */
+  /** The SHA-256 of the file that readers may download although it may carry credentials. */
   confirmedDownload?: string | null;
 }
 

@@ -24,12 +24,14 @@ export async function pinCapture(holdings: Holdings, crawl: Crawl, given: string
 }
 
 /** A curator's word that a file which was held back may be downloaded. It covers only the bytes that were read. */
-export function confirmDownload(crawl: Crawl): string {
-  if (!crawl.screening)
+export function confirmDownload({ screening, sha256, source }: Crawl): string {
+  if (!screening)
     throw new UsageError(
-      `${crawl.source.key} has not been read for credentials yet. That is done once its collection allows downloads`,
+      `${source.key} has not been read for credentials yet. That is done once its collection allows downloads`,
     );
-  return crawl.fingerprint;
+  // Not the fingerprint, which misses a change in the middle of a bare WARC.
+  if (!sha256) throw new UsageError(`${source.key} is still being hashed. Try again when that is done`);
+  return sha256;
 }
 
 /** A collection's thumbnail, taken from one of its crawls. */

@@ -3,13 +3,13 @@ import type { Curation } from "../catalog/actions.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import type { JobOf } from "../jobs/job.ts";
 
-/** Whether readers can download a crawl's whole file, or why not. */
+/** Whether a crawl's whole file is cleared for download, or why not. A takedown overrides "offered". */
 export type Offer = "offered" | "not allowed" | "unread" | "held back";
 
 export function offerOf({ collections, crawls }: Curation, crawl: Crawl): Offer {
   if (!collections.get(crawl.collection)?.downloads) return "not allowed";
   if (crawl.status !== "indexed" || !crawl.screening) return "unread";
-  const isConfirmed = crawls.get(crawl.id)?.confirmedDownload === crawl.fingerprint;
+  const isConfirmed = crawl.sha256 && crawls.get(crawl.id)?.confirmedDownload === crawl.sha256;
   return findingsOf(crawl) && !isConfirmed ? "held back" : "offered";
 }
 
@@ -33,7 +33,7 @@ export function screeningJobs(curation: Curation, crawls: Crawl[]): JobOf<"scree
 }
 
 /** Why a file needs a curator's word before it is offered, if it does. For staff only. */
-export function findingsOf({ screening }: Crawl): string | undefined {
+export function findingsOf({ screening }: Pick<Crawl, "screening">): string | undefined {
   const { records = 0, withCredentials = 0, unreadable = 0 } = screening ?? {};
   const [all, some] = [records, withCredentials].map((count) => count.toLocaleString("en"));
   const findings = [
@@ -42,4 +42,14 @@ export function findingsOf({ screening }: Crawl): string | undefined {
     unreadable > 0 && "part of it could not be read, and may carry credentials",
   ];
   return findings.filter(Boolean).join(", and ") || undefined;
+}
+
+/** As `offerOf`, for a curator to read. */
+export function offerInWords(curation: Curation, crawl: Crawl): string {
+  return {
+    offered: "offered to its readers, unless some of it is withdrawn",
+    "not allowed": "staff only, as its collection does not allow downloads",
+    unread: "staff only, until it has been read for credentials",
+    "held back": "staff only, until a curator confirms it",
+  }[offerOf(curation, crawl)];
 }

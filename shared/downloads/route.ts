@@ -5,6 +5,7 @@ import { isBareKey } from "../catalog/archive-key.ts";
 import { fileNameOf } from "../catalog/crawl.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
+import { isLinkKey } from "../links/link-key.ts";
 import { filePath } from "../web/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { mayDownload } from "./offer.ts";
@@ -23,10 +24,12 @@ export const download: Handler<SiteEnv, "/files/:crawl/:file"> = async (c) => {
   if (!crawl) return c.notFound();
   if (c.req.path !== filePath(crawl) || crawl.status === "missing") return c.text(GONE, 410);
   if (!mayDownload(c.var, crawl)) return c.text(NOT_OFFERED, 403);
-  const signed = await holdings.archive.signedUrl?.(crawl.source, SIGNED_SECONDS);
-  if (signed) return c.redirect(signed);
   try {
-    return await sendBytes(c, holdings.archive.open(crawl.source), fileNameOf(crawl));
+    const source = holdings.archive.open(crawl.source);
+    // A link's URL pins no version, so the host is asked whether it still has the bytes that were screened.
+    if (isLinkKey(crawl.source.key)) await source.read(0, 1);
+    const signed = await holdings.archive.signedUrl?.(crawl.source, SIGNED_SECONDS);
+    return signed ? c.redirect(signed) : await sendBytes(c, source, fileNameOf(crawl));
   } catch (error) {
     if (error instanceof ObjectChangedError) return c.text(GONE, 410);
     throw error;

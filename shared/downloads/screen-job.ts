@@ -1,3 +1,4 @@
+import { postToGetUrl } from "warcio/utils";
 import type { Carrel } from "../carrel.ts";
 import type { Screening } from "../catalog/crawl.ts";
 import { ObjectChangedError } from "../errors.ts";
@@ -6,7 +7,7 @@ import { LIMITS } from "../formats/limits.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
-import { carriesCredentials, recordOf, withoutPasswords } from "../formats/warc/record.ts";
+import { carriesCredentials, recordOf, type WarcRecord, withoutPasswords } from "../formats/warc/record.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
 import { indexHolds, save } from "../ingest/commit.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
@@ -15,7 +16,7 @@ import { survey } from "../ingest/survey.ts";
 import { Work } from "../ingest/work.ts";
 import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
 import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
-import { keyedRequest } from "../packaging/cdxj.ts";
+import { redacted } from "../ledger/privacy.ts";
 import { needsScreening } from "./offer.ts";
 
 /** The survey's warnings that mean that some of the file will not be read. */
@@ -85,6 +86,14 @@ async function* steps(work: Work, found: Screening): AsyncGenerator<unknown> {
 
 async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>): Promise<boolean> {
   const record = recordOf(fields, await new ByteReader(block).peek(LIMITS.headerBytes));
-  const { requestBody = "" } = keyedRequest(record) ?? {};
-  return carriesCredentials(record) || withoutPasswords(requestBody) !== requestBody;
+  return carriesCredentials(record) || redacted(record.url) !== record.url || postsPassword(record);
+}
+
+/** The index keeps only the start of a body, and a form's hidden fields can be long. */
+function postsPassword({ method, url, http, body }: WarcRecord): boolean {
+  if (!method || body.length === 0) return false;
+  const request = { method, url, headers: http, postData: body, requestBody: "" };
+  postToGetUrl(request);
+  // The second is for a form that is sent under another media type.
+  return [request.requestBody, body.toString("latin1")].some((form) => withoutPasswords(form) !== form);
 }

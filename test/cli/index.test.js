@@ -2,6 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir, readFile, rename, rm } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { ZipFile } from "yazl";
 import { bufferSource } from "../../shared/formats/range-source.ts";
@@ -198,9 +199,14 @@ it("brings back a removed crawl when its file is named, and not when its folder 
   expect(await json("index", file)).toMatchObject([{ id, status: "indexed", removed: null }]);
 });
 
-it("says that a bare WARC replays from an access copy", async () => {
+it("says that a bare WARC replays in place, and one gzipped whole from an access copy", async () => {
   const { write, json, run } = await workplace();
-  const { bytes } = warc([{ url: "https://example.org/", html: "<p>Otters</p>" }]);
-  const [{ id }] = await json("index", await write("home/archive/c/x.warc.gz", bytes));
-  expect((await run("crawl", "show", id)).stdout).toMatch(/Replay +from an access copy/);
+  const records = ["otters", "voles"].map((word) => ({ url: `https://example.org/${word}`, html: word }));
+  const shown = async (name, bytes) => {
+    const [{ id }] = await json("index", await write(`home/archive/c/${name}`, bytes));
+    return (await run("crawl", "show", id)).stdout;
+  };
+  expect(await shown("x.warc.gz", warc(records).bytes)).toMatch(/Replay +from the file itself/);
+  const whole = gzipSync(warc(records, { gzip: false }).bytes);
+  expect(await shown("y.warc.gz", whole)).toMatch(/Replay +from an access copy/);
 });

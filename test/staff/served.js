@@ -5,7 +5,7 @@ import { testHome } from "../support/home.js";
 import { startProvider } from "./provider.js";
 
 /** An installation served as by `serve --manage`, with a provider, and a fresh browser profile for each test. */
-export function servedWithSignIn({ settings, prepare, secret } = {}) {
+export function servedWithSignIn({ settings, prepare, secret, partitioned } = {}) {
   const room = {
     visit: (path) => room.tab.goto(room.sites.portalUrl + path),
     async signIn(name, path = "/workroom/sign-in") {
@@ -35,7 +35,7 @@ export function servedWithSignIn({ settings, prepare, secret } = {}) {
     await prepare?.(room);
     room.sites = await startSites(room.carrel, { port: 0, replayPort: 0, bind: "127.0.0.1", manage: true });
     room.provider.register(room.sites.portalUrl, secret);
-    room.browser = await launchBrowser();
+    room.browser = await launchBrowser({ partitioned });
   });
   beforeEach(async () => {
     room.provider.tamper = undefined;

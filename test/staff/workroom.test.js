@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { afterAll, expect, it } from "vitest";
 import { eventsOf } from "../../shared/fixity/history.ts";
@@ -9,10 +8,11 @@ import { S3Store } from "../../shared/storage/s3-store.ts";
 
 import { picture } from "../portal/pictures.js";
 import { captured, setCollection } from "../portal/sites.js";
-import { accessibilityFaults, holdBack } from "../support/browser.js";
+import { holdBack } from "../support/browser.js";
 import { testBucket } from "../support/buckets.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz, warc } from "../support/wacz.js";
+import { deskOf } from "./desk.js";
 import { servedWithSignIn } from "./served.js";
 
 const CURATOR = "curator@library.example";
@@ -20,32 +20,6 @@ const pageOf = (word) => captured(`https://town.example/${word}`, "2024-05-01T10
 const crawlOf = (word, more) => wacz({ pages: [{ ...pageOf(word), ...more }] });
 const inTwoParts = (word) =>
   wacz({ pages: [pageOf(word)], members: { "logs/noise.bin": randomBytes(9 << 20) } });
-
-function deskOf(room) {
-  const desk = {
-    fill: (label, text) => room.tab.getByLabel(label, { exact: true }).fill(text),
-    button: (name) => room.tab.getByRole("button", { name, exact: true }),
-    async press(name, said) {
-      await desk.button(name).click();
-      await room.tab.locator("#said, .refusal").filter({ hasText: said }).waitFor();
-    },
-    choose: (label, name, buffer) =>
-      room.tab.getByLabel(label).setInputFiles({ name, mimeType: "application/octet-stream", buffer }),
-    async upload(name, bytes, said) {
-      await desk.choose("WACZ, WARC or ARC files", name, bytes);
-      await desk.press("Upload", said);
-    },
-    async look(name) {
-      expect(await accessibilityFaults(room.tab)).toEqual([]);
-      const folder = process.env.CARREL_TEST_SCREENSHOTS;
-      if (folder) await room.tab.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
-      await room.tab.setViewportSize({ width: 360, height: 800 });
-      expect(await room.tab.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-      await room.tab.setViewportSize({ width: 1280, height: 800 });
-    },
-  };
-  return desk;
-}
 
 describeWith(["chromium"], "the workroom", () => {
   const room = servedWithSignIn({
@@ -93,9 +67,7 @@ describeWith(["chromium"], "the workroom", () => {
     await room.home.add("town/login.wacz", wacz({ pages: [pageOf("members")], records: [loggedIn] }));
     await room.tab.reload();
     await look("collection");
-    expect((await room.post("/workroom/collection/access?id=town", { access: "public" })).status()).toBe(400);
     await publicTotal("minutes").toBe(0);
-    await room.tab.getByLabel("Publish all the same").check();
     await press("Publish", "is published");
     await publicTotal("minutes").toBe(1);
     await press("Unpublish", "now private");

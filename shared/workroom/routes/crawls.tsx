@@ -68,8 +68,10 @@ export const crawlRoutes = new Hono<WorkroomEnv>()
     const { confirm, undo } = await formOf(c, { confirm: optional, undo: optional });
     if (!confirm && !undo) throw new UsageError("Tick the box to confirm.");
     const confirmedDownload = undo ? null : confirmDownload(crawl);
+    if (confirmedDownload && confirmedDownload !== confirm)
+      throw new UsageError("The file has changed since this page was drawn. Reload it, and look again.");
     await record(c, { kind: "set-crawl", crawl: crawl.id, fields: { confirmedDownload } });
-    return done(c, undo ? "The file is held back again." : "Readers can download the file.");
+    return done(c, undo ? "The file is held back again." : "The file is cleared for download.");
   })
   .post("/:id/:what{(?:audit|accept)}", async (c) => {
     const { carrel, visitor } = c.var;

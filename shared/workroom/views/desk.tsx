@@ -106,6 +106,7 @@ export function Tick({
   ...box
 }: {
   name: string;
+  value?: string;
   checked?: boolean;
   required?: boolean;
   children?: Child;

@@ -18,12 +18,12 @@ export function CollectionDownloads({ id, crawls }: { id: string; crawls: Crawl[
   return (
     <Part
       title="Downloads"
-      note="A whole file holds all that the crawler sent, so each is first read for credentials."
+      note="A whole file holds all that the crawler sent, so each is first read for credentials. One with withdrawn pages is never given out."
     >
       <Form to={collectionDesk(id, "/downloads")}>
         <p>
           {downloads
-            ? `Its readers can download ${counted(offered.length, "file")}.`
+            ? `${counted(offered.length, "file is", "files are")} cleared for its readers to download.`
             : "Only staff can download its files."}
           {unread.length > 0 && ` ${counted(unread.length, "file is", "files are")} still to be read.`}
         </p>
@@ -53,7 +53,7 @@ export function CrawlDownload({ crawl }: { crawl: Crawl }) {
     <Part title="Download" note="Whoever downloads this file may be able to log in as the crawler did.">
       <Form to={crawlDesk(crawl.id, "/download")}>
         <p>
-          {offer === "offered" ? "Readers can download it, although" : "It is held back, as"} {findings}.
+          {offer === "offered" ? "It is cleared for download, although" : "It is held back, as"} {findings}.
         </p>
         {offer === "offered" ? (
           <button type="submit" class="quiet" name="undo" value="yes">
@@ -61,7 +61,7 @@ export function CrawlDownload({ crawl }: { crawl: Crawl }) {
           </button>
         ) : (
           <>
-            <Tick name="confirm" required>
+            <Tick name="confirm" value={crawl.sha256} required>
               Let readers download it all the same
             </Tick>
             <button type="submit">Offer the file</button>

@@ -30,8 +30,13 @@ function inWords(action: Action, { restrictions }: Curation): string {
     case "request":
       return `${REQUESTS[action.what]} ${action.subject ?? ""}`;
     case "set-collection": {
-      const { access } = action.fields;
-      return `Set the ${changes(action.fields)} of ${action.collection}${access ? `: it is ${access}` : ""}`;
+      const { access, downloads } = action.fields;
+      const said = access
+        ? `: it is ${access}`
+        : downloads === undefined
+          ? ""
+          : `: downloads are ${downloads ? "allowed" : "stopped"}`;
+      return `Set the ${changes(action.fields)} of ${action.collection}${said}`;
     }
     case "remove-collection":
       return `Removed the collection ${action.collection}`;
@@ -39,8 +44,11 @@ function inWords(action: Action, { restrictions }: Curation): string {
       return `Removed ${action.crawls.length === 1 ? action.crawls[0]?.key : `${action.crawls.length} crawls`}`;
     case "revive-crawl":
       return `Brought back crawl ${action.crawl}`;
-    case "set-crawl":
-      return `Set the ${changes(action.fields)} of crawl ${action.crawl}`;
+    case "set-crawl": {
+      const { confirmedDownload } = action.fields;
+      const said = confirmedDownload === undefined ? "" : `: ${confirmedDownload ? "given" : "taken back"}`;
+      return `Set the ${changes(action.fields)} of crawl ${action.crawl}${said}`;
+    }
     case "refile-crawl":
       return `Refiled crawl ${action.crawl} from ${action.from} to ${action.to}`;
     case "hold-crawl":
