@@ -96,7 +96,7 @@ export class ReadingRoom extends Construct {
 
     if (Object.keys(settings.sources).length > 0) {
       this.syncSecret = new Imports(this, "Imports", backend, worker).secret;
-      for (const reader of [...sites, ...(staff ? [staff.workroom] : [])]) storage.grantReadLinks(reader);
+      for (const reader of [replay, staffReplay, staff?.workroom]) if (reader) storage.grantReadLinks(reader);
     }
 
     // Last, when every function has made its claim.

@@ -72,11 +72,13 @@ export class Site extends Construct implements IGrantable {
     });
     this.grantPrincipal = site.grantPrincipal;
     this.functions = [site, streamer];
-    // A payload that is too large to send is copied when it is first asked for.
-    jobs.grant(site, "sqs:SendMessage");
     storage.grantReadCatalog(site);
     if (id === "Portal") storage.grantFindCopies(site);
-    else storage.grantReadCopies(site);
+    else {
+      storage.grantReadCopies(site);
+      // It asks for a copy of a payload that is too large to send, and for a streamed crawl's URL.
+      jobs.grant(site, "sqs:SendMessage");
+    }
     search.grantRead(site);
     grantReadParameter(site);
     concurrency.reserve(site, deployment.siteConcurrency);

@@ -56,8 +56,8 @@ describe("the functions' rights", () => {
     expect(who("s3:DeleteObjectVersion", CATALOG)).toEqual([]);
   });
 
-  it("let every function queue jobs, and only the worker take them", () => {
-    expect(who("sqs:SendMessage", "<JobsQueue.Arn>")).toEqual(FUNCTIONS);
+  it("let all but the portal queue jobs, and only the worker take them", () => {
+    expect(who("sqs:SendMessage", "<JobsQueue.Arn>")).toEqual(["intake", "worker", "replay"]);
     expect(who("sqs:ReceiveMessage", "<JobsQueue.Arn>")).toEqual(["worker"]);
   });
 
@@ -85,13 +85,13 @@ describe("the functions' rights", () => {
     ]).toEqual([[], [], []]);
   });
 
-  it("keep the sources' logins to the worker, and let the sites read the URLs that it leaves", () => {
+  it("keep the sources' logins to the worker, and let those who read records have the URLs that it leaves", () => {
     const syncing = synthesise({ settings: CONFIGURED });
     const allowed = (...call) => syncing.functionNames().filter((name) => syncing.allows(name, ...call));
     expect(allowed("secretsmanager:GetSecretValue", "<ImportsLogins>")).toEqual(["worker"]);
     const left = "arn:<AWS::Partition>:s3:::library-state/derived/links/1.json";
     expect(allowed("s3:GetObject", left)).toEqual(
-      syncing.functionNames().filter((name) => name !== "intake"),
+      syncing.functionNames().filter((name) => !/^(intake|portal)/.test(name)),
     );
   });
 

@@ -158,7 +158,7 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
     });
     for (const { PathPattern, CachePolicyId, OriginRequestPolicyId } of config.CacheBehaviors) {
       if (CachePolicyId === CACHING_DISABLED) expect(OriginRequestPolicyId).toBe(ALL_VIEWER_EXCEPT_HOST);
-      else expect(PathPattern).toMatch(/^\/(static\/\*|replay\/(ui|sw)\.js)$/);
+      else expect(PathPattern).toMatch(/^\/(static\/\*|player\/sw\.js)$/);
     }
     expect(config.CustomErrorResponses).toContainEqual({ ErrorCode: 404, ErrorCachingMinTTL: 0 });
     expect(config.CustomErrorResponses.filter((it) => it.ResponsePagePath)).toEqual([]);
@@ -179,6 +179,15 @@ describe.each(["Portal", "Replay"])("the site %s", (site) => {
     expect(Name).toBe(parameterOf(CARREL_STACK));
     const arn = `arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter${Name}`;
     expect(stack.allows(site.toLowerCase(), "ssm:GetParameter", arn)).toBe(true);
+  });
+});
+
+describe("the replay host's distribution", () => {
+  it("takes a POST for lookups alone, and streams records", () => {
+    const asked = (site, method, path) => routeOf(stack, site, method, path).functions;
+    expect(asked("Replay", "POST", "/lookup")).toEqual(["replay"]);
+    expect([asked("Replay", "POST", "/view"), asked("Portal", "POST", "/lookup")]).toEqual([[], []]);
+    expect(asked("Replay", "GET", "/record/1")).toEqual(["replay, streamed", "replay"]);
   });
 });
 

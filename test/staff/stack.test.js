@@ -38,13 +38,14 @@ describe("a stack with sign-in", () => {
     expect(holders("ReadingKey")).toEqual(["workroom", "portal", "staff-replay"]);
   });
 
-  it("takes writes only below /workroom, which is not cached", () => {
+  it("takes a POST only below /workroom and for lookups, and caches neither", () => {
     const writable = Object.values(stack.resources("CloudFront::Distribution"))
       .flatMap(({ DistributionConfig: one }) => [one.DefaultCacheBehavior, ...one.CacheBehaviors])
       .filter(({ AllowedMethods }) => AllowedMethods?.includes("POST"));
-    expect(writable).toMatchObject([
-      { PathPattern: "/workroom*", CachePolicyId: CachePolicy.CACHING_DISABLED.cachePolicyId },
-    ]);
+    const CachePolicyId = CachePolicy.CACHING_DISABLED.cachePolicyId;
+    expect(writable).toMatchObject(
+      ["/workroom*", "/lookup", "/lookup"].map((PathPattern) => ({ PathPattern, CachePolicyId })),
+    );
   });
 
   it("makes no pool beside the institution's own provider", () => {
