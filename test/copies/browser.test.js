@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { readingRoom } from "../browser/reading-room.js";
 import { built, inputOf, MISREAD } from "../packaging/build.js";
@@ -32,7 +33,7 @@ describeWith(["chromium"], "replay of what Carrel packages", () => {
   const { add, shows, isStyled } = replaying();
 
   it.each(AWKWARD.filter(({ name }) => /^(wget|whole|old|deflated|nested)/.test(name)))(
-    "shows $name from its access copy",
+    "shows $name",
     async ({ name, word, bytes }) => {
       await shows(await add(`c/${name}`, bytes()), urlOf(word), `All about ${word}`);
       await isStyled();
@@ -68,7 +69,7 @@ describeWith(["chromium"], "replay of what Carrel packages", () => {
     const [first] = recordsOf("twice");
     const later = { ...first, ts: "2025-01-01T00:00:00Z", html: page("Later", "Later") };
     await shows(
-      await add("c/twice.warc.gz", warc([first, later]).bytes),
+      await add("c/twice.warc.gz", gzipSync(warc([first, later], { gzip: false }).bytes)),
       first.url,
       "All about",
       "20240301100000",
@@ -83,7 +84,7 @@ describeWith(["chromium"], "replay of what Carrel packages", () => {
   });
 });
 
-describeWith(["chromium", "corpus"], "replay of real files from access copies", () => {
+describeWith(["chromium", "corpus"], "replay of real WARCs and ARCs", () => {
   const { add, shows } = replaying();
   const addReal = (name) => add(`corpus/${name}`, corpusFile(name));
 

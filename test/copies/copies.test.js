@@ -1,51 +1,62 @@
 import { randomBytes } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { EVERYTHING } from "../../shared/access/scope.ts";
 import { copyKeys } from "../../shared/copies/copy.ts";
-import { makeCopy } from "../../shared/copies/copy-job.ts";
-import { openRecord } from "../../shared/copies/open-record.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
-import { parseRecord } from "../../shared/formats/warc/record.ts";
+import { sweepCopies } from "../../shared/copies/sweep-copies.ts";
+import { bufferSource } from "../../shared/formats/range-source.ts";
+import { readOpening } from "../../shared/formats/warc/record-opening.ts";
 import { runJob } from "../../shared/jobs/run-job.ts";
+import { placeOf } from "../../shared/lookup/place.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { filePath } from "../../shared/web/addresses.ts";
 import { indexIn, unzipped, warcioIndex } from "../packaging/build.js";
-import { appsOf, linksIn, setCollection, textAt } from "../portal/sites.js";
+import { appsOf, lookUp, replayed, setCollection, textAt } from "../portal/sites.js";
 import { testBucket } from "../support/buckets.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { expectReceiptToAddUp } from "../support/receipt.js";
+import { SET_UPS } from "../support/set-ups.js";
 import { sha256, wacz, warc, zip } from "../support/wacz.js";
-import { AWKWARD, recordsOf, urlOf } from "./files.js";
+import { COPIED, IN_PLACE, recordsOf, urlOf } from "./files.js";
 
-async function newHome() {
-  const home = await testHome();
+async function newHome(open = testHome) {
+  const home = await open();
   onTestFinished(() => home.close());
   return home;
 }
 const stateOf = async ({ carrel }, crawl) => (await replayState(carrel, crawl)).state;
-const copyOf = async ({ carrel }, crawl, variant) =>
-  unzipped(await carrel.derived.get(copyKeys(crawl, variant).file));
-const viewOf = (crawl, word) => `/view?crawl=${crawl.id}&ts=20240301100000&url=${urlOf(word)}`;
+const copyOf = async ({ carrel }, crawl) => unzipped(await carrel.derived.get(copyKeys(crawl).file));
+const questionOf = (crawl, word, path = "") => ({
+  crawl: crawl.id,
+  ts: "20240301100000",
+  url: urlOf(word) + path,
+});
+const gzippedWhole = (records) => gzipSync(warc(records, { gzip: false }).bytes);
 const otters = () => warc(recordsOf("otters")).bytes;
 
-async function recordsIn({ carrel }, crawl) {
+async function recordOf({ carrel }, crawl, capture) {
+  const place = await placeOf(carrel, crawl, capture);
+  return place && readOpening(place.source, 1 << 16);
+}
+
+async function recordsIn(home, crawl) {
   const records = [];
   const all = { ranges: [{ from: "", to: "\x7f" }], crawl: crawl.id };
-  for await (const capture of carrel.index.captures(EVERYTHING, all)) {
-    const source = await openRecord(carrel, crawl, capture);
-    records.push({ capture, record: source && parseRecord(await source.read(0, source.size)) });
-  }
+  for await (const capture of home.carrel.index.captures(EVERYTHING, all))
+    records.push({ capture, record: await recordOf(home, crawl, capture) });
   return records;
 }
 
-async function copyPath(replay, crawl, word) {
-  const [manifest] = linksIn(await textAt(replay, viewOf(crawl, word)), /replay\.json$/);
-  return (await (await replay.request(manifest)).json()).resources[0].path;
+/** The page of `recordsOf(word)` and its stylesheet come out of replay. */
+async function expectToReplay({ carrel }, crawl, word) {
+  const { replay } = appsOf(carrel, "loopback");
+  expect(String(await replayed(replay, questionOf(crawl, word)))).toContain(`All about ${word}`);
+  expect(String(await replayed(replay, questionOf(crawl, word, "a.css")))).toBe("p { color: rgb(1, 2, 3) }");
 }
 
 async function keysUnder({ carrel }, prefix) {
@@ -54,39 +65,88 @@ async function keysUnder({ carrel }, prefix) {
   return keys;
 }
 
-describe("an access copy", () => {
-  it.each(AWKWARD)(
-    "stands in for $name, which is searchable and untouched",
-    async ({ name, word, bytes }) => {
-      const home = await newHome();
+for (const { name: setUp, needs, open } of SET_UPS) {
+  describeWith(needs, `an awkward file on ${setUp}`, () => {
+    let home;
+    beforeAll(async () => {
+      home = await open();
+    });
+    afterAll(() => home.close());
+
+    async function expectServed({ name, word, bytes }) {
       const original = await bytes();
       const crawl = await home.add(`c/${name}`, original);
       expectReceiptToAddUp(crawl);
       expect(await home.urls(word)).toEqual([urlOf(word)]);
-      expect(await stateOf(home, crawl)).toBe("copy");
+      expect(await stateOf(home, crawl)).toBe("ready");
+      await expectToReplay(home, crawl, word);
+      const reply = await appsOf(home.carrel, "staff").replay.request(filePath(crawl));
+      const download = reply.status === 302 ? await fetch(reply.headers.get("location")) : reply;
+      expect(sha256(Buffer.from(await download.arrayBuffer()))).toBe(sha256(original));
+      return crawl;
+    }
+
+    it.each(IN_PLACE)("$name is searchable, and replays with no copy", async (file) => {
+      const crawl = await expectServed(file);
+      expect(crawl.receipt.replay).toEqual({ possible: true });
+      home.jobs.push({ kind: "copy", key: crawl.source.key });
+      await home.settle();
+      expect(await keysUnder(home, `copies/${crawl.id}/`)).toEqual([]);
+    });
+
+    it.each(COPIED)("$name is searchable, and replays from a copy that is made once", async (file) => {
+      const crawl = await expectServed(file);
       const members = await copyOf(home, crawl);
       const [member] = Object.keys(members);
       expect(indexIn(members)).toEqual(await warcioIndex(member.slice(8), members[member]));
       expect(JSON.parse(members["datapackage.json"])).toMatchObject({
-        title: `Access copy of ${name}`,
+        title: `Access copy of ${file.name}`,
         accessCopy: { crawl: crawl.id, revision: crawl.revision },
       });
-      expect((await recordsIn(home, crawl)).map(({ record }) => record.body.toString())).toEqual([
-        expect.stringContaining(`All about ${word}`),
-        expect.stringContaining("color"),
-      ]);
-      const download = await appsOf(home.carrel, "loopback").replay.request(filePath(crawl));
-      expect(sha256(Buffer.from(await download.arrayBuffer()))).toBe(sha256(original));
-      expect(await keysUnder(home, "copies/")).toEqual([copyKeys(crawl).file]);
-    },
-  );
+      const made = await home.carrel.derived.head(copyKeys(crawl).file);
+      home.jobs.push({ kind: "copy", key: crawl.source.key });
+      await sweepCopies(home.carrel);
+      await home.settle();
+      expect(await home.carrel.derived.head(made.key)).toEqual(made);
+      expect(await keysUnder(home, `copies/${crawl.id}/`)).toEqual([made.key]);
+    });
+  });
+}
+
+describe("an access copy", () => {
+  it("holds only the WARCs that need it", async () => {
+    const home = await newHome();
+    const members = {
+      "archive/deflated.warc.gz": warc(recordsOf("herons")).bytes,
+      "archive/whole.warc.gz": gzippedWhole(recordsOf("voles")),
+    };
+    const crawl = await home.add(
+      "c/a.wacz",
+      wacz({ records: recordsOf("otters"), members }, { deflate: /deflated/ }),
+    );
+    const copied = Object.keys(await copyOf(home, crawl)).filter((name) => name.startsWith("archive/"));
+    expect(copied).toEqual(Object.keys(members));
+    for (const word of ["otters", "herons", "voles"]) await expectToReplay(home, crawl, word);
+    await home.carrel.derived.deleteAll("copies/");
+    await expectToReplay(home, crawl, "otters");
+  });
+
+  it("serves records with an impossible date, or with bare line feeds", async () => {
+    const home = await newHome();
+    const [html, css] = recordsOf("otters");
+    const records = [
+      { ...html, ts: "2024-02-30T25:00:00Z" },
+      { ...css, eol: "\n" },
+    ];
+    await expectToReplay(home, await home.add("c/a.warc.gz", gzippedWhole(records)), "otters");
+  });
 
   it("is not made of a sound WACZ, whose records are read where they lie, nested or not", async () => {
     const home = await newHome();
     const sound = await wacz({ records: recordsOf("otters") });
     for (const [name, bytes] of Object.entries({ sound, multi: zip({ "a.wacz": sound }) })) {
       const crawl = await home.add(`c/${name}.wacz`, bytes);
-      expect(await stateOf(home, crawl)).toBe("original");
+      expect(await stateOf(home, crawl)).toBe("ready");
       expect((await recordsIn(home, crawl)).map(({ record }) => record.contentType)).toContain("text/css");
     }
     expect(await keysUnder(home, "copies/")).toEqual([]);
@@ -115,8 +175,7 @@ describe("an access copy", () => {
       for await (const capture of home.carrel.index.captures(EVERYTHING, {
         ranges: [{ from, to: `${from} ` }],
       })) {
-        const source = await openRecord(home.carrel, crawl, capture);
-        const { body } = parseRecord(await source.read(0, source.size));
+        const { sample: body } = await recordOf(home, crawl, capture);
         if (capture.method) bodies.push(`${body}`);
         else bodies.push(capture.url === `https://a.example/${body}`);
       }
@@ -124,7 +183,7 @@ describe("an access copy", () => {
     expect(bodies).toEqual([true, true, true, "a=1", "a=2"]);
   });
 
-  it("is refused once, with the reason, where there is no record to copy", async () => {
+  it("is not tried where there is no record to copy", async () => {
     const home = await newHome();
     const crawl = await home.add(
       "c/a.wacz",
@@ -132,55 +191,77 @@ describe("an access copy", () => {
     );
     expect(await replayState(home.carrel, crawl)).toEqual({
       state: "impossible",
-      reason: "No access copy can be made, as there is no record to index.",
+      reason: "The package holds no WARC.",
     });
+    expect(await keysUnder(home, "copies/")).toEqual([]);
   });
 
-  it("is made again when deleted, under a new address, and the visitor is told meanwhile", async () => {
+  it("is refused once, with the reason, where its original has become unreadable", async () => {
     const home = await newHome();
-    const crawl = await home.add("c/a.warc.gz", otters());
-    const { replay } = appsOf(home.carrel, "loopback");
-    const before = await copyPath(replay, crawl, "otters");
+    const crawl = await home.add("c/a.warc.gz", gzippedWhole(recordsOf("otters")));
+    await home.carrel.derived.deleteAll("copies/");
+    const zeros = bufferSource("a.warc.gz", Buffer.alloc(crawl.source.size));
+    vi.spyOn(home.carrel.archive, "open").mockReturnValue(zeros);
+    await sweepCopies(home.carrel);
+    await home.settle();
+    expect(await replayState(home.carrel, crawl)).toEqual({
+      state: "impossible",
+      reason: expect.stringMatching(/^No access copy can be made, as not a WARC/),
+    });
+    await sweepCopies(home.carrel);
+    expect(home.jobs).toEqual([]);
+  });
+
+  it("is made again when deleted, and the visitor is told meanwhile", async () => {
+    const home = await newHome();
+    const crawl = await home.add("c/a.warc.gz", gzippedWhole(recordsOf("otters")));
+    await expectToReplay(home, crawl, "otters");
     await rm(join(home.home, "derived/copies"), { recursive: true });
-    const waiting = await replay.request(viewOf(crawl, "otters"));
-    expect([waiting.status, await waiting.text()]).toEqual([503, expect.stringContaining("is being made")]);
+    const { portal, replay } = appsOf(home.carrel, "loopback");
+    expect((await lookUp(replay, questionOf(crawl, "otters"))).lack).toContain("cannot be had at present");
+    expect(await textAt(portal, `/web/20240301100000500/${urlOf("otters")}`)).toContain("being prepared");
     home.jobs.push({ kind: "sweep" });
     await home.settle();
-    const after = await replay.request(await copyPath(replay, crawl, "otters"));
-    expect(after.headers.get("Content-Disposition")).toContain("a.access-copy.wacz");
-    expect((await replay.request(before)).status).toBe(410);
+    await expectToReplay(home, crawl, "otters");
   });
 
   it("is as private as its original", async () => {
     const home = await newHome();
-    const crawl = await home.add("c/a.warc.gz", otters());
+    const crawl = await home.add("c/a.warc.gz", gzippedWhole(recordsOf("otters")));
     await setCollection(home.carrel, "c", { access: "private" });
-    const path = await copyPath(appsOf(home.carrel, "staff").replay, crawl, "otters");
+    const question = questionOf(crawl, "otters");
+    const { payload } = await lookUp(appsOf(home.carrel, "staff").replay, question);
     const { replay } = appsOf(home.carrel, "public");
-    for (const asked of [path, viewOf(crawl, "otters")])
-      expect((await replay.request(asked)).status).toBe(404);
+    expect(await lookUp(replay, question)).toEqual({ lack: "This address was not captured." });
+    expect((await replay.request(`/record/${payload.id}`)).status).toBe(404);
   });
 
   it("goes when its original is replaced or removed", async () => {
     const home = await newHome();
-    await home.add("c/a.warc.gz", otters());
-    await home.add("c/b.warc.gz", otters());
-    const kept = await home.add("c/a.warc.gz", warc(recordsOf("herons")).bytes);
+    await home.add("c/a.warc.gz", gzippedWhole(recordsOf("otters")));
+    await home.add("c/b.warc.gz", gzippedWhole(recordsOf("otters")));
+    const kept = await home.add("c/a.warc.gz", gzippedWhole(recordsOf("herons")));
     await home.remove("c/b.warc.gz");
     home.jobs.push({ kind: "sweep" });
     await home.settle();
     expect(await keysUnder(home, "copies/")).toEqual([copyKeys(kept).file]);
   });
 
-  it("can leave records out, beside the whole one", async () => {
+  it("of an earlier Carrel is swept away, whole or filtered, with its notes and work files", async () => {
     const home = await newHome();
-    const crawl = await home.add("c/a.warc.gz", otters());
-    const variant = { key: "less", keep: ({ url }) => url.endsWith(".css") };
-    await makeCopy(home.carrel, crawl, variant, { deadline: Date.now() + 60_000 });
-    expect(gunzipSync((await copyOf(home, crawl, variant))["archive/a.warc.gz"]).toString()).not.toContain(
-      "All about",
-    );
-    expect(indexIn(await copyOf(home, crawl))).toHaveLength(2);
+    const bare = await home.add("c/a.warc.gz", otters());
+    const whole = await home.add("c/b.warc.gz", gzippedWhole(recordsOf("herons")));
+    const endings = ["wacz", "refused", "used", "work/cursor.json"];
+    for (const { id, revision } of [bare, whole])
+      for (const name of ["whole", "0f3a9c0d51e2b7a4"])
+        for (const ending of endings)
+          await home.carrel.derived.put(
+            `copies/${id}/${revision}/${name}.${ending}`,
+            new Date().toISOString(),
+          );
+    home.jobs.push({ kind: "sweep" });
+    await home.settle();
+    expect(await keysUnder(home, "copies/")).toEqual([copyKeys(whole).file]);
   });
 });
 
@@ -225,11 +306,12 @@ for (const [where, needs] of Object.entries({ "in a folder": [], "on S3": ["s3"]
         body: randomBytes(i << 20),
       }));
       const { bytes } = warc([...films, ...recordsOf("otters")], { gzip: false });
-      const crawl = await home.add("c/a.warc", bytes);
+      // Deflated in a ZIP, it can only be read from its start.
+      const crawl = await home.add("c/a.wacz", zip({ "archive/a.warc": bytes }, { deflate: /./ }));
       await derived.deleteAll("copies/");
       const cursorKey = `${copyKeys(crawl).work}cursor.json`;
       let turns = 0;
-      for (home.jobs.push({ kind: "copy", key: "c/a.warc" }); home.jobs[0]?.kind === "copy"; turns++) {
+      for (home.jobs.push({ kind: "copy", key: "c/a.wacz" }); home.jobs[0]?.kind === "copy"; turns++) {
         expect(await stateOf(home, crawl)).toBe("preparing");
         const before = await derived.get(cursorKey);
         await runJob(home.carrel, home.jobs.shift(), { deadline: 0 });
@@ -237,7 +319,7 @@ for (const [where, needs] of Object.entries({ "in a folder": [], "on S3": ["s3"]
         if (turns === 7) await derived.put(cursorKey, before);
       }
       expect(turns).toBeGreaterThan(12);
-      expect(home.jobs).toEqual([{ kind: "thumbnail", key: "c/a.warc" }]);
+      expect(home.jobs).toEqual([{ kind: "thumbnail", key: "c/a.wacz" }]);
       const members = await copyOf(home, crawl);
       expect(sha256(gunzipSync(members["archive/a.warc.gz"]))).toBe(sha256(bytes));
       expect(JSON.parse(members["datapackage.json"]).resources[0].hash).toBe(
@@ -265,7 +347,9 @@ describeWith(["corpus"], "real WARCs and ARCs", () => {
     const crawl = await home.carrel.catalog.crawlAt(`corpus/${name}`);
     expectReceiptToAddUp(crawl);
     for (const { url, word } of probes) expect(await urlsIn(`corpus/${name}`, word)).toContain(url);
-    expect(await stateOf(home, crawl)).toBe(name.includes("truncated") ? "impossible" : "copy");
+    expect(await stateOf(home, crawl)).toBe(name.includes("truncated") ? "impossible" : "ready");
+    const copies = await keysUnder(home, `copies/${crawl.id}/`);
+    expect(copies).toEqual(name.includes("whole-file-gzip") ? [copyKeys(crawl).file] : []);
     for (const { capture, record } of await recordsIn(home, crawl)) expect(record?.url).toBe(capture.url);
   });
 

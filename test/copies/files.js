@@ -1,5 +1,5 @@
 import { gzipSync } from "node:zlib";
-import { page, wacz, warc, zip } from "../support/wacz.js";
+import { page, wacz, waczMembers, warc, zip } from "../support/wacz.js";
 
 const CSS = "p { color: rgb(1, 2, 3) }";
 export const urlOf = (word) => `https://${word}.example/`;
@@ -32,19 +32,35 @@ const packed = (word, members, options) => wacz({ records: recordsOf(word), memb
 const shifted = (word) => warc([{ type: "warcinfo" }, ...recordsOf(word)]).bytes;
 const asWget = (spec) => ({ ...spec, version: "1.0", warc: { "WARC-Target-URI": `<${spec.url}>` } });
 
-/** Files that a browser cannot read as they are: a name, whose stem is the word, and how to make it. */
-export const AWKWARD = Object.entries({
+const inFolder = (members) =>
+  Object.fromEntries(Object.entries(members).map(([name, bytes]) => [`crawl/${name}`, bytes]));
+const unpackedWarc = (word) => warc(recordsOf(word), { gzip: false }).bytes;
+
+/** From file names, whose stems are the words, and how to make each. */
+const filesOf = (makers) =>
+  Object.entries(makers).map(([name, make]) => {
+    const word = name.split(".")[0];
+    return { name, word, bytes: () => make(word) };
+  });
+
+/** No sound WACZs, but their records can be read where they lie. */
+export const IN_PLACE = filesOf({
   "bare.warc.gz": (word) => warc(recordsOf(word)).bytes,
   "wget.warc": (word) => warc(recordsOf(word).map(asWget), { gzip: false }).bytes,
-  "whole.warc.gz": (word) => gzipSync(warc(recordsOf(word), { gzip: false }).bytes),
   "plain.arc": (word) => arcRecords(word).join(""),
   "old.arc.gz": (word) => Buffer.concat(arcRecords(word).map((record) => gzipSync(record))),
-  "deflated.wacz": (word) => packed(word, {}, { deflate: /./ }),
   "unindexed.wacz": (word) => packed(word, { "indexes/index.cdxj": undefined }),
   "garbled.wacz": (word) => packed(word, { "indexes/index.cdxj": "not an index\n" }),
   "misindexed.wacz": (word) => packed(word, { "archive/data.warc.gz": shifted(word) }),
-  "nested.wacz": async (word) => zip({ "inner.wacz": await packed(word) }, { deflate: /./ }),
-}).map(([name, make]) => {
-  const word = name.split(".")[0];
-  return { name, word, bytes: () => make(word) };
+  "deep.wacz": async (word) => zip({ "a.wacz": await zip({ "b.wacz": await packed(word) }) }),
+  "folder.wacz": (word) => zip(inFolder(waczMembers({ records: recordsOf(word) }))),
 });
+
+/** Their records cannot be read by offset. */
+export const COPIED = filesOf({
+  "whole.warc.gz": (word) => gzipSync(unpackedWarc(word)),
+  "deflated.wacz": (word) => packed(word, {}, { deflate: /./ }),
+  "nested.wacz": async (word) => zip({ "inner.wacz": await packed(word) }, { deflate: /./ }),
+});
+
+export const AWKWARD = [...IN_PLACE, ...COPIED];

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { rename, rm } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { replayState } from "../../shared/copies/replay-state.ts";
+import { copyKeys } from "../../shared/copies/copy.ts";
 import { eventsOf } from "../../shared/fixity/history.ts";
 import { advance, newRun } from "../../shared/fixity/run.ts";
 import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
@@ -149,11 +150,13 @@ describe("an overwrite", () => {
 
   it("under the same size and time has the access copy made again, and so has its undoing", async () => {
     const home = await auditedHome();
-    const key = "c/a.warc";
-    const saying = (html) => warc([{ url: "https://a.example/", html }], { gzip: false }).bytes;
+    const key = "c/a.warc.gz";
+    const recordsOf = (html) => ["a", "b"].map((path) => ({ url: `https://a.example/${path}`, html }));
+    // Gzipped whole it needs a copy, and uncompressed it keeps its size.
+    const saying = (html) => gzipSync(warc(recordsOf(html), { gzip: false }).bytes, { level: 0 });
     const copy = async () => {
-      const state = await replayState(home.carrel, await home.carrel.catalog.crawlAt(key));
-      return sha256(await home.carrel.derived.get(state.copy.key));
+      const { file } = copyKeys(await home.carrel.catalog.crawlAt(key));
+      return sha256(await home.carrel.derived.get(file));
     };
     const [good, bad] = [saying("good"), saying("evil")];
     await home.add(key, good);

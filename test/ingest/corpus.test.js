@@ -8,7 +8,7 @@ import { codesOf, expectReceiptToAddUp } from "../support/receipt.js";
 
 /** Their page list is inside the manifest, which expected.json does not count. */
 const DRAFTS = ["py-wacz-draft-inline-pages.wacz", "py-wacz-draft-yaml.wacz"];
-const BARE_LINE_FEEDS = "py-wacz-0.4-no-pages.wacz";
+const NOT_IN_PLACE = ["awp-0.10-warc-removed.wacz", "handmade-pdf-deflated.wacz"];
 const WARNINGS = {
   "awp-0.10-pages-removed.wacz": ["missing-member"],
   "awp-0.10-warc-removed.wacz": ["missing-member", "missing-warc", "no-warc"],
@@ -57,9 +57,7 @@ for (const engine of ENGINES) {
         for await (const _ of home.carrel.index.captures(EVERYTHING, all)) captures++;
         expect(captures).toBe(expected.cdx_lines || 1);
         expect(codesOf(crawl)).toEqual(WARNINGS[name] ?? []);
-        expect(receipt.replay.possible).toBe(
-          name.includes("pages-removed") || !(WARNINGS[name] || name === BARE_LINE_FEEDS),
-        );
+        expect(receipt.replay.possible).toBe(!NOT_IN_PLACE.includes(name));
       },
     );
 

@@ -106,16 +106,19 @@ describe("an index", () => {
   ])("that is %s loses no page", async (_, members, codes) => {
     const crawl = await withIndex(members);
     expect((await crawl.urls("common")).sort()).toEqual(URLS);
-    expect(await capturesOf(crawl)).toHaveLength(3);
     expect(codesOf(crawl)).toEqual(codes);
-    expect(crawl.receipt.replay.possible).toBe(false);
+    const isInPlace = !members["archive/data.warc.gz"];
+    expect((await capturesOf(crawl)).map(({ record }) => record?.offset)).toEqual(
+      offsets.map((offset) => (isInPlace ? offset : undefined)),
+    );
+    expect(crawl.receipt.replay.copied).toEqual(isInPlace ? undefined : ["archive/data.warc.gz"]);
   });
 
   it("that leaves out a listed page does not hide it", async () => {
     const list = pageList(URLS.map((url) => ({ url, title: "Title" })));
     const crawl = await withIndex({ "indexes/index.cdxj": lines[0], "pages/pages.jsonl": list });
     expect((await crawl.urls("common")).sort()).toEqual(URLS);
-    expect(crawl.receipt).toMatchObject({ cdx: { lines: 1, scanned: 2 }, replay: { possible: false } });
+    expect(crawl.receipt).toMatchObject({ cdx: { lines: 1, scanned: 2 }, replay: { possible: true } });
   });
 
   it("with one bad line names its byte, and the page is found in the WARC", async () => {

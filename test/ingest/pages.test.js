@@ -159,15 +159,17 @@ describe("a page list", () => {
     expect(await crawl.find("listed")).toMatchObject([{ url: at(""), status: 200, captures: 1 }]);
   });
 
-  it("keeps the text of routes that share a capture, and of a page that was never captured", async () => {
+  it("makes a page of each route of a capture, and keeps the text of a page that was never captured", async () => {
     const list = [
       { url: at("1#/a"), text: "first" },
       { url: at("1#/b"), text: "second" },
+      { url: at("1#/b"), text: "again" },
       { url: at("lost"), ts: TS, text: "third" },
       { url: at("none") },
     ];
     const crawl = await withList(pageList(list));
-    expect(await crawl.urls("first second")).toEqual([at(1)]);
+    expect(await crawl.urls("first")).toEqual([at("1#/a")]);
+    expect(await crawl.urls("second again")).toEqual([at("1#/b")]);
     expect(await crawl.urls("third")).toEqual([at("lost")]);
     expect(crawl.receipt.listed.leftOut).toEqual({ "repeated-entry": 1, "not-captured": 1 });
     expect(codesOf(crawl)).toEqual(["not-captured"]);

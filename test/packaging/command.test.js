@@ -61,7 +61,7 @@ it("builds into a collection, beside a bare WARC that is indexed as it is", asyn
   ]);
   const [bare] = await json("index", await write("download", whole), "--collection", "My Crawl");
   expect(bare).toMatchObject({ key: "my-crawl/download.warc.gz", pages: 1 });
-  expect(await readdir(path(`home/derived/copies/${bare.id}/${bare.revision}`))).toEqual(["whole.wacz"]);
+  expect(await readdir(path(`home/derived/copies/${bare.id}/${bare.revision}`))).toEqual(["access.wacz"]);
   expect((await json("search", "herons")).results).toMatchObject([{ url: urlOf("herons") }]);
 });
 
@@ -71,7 +71,7 @@ it("warns of an index that would mislead, and still finds every page in it", asy
   const { stderr, stdout } = await run(...build, "--collection", "c", "--json");
   expect(stderr).toMatch(/3 lines would mislead.*--mend-index/);
   expect(JSON.parse(stdout)).toMatchObject([
-    { pages: 2, captures: 4, receipt: { replay: { possible: false } } },
+    { pages: 2, captures: 4, receipt: { replay: { possible: true } } },
   ]);
   expect((await json("search", "voles OR newts")).total).toBe(2);
   expect(await json(...build, "--output", "x.wacz", "--mend-index")).toMatchObject({

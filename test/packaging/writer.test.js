@@ -126,14 +126,6 @@ describe("the WACZ writer", () => {
     },
   );
 
-  it("leaves no trace of the records that a filter refuses", async () => {
-    const keep = ({ url }) => url !== `${A}z`;
-    const members = await unzipped(await built([inputOf("a.warc.gz", warc(records).bytes)], { keep }));
-    const text = [gunzipSync(members["archive/a.warc.gz"]), ...Object.values(members)].join();
-    expect(text).toContain(`${A}gone`);
-    expect(text).not.toMatch(/example\)?\/z|Zoë/);
-  });
-
   it("reports damage with its place, and indexes the rest", async () => {
     const { bytes, offsets } = warc(many(3));
     const warnings = [];

@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { Rules } from "../../shared/access/rules.ts";
+import { filePath } from "../../shared/web/addresses.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
-import { appsOf, captured, replayPathsOf, setCollection, textAt } from "./sites.js";
+import { appsOf, asking, captured, lookUp, questionAt, setCollection, textAt } from "./sites.js";
 
 const TIME = "2024-05-01T10:00:00Z";
 const SHARED_URL = "https://town.example/";
@@ -19,7 +20,9 @@ for (const engine of ENGINES) {
     const everyAddressOf = async (name) => {
       const { id } = crawls[name];
       const url = `https://${name}.example/`;
-      const replay = await replayPathsOf(sites("staff"), `/web/20240501100000/${url}`);
+      const { portal, replay } = sites("staff");
+      const { payload } = await lookUp(replay, await questionAt(portal, `/web/20240501100000/${url}`));
+      const place = `crawl=${id}&ts=20240501100000&url=${url}`;
       return {
         portal: [
           `/collection/${name}`,
@@ -29,13 +32,27 @@ for (const engine of ENGINES) {
           `/text/20240501100000/${url}`,
           `/web/*/${url}`,
           `/api/nearest?ts=2024&url=${url}&crawl=${id}`,
+          `/banner?${place}`,
         ],
-        replay: [replay.view, replay.manifest, `${replay.pages}?url=${url}`, replay.file],
+        replay: [
+          `/view?${place}`,
+          `/lookup?${place}`,
+          `/banner?${place}`,
+          `/record/${payload.id}`,
+          filePath(crawls[name]),
+        ],
       };
+    };
+    /** A lookup's question is written as a query. */
+    const ask = (app, path) => {
+      const [, query] = path.split("/lookup?");
+      return query
+        ? app.request("/lookup", asking(Object.fromEntries(new URLSearchParams(query))))
+        : app.request(path);
     };
     const answers = async (apps, addresses) => {
       const asked = Object.entries(addresses).flatMap(([app, paths]) =>
-        paths.map((path) => apps[app].request(path)),
+        paths.map((path) => ask(apps[app], path)),
       );
       return Promise.all(
         (await Promise.all(asked)).map(async (reply) => ({
@@ -53,7 +70,7 @@ for (const engine of ENGINES) {
           captured(url, TIME, `Title ${name}`, `<p>harbour marker${name}</p>`),
         );
         await home.drop(`${name}/crawl.wacz`, await wacz({ pages }));
-        await setCollection(home.carrel, name, { title: `Curated ${name}` });
+        await setCollection(home.carrel, name, { title: `Curated ${name}`, downloads: true });
       }
       await home.settle();
       for (const crawl of await home.carrel.catalog.crawls()) crawls[crawl.collection] = crawl;
@@ -69,8 +86,8 @@ for (const engine of ENGINES) {
     ])(
       "gives the %s audience every address of the %s collection, uncached, and closed to other sites unless it is public JSON",
       async (audience, name) => {
-        for (const { status, headers } of await answers(sites(audience), await everyAddressOf(name))) {
-          expect(status).toBe(200);
+        for (const { status, headers, body } of await answers(sites(audience), await everyAddressOf(name))) {
+          expect([status, body.includes('"lack"')]).toEqual([200, false]);
           expect(headers["cache-control"]).toBe("private, no-store");
           if (audience !== "public" || !headers["content-type"].includes("json"))
             expect(headers).not.toHaveProperty("access-control-allow-origin");
@@ -87,7 +104,8 @@ for (const engine of ENGINES) {
       const hidden = await answers(sites(audience), addresses);
       const absent = (text) => text.replaceAll(name, "never").replaceAll(crawls[name].id, "0123456789ab");
       const never = { portal: addresses.portal.map(absent), replay: addresses.replay.map(absent) };
-      expect(hidden.map(({ status }) => status)).toEqual(Array(11).fill(404));
+      // The viewer sends its visitor to the portal, and a lookup answers that there is no capture.
+      expect(hidden.map(({ status }) => status)).toEqual([...Array(8).fill(404), 302, 200, 404, 404, 404]);
       expect(JSON.parse(absent(JSON.stringify(hidden)))).toEqual(await answers(sites(audience), never));
     });
 

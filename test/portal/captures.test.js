@@ -112,18 +112,18 @@ for (const engine of ENGINES) {
       ]);
     });
 
-    it("gives the text while an access copy is being made, and labels the copy once it is", async () => {
+    it("gives the text while an access copy is being made, and replays the page, unlabelled, once it is", async () => {
       const pages = [captured("https://packed.example/", MAY, "Packed", "squeezed words")];
       await home.drop("town/deflated.wacz", wacz({ pages }, { deflate: /warc/ }));
       await runJob(home.carrel, home.jobs.shift(), { deadline: Number.POSITIVE_INFINITY });
       const html = await textAt(portal, await hitFor("squeezed"));
-      expect(html).toContain("An access copy is being made");
+      expect(html).toContain("being prepared");
       expect(html).toContain("squeezed words");
       expect(html).not.toContain("<iframe");
       await home.settle();
-      expect(await textAt(portal, await hitFor("squeezed"))).toMatch(
-        /Replayed from an access copy.*<iframe/s,
-      );
+      const ready = await textAt(portal, await hitFor("squeezed"));
+      expect(ready).toContain("<iframe");
+      expect(ready).not.toMatch(/access copy/i);
     });
 
     it("opens the text of a listed page that has no capture, though another crawl captured its URL", async () => {

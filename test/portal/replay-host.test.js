@@ -1,54 +1,58 @@
 import { randomBytes } from "node:crypto";
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { S3Store } from "../../shared/storage/s3-store.ts";
+import { filePath, withQuery } from "../../shared/web/addresses.ts";
 import { testBucket } from "../support/buckets.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
-import { appsOf, captured, linksIn, replayPathsOf, textAt, URLS } from "./sites.js";
+import {
+  appsOf,
+  captured,
+  linksIn,
+  lookUp,
+  questionAt,
+  replayed,
+  setCollection,
+  textAt,
+  URLS,
+} from "./sites.js";
 
 const TIME = "2024-05-01T10:00:00Z";
 const KEY = "town/Ελλάδα's 100%.wacz";
-let home, apps, bytes, crawl, paths;
-const pathsOf = (url) => replayPathsOf(apps, `/web/20240501100000/${url}`);
-const ranged = (Range) => apps.replay.request(paths.file, { headers: { Range } });
+const FILM = { url: "https://town.example/film", mime: "video/mp4", body: randomBytes(3_000_000) };
+let home, apps, bytes, crawl;
+const questionOf = (url) => questionAt(apps.portal, `/web/20240501100000/${url}`);
+const ranged = (Range) => apps.replay.request(filePath(crawl), { headers: { Range } });
 const bytesOf = async (reply) => Buffer.from(await reply.arrayBuffer());
 
 beforeAll(async () => {
   home = await testHome();
-  const film = { url: "https://town.example/film", mime: "video/mp4", body: randomBytes(3_000_000) };
-  bytes = await wacz({ pages: [captured("https://town.example/", TIME, "Town")], records: [film] });
+  bytes = await wacz({ pages: [captured("https://town.example/", TIME, "Town")], records: [FILM] });
+  await setCollection(home.carrel, "town", { downloads: true });
   crawl = await home.add(KEY, bytes);
   apps = appsOf(home.carrel, "loopback");
-  paths = await pathsOf("https://town.example/");
 });
 afterAll(() => home.close());
 
-it("sends a manifest with its length and the file's own name", async () => {
-  const reply = await apps.replay.request(paths.manifest);
-  const body = await bytesOf(reply);
-  expect(reply.headers.get("content-length")).toBe(String(body.length));
-  expect(JSON.parse(body).resources).toMatchObject([
-    { name: "Ελλάδα's 100%.wacz", path: `${URLS.replayUrl}/files/${crawl.id}/${crawl.revision}.wacz` },
-  ]);
-});
-
-it("says which file holds a URL, page or not", async () => {
-  const holders = async (url) =>
-    (await (await apps.replay.request(`${paths.pages}?url=${url}`)).json()).items;
-  expect(await holders("https://town.example/film")).toMatchObject([{ filename: "Ελλάδα's 100%.wacz" }]);
-  expect(await holders("https://town.example/fil")).toEqual([]);
+it("says which capture serves a URL, page or not", async () => {
+  const question = await questionOf("https://town.example/");
+  expect(String(await replayed(apps.replay, question))).toContain("<title>Town</title>");
+  expect((await replayed(apps.replay, { ...question, url: FILM.url })).equals(FILM.body)).toBe(true);
+  expect(await lookUp(apps.replay, { ...question, url: "https://town.example/fil" })).toEqual({
+    lack: "This address was not captured.",
+  });
 });
 
 it("serves the whole file as a download under its own name", async () => {
-  const reply = await apps.replay.request(paths.file);
+  const reply = await apps.replay.request(filePath(crawl));
   expect((await bytesOf(reply)).equals(bytes)).toBe(true);
   expect(decodeURIComponent(reply.headers.get("content-disposition"))).toBe(
     "attachment; filename*=UTF-8''Ελλάδα's 100%.wacz",
   );
-  const head = await apps.replay.request(paths.file, { method: "HEAD" });
+  const head = await apps.replay.request(filePath(crawl), { method: "HEAD" });
   expect(head.headers.get("content-length")).toBe(String(bytes.length));
 });
 
@@ -76,45 +80,37 @@ it("refuses a range past the end", async () => {
 
 it("answers 410 for a replaced file, before and after it is indexed again", async () => {
   const version = (title) => wacz({ pages: [captured("https://changing.example/", TIME, title)] });
-  await home.add("town/changing.wacz", version("Old"));
-  const old = await pathsOf("https://changing.example/");
+  const old = filePath(await home.add("town/changing.wacz", version("Old")));
+  const question = await questionOf("https://changing.example/");
   await writeFile(home.pathOf("town/changing.wacz"), await version("Newer"));
-  expect((await apps.replay.request(old.file)).status).toBe(410);
+  expect((await apps.replay.request(old)).status).toBe(410);
+  expect((await lookUp(apps.replay, question)).lack).toBe("The crawl's file has changed since.");
 
-  await home.add("town/changing.wacz", version("Newest"));
-  const now = await pathsOf("https://changing.example/");
-  const statuses = [old.file, old.manifest, now.file].map(
-    async (path) => (await apps.replay.request(path)).status,
-  );
-  expect(await Promise.all(statuses)).toEqual([410, 410, 200]);
+  const now = filePath(await home.add("town/changing.wacz", version("Newest")));
+  const statuses = [old, now].map(async (path) => (await apps.replay.request(path)).status);
+  expect(await Promise.all(statuses)).toEqual([410, 200]);
+  expect(String(await replayed(apps.replay, question))).toContain("Newest");
 });
 
 it("refuses to view a URL that is a script", async () => {
-  const view = new URL(paths.view);
-  view.searchParams.set("url", "javascript:alert(1)");
-  expect((await apps.replay.request(view.href)).status).toBe(400);
+  const view = withQuery("/view", { crawl: crawl.id, ts: "20240501100000", url: "javascript:alert(1)" });
+  expect((await apps.replay.request(view)).status).toBe(400);
 });
 
 it("sends a link opened in a new tab to the portal", async () => {
   const reply = await apps.replay.request(
-    "/replay/w/abc123-0f0f/:9a9a/20240501100000mp_/https://town.example/a%2Fb?c=d",
+    "/player/w/abc123/20240501100000mp_/https://town.example/a%2Fb?c=d",
   );
   expect(reply.headers.get("location")).toBe(
     `${URLS.portalUrl}/web/20240501100000~abc123/https://town.example/a%2Fb?c=d`,
   );
 });
 
-it("serves ReplayWeb.page unmodified, and links to the source of that version", async () => {
-  const shipped = (name) => readFile(new URL(`../../node_modules/replaywebpage/${name}`, import.meta.url));
-  for (const name of ["ui.js", "sw.js", "LICENSE"]) {
-    expect((await bytesOf(await apps.replay.request(`/replay/${name}`))).equals(await shipped(name))).toBe(
-      true,
-    );
-  }
-  const { version } = JSON.parse(await shipped("package.json"));
-  expect(linksIn(await textAt(apps.portal, "/"), /webrecorder/)).toEqual([
-    `https://github.com/webrecorder/replayweb.page/tree/v${version}`,
-  ]);
+it("serves the worker's licence, and the source to which the banner links", async () => {
+  expect(await textAt(apps.replay, "/player/LICENSE")).toContain("GNU AFFERO GENERAL PUBLIC LICENSE");
+  const html = await textAt(apps.portal, "/web/20240501100000/https://town.example/");
+  const [source] = linksIn(html, /source\.txt$/);
+  expect(await textAt(apps.replay, source)).toContain("@webrecorder/wabac");
 });
 
 describeWith(["s3"], "with the archive in a bucket", () => {
@@ -127,12 +123,12 @@ describeWith(["s3"], "with the archive in a bucket", () => {
     await archive.create(KEY, Readable.from([bytes]));
     const { replay } = appsOf({ ...home.carrel, archive }, "loopback");
 
-    const signed = new URL((await replay.request(paths.file)).headers.get("location"));
+    const signed = new URL((await replay.request(filePath(crawl))).headers.get("location"));
     expect(signed.searchParams.get("X-Amz-Expires")).toBe("60");
     expect(await bytesOf(await fetch(signed, { headers: { Range: "bytes=-22" } }))).toEqual(
       bytes.subarray(-22),
     );
-    expect((await replay.request("/replay/sw.js")).headers.get("content-security-policy")).toBe(
+    expect((await replay.request("/player/sw.js")).headers.get("content-security-policy")).toBe(
       `default-src 'self'; connect-src 'self' blob: data: ${signed.origin}`,
     );
   });

@@ -1,3 +1,4 @@
+import { gunzipSync } from "node:zlib";
 import { createPortal } from "../../shared/portal/app.ts";
 import { createReplay } from "../../shared/replay/app.ts";
 import { page } from "../support/wacz.js";
@@ -29,10 +30,28 @@ export function linksIn(html, pattern) {
     .filter((link) => pattern.test(link));
 }
 
-/** The addresses that a browser asks of the replay host for a portal's page. */
-export async function replayPathsOf({ portal, replay }, path) {
+/** The question with which the worker opens what a portal's page frames. */
+export async function questionAt(portal, path) {
   const [view] = linksIn(await textAt(portal, path), /\/view\?/);
-  const [manifest] = linksIn(await textAt(replay, view), /replay\.json$/);
-  const { resources, pagesQueryUrl } = await (await replay.request(manifest)).json();
-  return { view, manifest, pages: pagesQueryUrl, file: resources[0].path };
+  return { ...Object.fromEntries(new URL(view).searchParams), link: true };
+}
+
+/** What `app.request` or `fetch` takes to put questions to /lookup. */
+export const asking = (...questions) => ({ method: "POST", body: JSON.stringify(questions) });
+
+export async function lookUp(replay, question) {
+  const [answer] = await (await replay.request("/lookup", asking(question))).json();
+  return answer;
+}
+
+/** The payload that a question leads to, read as the worker reads it. Undefined if there is none. */
+export async function replayed(replay, question) {
+  const { payload } = await lookUp(replay, question);
+  if (!payload) return undefined;
+  const { grant, path, base64, size } = payload;
+  if (!grant && !path) return Buffer.from(base64, "base64");
+  const reply = await (path ? replay.request(path) : fetch(grant.url, { headers: { range: grant.range } }));
+  const bytes = Buffer.from(await reply.arrayBuffer());
+  if (path) return bytes;
+  return (grant.gzipped ? gunzipSync(bytes) : bytes).subarray(grant.payloadAt, grant.payloadAt + size);
 }
