@@ -31,6 +31,7 @@ describe("carrel doctor, in a home", () => {
     const sound = await doctor(place);
     expect(sound.faults).toEqual({});
     expect(sound.results).toMatchObject({ archive: "ok", index: "ok", queue: "ok", replay: "ok" });
+    expect(sound.results.grants).toBe("skipped");
 
     await place.write("home/archive/news/voles.wacz", saying("voles"));
     await rm(place.path("home/archive/news/otters.wacz"));
@@ -80,7 +81,12 @@ describeWith(["s3"], "carrel doctor, with buckets", () => {
       "state CORS": expect.stringContaining("exposing Content-Range"),
       "state versions": expect.stringContaining(`put-bucket-versioning --bucket ${state.name}`),
     });
-    expect(results).toMatchObject({ "archive CORS": "ok", "archive versions": "ok", replay: "ok" });
+    expect(results).toMatchObject({
+      "archive CORS": "ok",
+      "archive versions": "ok",
+      grants: "ok",
+      replay: "ok",
+    });
 
     await place.write("home/carrel.json", '{ "archivePrefix": "nwes" }');
     expect((await doctor(place)).faults.archive).toMatch(/holds no web archive.*archivePrefix/);

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { FORMAT } from "../../shared/catalog/format.ts";
 import { ask, workplace } from "../cli/command.js";
+import { lookUp, replayed } from "../portal/sites.js";
 
 /** The other pages are withdrawn, embargoed, held, private, unpublished, removed, replaced or lost. */
 const PUBLIC = ["budgets", "bylaws", "letters", "minutes", "otters", "revisions"];
+const HIDDEN = ["diaries", "embargoes", "holds", "novelties", "pupils", "returns", "tenders"];
 
 const formats = (await readdir(import.meta.dirname)).filter((name) => name.startsWith("format-"));
 
@@ -18,7 +20,7 @@ describe.each(formats)("what was stored in %s", async (format) => {
   const listed = JSON.parse(await readFile(stored("listed.json"), "utf8"));
   const [, ...report] = (await readFile(stored("report.csv"), "utf8")).split("\n");
 
-  async function expectWhole({ json, run, serve }, only) {
+  async function expectWhole({ json, path, run, serve }, only) {
     const isWanted = (collection) => !only || collection === only;
     const crawls = listed.crawls.filter(({ collection }) => isWanted(collection));
     expect(await json("crawl", "list")).toMatchObject(crawls);
@@ -31,12 +33,25 @@ describe.each(formats)("what was stored in %s", async (format) => {
       expect.arrayContaining(events),
     );
 
-    const { listening } = await serve("--bind", "127.0.0.1");
+    const { listening, replayUrl } = await serve("--bind", "127.0.0.1");
     const read = async (path) => (await ask(listening.portal, path)).body;
     const { results } = JSON.parse(await read("/api/search?q=about"));
     expect(results.map(({ url }) => url.split("/").at(-1)).sort()).toEqual(PUBLIC);
     const letter = crawls.find(({ key }) => key === "donors/letter.wacz");
     expect(await read(`/crawl/${letter.id}`)).toContain("Released by the donor");
+
+    const replay = { request: (path, init) => fetch(replayUrl + path, init) };
+    const questionOf = (word, { id }) => ({ crawl: id, ts: "2024", url: `https://example.org/${word}` });
+    const bare = crawls.find(({ key }) => key === "town-council/bare.warc.gz");
+    for (const word of PUBLIC) expect(String(await replayed(replay, questionOf(word, bare)))).toContain(word);
+    for (const crawl of crawls) {
+      for (const word of HIDDEN)
+        expect(await lookUp(replay, questionOf(word, crawl))).toEqual({
+          lack: "This address was not captured.",
+        });
+    }
+    expect(await read(`/crawl/${bare.id}`)).not.toMatch(/cannot be replayed|\/files\//);
+    expect(await readdir(path("home/derived/copies")).catch(() => [])).toEqual([]);
   }
 
   it("opens whole as a home on another disk, with no index", async () => {
