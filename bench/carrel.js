@@ -72,8 +72,8 @@ export function openDatabase(home) {
 }
 
 /** Lends the address of a running `carrel serve`. */
-export async function withServer(home, env, work) {
-  const server = spawn(process.execPath, [PROGRAM, "--json", "--home", home, "serve", "--port", "0"], {
+export async function withServer(home, env, work, options = ["--port", 0]) {
+  const server = spawn(process.execPath, [PROGRAM, "--json", "--home", home, "serve", ...options], {
     env,
     stdio: ["ignore", "pipe", "inherit"],
   });

@@ -7,6 +7,7 @@ import { audit } from "./rows/audit.js";
 import { bundles } from "./rows/bundles.js";
 import { indexing, inspect, waczBuild } from "./rows/commands.js";
 import { portal } from "./rows/portal.js";
+import { replay, replayScale } from "./rows/replay.js";
 import { latency, reads } from "./rows/s3.js";
 import { scale } from "./rows/scale.js";
 import { searchEmbedded, searchOpenSearch } from "./rows/search.js";
@@ -23,6 +24,8 @@ const ROWS = {
   latency,
   scale,
   portal,
+  replay,
+  "replay-scale": replayScale,
   "search-embedded": searchEmbedded,
   "search-opensearch": searchOpenSearch,
 };

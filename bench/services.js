@@ -19,6 +19,13 @@ export async function needServer(url) {
   });
 }
 
+export async function useTestServers() {
+  await Promise.all([AWS.AWS_ENDPOINT_URL, OPENSEARCH].map(needServer));
+  // The SDK reads these from the process, and must not meet the user's own.
+  for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete process.env[name];
+  Object.assign(process.env, AWS);
+}
+
 export async function openSearch(method, path, body) {
   const headers = { "content-type": "application/json" };
   const reply = await fetch(`${OPENSEARCH}/${path}`, { method, headers, body: JSON.stringify(body) });
@@ -26,37 +33,56 @@ export async function openSearch(method, path, body) {
   return reply.json();
 }
 
+async function listen(handle) {
+  const server = createServer((incoming, outgoing) =>
+    handle(incoming, outgoing).catch(() => outgoing.destroy()),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  return { port, url: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
+}
+
+export async function freePort() {
+  const { port, close } = await listen();
+  close();
+  return port;
+}
+
+/** Sends a request on after a delay, and its reply back. */
+async function forward(origin, delayMs, { method, url, headers }, body, outgoing) {
+  if (delayMs > 0) await sleep(delayMs);
+  const [reply] = await once(request(origin + url, { method, headers }).end(body), "response");
+  reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+  return reply;
+}
+
+/** A way to a server that holds up each request, and adds its path to `asked`. */
+export function delayingProxy(origin, delayMs, asked = []) {
+  return listen(async (incoming, outgoing) => {
+    asked.push(incoming.url);
+    await forward(origin, delayMs, incoming, await buffer(incoming), outgoing);
+  });
+}
+
 /** Lends the address of a way to the S3 server that holds up each request, and counts what passes. */
 export async function withS3Proxy({ archive, delayMs }, work) {
   const counts = { reads: 0, writes: 0, requestsToSearch: 0, bytesToSearch: 0 };
   let searchable = false;
   const pass = async (incoming, outgoing) => {
-    const { method, url, headers } = incoming;
+    const { method, url } = incoming;
     const body = await buffer(incoming);
     // S3 prices a listing as a write, and a deletion at nothing.
     const isRead = ["GET", "HEAD"].includes(method) && !url.includes("list-type");
     if (method !== "DELETE") counts[isRead ? "reads" : "writes"]++;
     const counted = !searchable && url.startsWith(`/${archive}`);
     if (url.includes("/catalog/crawls/") && body.includes('"status": "indexed"')) searchable = true;
-    if (delayMs > 0) await sleep(delayMs);
-    const [reply] = await once(
-      request(AWS.AWS_ENDPOINT_URL + url, { method, headers }).end(body),
-      "response",
-    );
-    reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+    const reply = await forward(AWS.AWS_ENDPOINT_URL, delayMs, incoming, body, outgoing);
     if (!counted) return;
     counts.requestsToSearch++;
     reply.on("data", ({ length }) => {
       counts.bytesToSearch += length;
     });
   };
-  const server = createServer((incoming, outgoing) =>
-    pass(incoming, outgoing).catch(() => outgoing.destroy()),
-  );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  try {
-    return await work(`http://127.0.0.1:${server.address().port}`, counts);
-  } finally {
-    server.close().closeAllConnections();
-  }
+  const { url, close } = await listen(pass);
+  return work(url, counts).finally(close);
 }

@@ -50,9 +50,9 @@ export async function portal({ folder, runs, sized, report }) {
 
   const options = { audience: "loopback", portalUrl: "http://127.0.0.1", replayUrl: "http://localhost" };
   const [site, replay] = [createPortal(holdings, options), createReplay(holdings, options)];
-  const request = (app, path) => async () => ({
+  const request = (app, path, init) => async () => ({
     ms: await timeOf(async () => {
-      const reply = await app.request(path);
+      const reply = await app.request(path, init);
       await reply.arrayBuffer();
       if (!reply.ok) throw new Error(`${path} answered ${reply.status}`);
     }),
@@ -64,9 +64,14 @@ export async function portal({ folder, runs, sized, report }) {
     "collection, last page": request(site, `/collection/large?page=${Math.ceil(listed / 25)}`),
     crawl: request(site, `/crawl/${idOf(listed >> 1)}`),
     [`calendar of ${count(linked)} captures`]: request(site, "/web/*/https://site.example/"),
-    "finding a link in another crawl": request(site, `/banner.json?url=${last}&ts=2000&crawl=${from.id}`),
+    "finding a link in another crawl": request(site, `/banner?url=${last}&ts=2000&crawl=${from.id}`),
     "its banner": request(site, `/web/${to.span.from.replace(/\D/g, "")}~${to.id}/${last}`),
-    "its viewer": request(replay, `/view?crawl=${to.id}&ts=20000101000000&url=${last}`),
+    "a lookup of two of its parts": request(replay, "/lookup", {
+      method: "POST",
+      body: JSON.stringify(
+        [last, "https://site.example/"].map((url) => ({ url, ts: "2000", crawl: from.id })),
+      ),
+    }),
   }).finally(holdings.close);
   for (const [name, { ms }] of Object.entries(times))
     report.figure(`Portal of ${count(linked + listed)} crawls: ${name}`, `${amount(ms)} ms`);

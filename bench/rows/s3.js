@@ -10,7 +10,7 @@ import { carrel, indexAll, load, withHome } from "../carrel.js";
 import { corpusFile } from "../inputs.js";
 import { inTurn } from "../measure.js";
 import { amount, count } from "../report.js";
-import { AWS, needServer, OPENSEARCH, openSearch, withS3Proxy } from "../services.js";
+import { AWS, OPENSEARCH, openSearch, useTestServers, withS3Proxy } from "../services.js";
 
 const ARCHIVE = "carrel-bench-archive";
 const DELAY_MS = 30;
@@ -19,10 +19,7 @@ const PRICES = { second: (3008 / 1024) * 0.0000133334, read: 0.0004 / 1000, writ
 
 /** Puts both WACZs in a bucket, unless an earlier run did. Gives the means to make other buckets. */
 async function prepare(folder) {
-  await Promise.all([AWS.AWS_ENDPOINT_URL, OPENSEARCH].map(needServer));
-  // The SDK reads these from the process, and must not meet the user's own.
-  for (const name of Object.keys(process.env)) if (name.startsWith("AWS_")) delete process.env[name];
-  Object.assign(process.env, AWS);
+  await useTestServers();
   const { s3Client, testBucket } = await load("shared/storage/s3-client.ts", "test/support/buckets.js");
   const client = s3Client();
   await client.send(new CreateBucketCommand({ Bucket: ARCHIVE }));

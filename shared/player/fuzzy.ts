@@ -29,7 +29,8 @@ function closest({ url, link }: Question, similar: NonNullable<Lacking["similar"
     const { match, replace } = rule ?? {};
     const plain =
       canonical === one && match && replace !== undefined ? one.replace(match, replace) : canonical;
-    return plain.replace(/^https?:/, "").replace(/^([^?&]*)&/, "$1?");
+    const [path, ...query] = plain.replace(/^https?:/, "").split(/[?&]/);
+    return [path, ...query.filter(Boolean).sort()].join("&");
   };
   const same = rule && similar.find((one) => essence(one.url) === essence(url) && (one.status ?? 200) < 400);
   // `?id=5` for `?id=6` may do for a tracker, but as a page it would be the wrong one.

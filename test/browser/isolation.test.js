@@ -7,7 +7,7 @@ import { readingRoom } from "./reading-room.js";
 
 const MAY = "2024-05-01T10:00:00Z";
 
-/** Runs in the archived page. ReplayWeb.page hands it a stand-in for `window`, so it first takes the real one. */
+/** Runs in the archived page. wombat hands it a stand-in for `window`, so it first takes the real one. */
 async function probe(portalUrl) {
   const portal = window.__WBProxyRealObj__.top;
   const viewer = portal[0];
@@ -69,15 +69,23 @@ describeWith(["chromium"], "an archived script", () => {
     const address = room.tab.url();
     const url = "javascript:alert(1)//<img src=x>";
     const messages = [
-      { blocked: true },
+      "blocked",
       null,
       { url: {}, ts: 1 },
-      { url, ts: "19990101000000", found: true },
+      { url, crawl: "0", ts: "19990101000000", parts: [null, { url, timestamp: "never" }] },
     ];
     // Sent until they are the last word, as the viewer's own may still be on their way.
     const forge = async () => {
       const shown = await room.tab.locator("#address, #when").allInnerTexts();
-      await room.tab.frames()[1].evaluate((all) => all.map((one) => parent.postMessage(one, "*")), messages);
+      await room.tab.frames()[1].evaluate(
+        (all) =>
+          all.forEach((one) => {
+            const { port1, port2 } = new MessageChannel();
+            parent.postMessage(one, "*", [port2]);
+            port1.postMessage("blocked");
+          }),
+        messages,
+      );
       return shown;
     };
     await expect.poll(forge, { interval: 500 }).toEqual([url, "Archived copy, date unknown"]);

@@ -22,7 +22,7 @@ describeWith(["chromium"], "a replay page whose script arrives late", () => {
     const tab = await browser.newPage();
     await holdBack(tab, "banner.js");
     await open("new", tab);
-    await tab.frameLocator("iframe").frameLocator("iframe").getByText("arrived").waitFor();
+    await tab.frameLocator("iframe").getByText("arrived").waitFor();
     expect(tab.url()).toContain(`${room.sites.replayUrl}/view?`);
   });
 

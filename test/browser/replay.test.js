@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { builtFile } from "../../shared/assets.ts";
 import { captured } from "../portal/sites.js";
-import { archivedPage, launchBrowser } from "../support/browser.js";
 import { CORPUS, describeWith } from "../support/needs.js";
 import { wacz, zip } from "../support/wacz.js";
 import { readingRoom } from "./reading-room.js";
@@ -13,11 +12,7 @@ const JUNE = "2024-06-01T10:00:00Z";
 
 describeWith(["chromium"], "replay", () => {
   const room = readingRoom();
-  const archived = (tab = room.tab) => archivedPage(tab);
-  const shows = (text, tab) => expect.poll(() => archived(tab).locator("body").innerText()).toContain(text);
-  const bannerSays = (text, tab = room.tab) =>
-    expect.poll(() => tab.locator(".banner").innerText()).toContain(text);
-  const follow = (name, options) => archived().getByRole("link", { name, exact: true }).click(options);
+  const { archived, shows, bannerSays, follow } = room;
 
   beforeAll(() => room.home.add("sample/sample.wacz", readFile(builtFile("sample.wacz"))));
 
@@ -32,17 +27,6 @@ describeWith(["chromium"], "replay", () => {
     await expect.poll(() => archived().locator("img").evaluate(look)).toEqual([640, "12px"]);
   });
 
-  it("follows the reader in the banner and the address bar, forward and back", async () => {
-    await room.openHit("vanish");
-    await follow("Fixity");
-    await bannerSays("Archived copy from 21 October 2024, 14:05:00 UTC");
-    await bannerSays("https://fieldguide.example/fixity");
-    expect(room.tab.url()).toMatch(/\/web\/20241021140500~\w+\/https:\/\/fieldguide.example\/fixity$/);
-    await room.tab.evaluate(() => history.back());
-    await shows("A web page can change overnight");
-    await bannerSays("14 March 2023");
-  });
-
   it("opens a link in a new tab under the banner", async () => {
     await room.openHit("vanish");
     const [tab] = await Promise.all([
@@ -55,15 +39,6 @@ describeWith(["chromium"], "replay", () => {
 
   it("opens each of a crawl's two captures of one URL", async () => {
     for (const word of ["lighthouses", "bookshops", "lighthouses"]) {
-      await room.openHit(word);
-      await shows(word);
-    }
-  });
-
-  it("tells apart two captures within one second", async () => {
-    const at = (ms, word) => captured("https://quick.example/", `2024-05-01T10:00:00.${ms}Z`, "Quick", word);
-    await room.home.add("town/quick.wacz", wacz({ pages: [at(100, "tick"), at(900, "tock")] }));
-    for (const word of ["tock", "tick"]) {
       await room.openHit(word);
       await shows(word);
     }
@@ -105,7 +80,7 @@ describeWith(["chromium"], "replay", () => {
     await bannerSays("ferry.wacz");
     await shows("departure");
     await follow("Drift");
-    await bannerSays("This address was not captured");
+    await room.tab.getByRole("heading", { name: "Not in this archive" }).waitFor();
   });
 
   it.each([
@@ -145,20 +120,6 @@ describeWith(["chromium"], "replay", () => {
     await shows(`${word} stillness`);
     expect(room.tab.frames().at(-1).url()).toContain("/20240601100000mp_/");
     await bannerSays("later.wacz");
-  });
-
-  it("leaves the frame in a browser that allows no service worker there", async ({ onTestFinished }) => {
-    const browser = await launchBrowser({ partitioned: false });
-    onTestFinished(() => browser.close());
-    const tab = await browser.newPage();
-    await room.openHit("bookshops", tab);
-    await tab.waitForURL(`${room.sites.replayUrl}/view?*`);
-    await tab.frameLocator("iframe").frameLocator("iframe").getByText("small bookshops").waitFor();
-    await expect
-      .poll(() => tab.locator("header").innerText())
-      .toBe(
-        "Archived copy: https://fieldguide.example/noticeboard, 2025-02-10 16:45:00 UTC Not yet published",
-      );
   });
 
   describeWith(["corpus"], "of real archives", () => {

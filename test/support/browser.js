@@ -2,35 +2,8 @@ import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
-import { CHROMIUM } from "./needs.js";
 
-/** Features that call home or change addresses. */
-const QUIET = [
-  "AimEnabled",
-  "HttpsUpgrades",
-  "MediaRouter",
-  "NetworkTimeServiceQuerying",
-  "OptimizationHints",
-  "Translate",
-];
-
-/** With `partitioned: false`, the browser refuses a service worker to a frame from another site. */
-export function launchBrowser({ partitioned = true } = {}) {
-  return chromium.launch({
-    executablePath: CHROMIUM,
-    args: [
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-      "--disable-quic",
-      // This replaces Playwright's own list, which turns off the partitioned storage that real browsers have.
-      `--disable-features=${[...QUIET, ...(partitioned ? [] : ["ThirdPartyStoragePartitioning"])]}`,
-      // An archived page that names a live host must not reach it from a test.
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE staff.localhost, EXCLUDE 127.0.0.1",
-    ],
-  });
-}
+export { launchBrowser } from "./chromium.js";
 
 /**
  * A portal on 127.0.0.1 and a replay host on localhost. `appsFor({portalUrl, replayUrl})` gives

@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { describe, it } from "vitest";
+import { CHROMIUM, findBrowser } from "./chromium.js";
 
 export const OPENSEARCH_URL = process.env.CARREL_TEST_OPENSEARCH_URL ?? "http://127.0.0.1:9200";
 export const S3_URL = process.env.AWS_ENDPOINT_URL;
 /** A folder of real archives with an expected.json. */
 export const CORPUS = process.env.CARREL_TEST_CORPUS;
-export const CHROMIUM = [
-  process.env.CARREL_TEST_CHROMIUM,
-  ...(process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium")),
-].find((path) => path && existsSync(path));
+export const FIREFOX = findBrowser(process.env.CARREL_TEST_FIREFOX, "firefox-esr", "firefox");
 
 const answers = (url) =>
   fetch(url, { signal: AbortSignal.timeout(20_000) }).then(
@@ -21,10 +19,11 @@ const present = {
   opensearch: await answers(OPENSEARCH_URL),
   s3: await answers(S3_URL),
   chromium: Boolean(CHROMIUM),
+  firefox: Boolean(FIREFOX),
   corpus: Boolean(CORPUS && existsSync(join(CORPUS, "expected.json"))),
 };
 
-/** `describe` for a suite that needs any of "opensearch", "s3", "chromium" and "corpus". */
+/** `describe` for a suite that needs any of "opensearch", "s3", "chromium", "firefox" and "corpus". */
 export function describeWith(needs, name, suite) {
   const absent = needs.filter((need) => !present[need]);
   if (absent.length === 0) return describe(name, suite);

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "./buckets.js";
@@ -24,7 +23,7 @@ async function homeOnS3(options) {
   await carrel.catalog.setInstallation((await carrel.index.claim()).id);
   return Object.assign(home, {
     async drop(key, bytes) {
-      await carrel.archive.create(key, Readable.from([await bytes]));
+      await carrel.archive.put(key, await bytes);
       home.jobs.push({ kind: "ingest", key, whole: true });
     },
     close: () => close().then(remove),
