@@ -103,6 +103,8 @@ function isSweep({ jobs }: Run): boolean {
 /** Gives a function that shows how far the first unfinished file has come, and says whether all are done. */
 function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: number): () => Promise<boolean> {
   const revived = new Set(jobs.flatMap((job) => (job.kind === "ingest" && job.revive ? job.key : [])));
+  // Asking after a streamed file takes a login, which a stack's curator need not have.
+  const onlyScreens = jobs.every(({ kind }) => kind === "screen");
   let done = 0;
   const place = () => (keys.length > 1 ? `(${done + 1}/${keys.length}) ` : "");
   return async () => {
@@ -115,7 +117,7 @@ function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: num
         continue;
       }
       // Only a final record needs checking against the archive: it may be of the bytes that were there before.
-      const crawl = known && isFinal(known) ? await presentCrawl(carrel, key) : known;
+      const crawl = known && isFinal(known) && !onlyScreens ? await presentCrawl(carrel, key) : known;
       const toBeRetried = crawl?.error?.passing && Date.parse(crawl.updated) < started;
       if (!crawl || !isFinal(crawl) || toBeRetried || (crawl.removed && revived.has(key))) {
         const now = crawl && (await readProgress(carrel, crawl));
