@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { archivedPage, launchBrowser } from "../support/browser.js";
 import { CORPUS, describeWith } from "../support/needs.js";
+import { wacz } from "../support/wacz.js";
 import { deploy } from "./deployment.js";
 
 const FILE = "browsertrix-2023-mit-libraries.wacz";
@@ -28,7 +29,7 @@ describeWith(["s3", "opensearch", "chromium", "corpus"], "a real crawl through t
     const context = await browser.newContext();
     const responses = [];
     context.on("response", (response) => {
-      if (response.request().method() === "GET") responses.push(response);
+      if (response.request().method() !== "OPTIONS") responses.push(response);
     });
     const page = await context.newPage();
     await page.goto(aws.portalUrl);
@@ -39,8 +40,35 @@ describeWith(["s3", "opensearch", "chromium", "corpus"], "a real crawl through t
 
     const statusesAt = (part) =>
       new Set(responses.filter((it) => it.url().includes(part)).map((it) => it.status()));
-    expect(statusesAt(`${aws.replayUrl}/files/`)).toEqual(new Set([302]));
+    expect(statusesAt(`${aws.replayUrl}/lookup`)).toEqual(new Set([200]));
+    expect(statusesAt(`${aws.replayUrl}/files/`)).toEqual(new Set());
     expect(statusesAt(`/${aws.buckets.archive}/libraries/`)).toEqual(new Set([206]));
+    const sheets = () =>
+      archivedPage(page)
+        .locator("body")
+        .evaluate(
+          () => [...document.styleSheets].filter((sheet) => sheet.href && sheet.cssRules.length > 0).length,
+        );
+    await expect.poll(sheets).toBeGreaterThan(0);
+    expect(aws.refused()).toEqual([]);
+    await context.close();
+  });
+
+  it("has a large page streamed by the replay host, as a grant of its record would give away a cookie", async () => {
+    const url = "https://members.example/";
+    const html = `<!-- ${"padding ".repeat(900_000)} --><p>The last words</p>`;
+    const records = [{ url, html, headers: { "Set-Cookie": "session=1" } }];
+    await aws.put("libraries/members.wacz", await wacz({ records }));
+    await aws.deliver("intake-upload", "libraries/members.wacz");
+    await aws.settle();
+
+    const context = await browser.newContext();
+    const served = context.waitForEvent("response", (response) => response.url().includes("/record/"));
+    const page = await context.newPage();
+    await page.goto(`${aws.portalUrl}/web/20240301100000/${url}`);
+    expect((await served).status()).toBe(200);
+    await archivedPage(page).getByText("The last words").waitFor({ timeout: 60_000 });
+    await context.close();
   });
 
   it("has its PDF read by the worker's bundled threads", async () => {

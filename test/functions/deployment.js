@@ -14,6 +14,7 @@ import { synthesise } from "../infra/synthesised.js";
 import { testBucket } from "../support/buckets.js";
 import { OPENSEARCH_URL, S3_URL } from "../support/needs.js";
 import { testSqs } from "../support/sqs.js";
+import { sha256 } from "../support/wacz.js";
 import { accountServer } from "./account.js";
 import { distribution } from "./distribution.js";
 import { sampleEvent, startLambda } from "./lambda.js";
@@ -28,6 +29,9 @@ export function archiveEvent(sample, key) {
   event.Records[0].body = JSON.stringify(body);
   return event;
 }
+
+/** Asks the bucket for what a lookup's payload grants, or with that grant for another range. */
+export const readGrant = ({ grant }, range = grant.range) => fetch(grant.url, { headers: { range } });
 
 /** Takes the next job from a queue, as the event that Lambda would make of it. */
 export async function receiveJob(client, QueueUrl) {
@@ -185,6 +189,14 @@ export async function deploy(settings, { secrets: given } = {}) {
       catalog.record({ kind: "set-collection", collection, fields: { access: "public" } }, "test"),
     search: async (q) =>
       (await fetch(`${addresses.portalUrl}/api/search?${new URLSearchParams({ q })}`)).json(),
+    /** Puts one question to a replay host as the worker does. `send` stands for `fetch`. */
+    async lookUp(question, host = addresses.replayUrl, send = fetch) {
+      const body = JSON.stringify([question]);
+      const headers = { "x-amz-content-sha256": sha256(body) };
+      const reply = await send(`${host}/lookup`, { method: "POST", headers, body });
+      expect(reply.status).toBe(200);
+      return (await reply.json())[0];
+    },
     /** Runs the command line with --stack, and meanwhile the jobs that it waits for. */
     async carrel(...args) {
       const options = { cwd: tmpdir(), env: { ...process.env, ...serviceEnv } };

@@ -1,12 +1,12 @@
 import { expect, it, onTestFinished } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
 import { sourceStandings } from "../../shared/importers/runs.ts";
-import { archiveIt, browsertrix, OPEN_CORS, SECRETS } from "../importers/stand-ins.js";
+import { archiveIt, browsertrix, SECRETS } from "../importers/stand-ins.js";
 import { item, keysIn } from "../importers/syncing.js";
 import { FUNCTIONS } from "../infra/synthesised.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz } from "../support/wacz.js";
-import { deploy } from "./deployment.js";
+import { deploy, readGrant } from "./deployment.js";
 import { sampleEvent } from "./lambda.js";
 
 const soon = (check) => expect.poll(check, { timeout: 30_000, interval: 300 });
@@ -55,10 +55,7 @@ const used = (aws) =>
 describeWith(["s3", "opensearch"], "the bundled functions, within their rights,", () => {
   it("copy and stream crawls with the logins in their secret, and reach no private address that is not listed", async () => {
     const items = await Promise.all([item("otters"), item("voles")]);
-    const [server, unlisted] = await Promise.all([
-      browsertrix(items, { cors: OPEN_CORS }),
-      archiveIt([], []),
-    ]);
+    const [server, unlisted] = await Promise.all([browsertrix(items), archiveIt([], [])]);
     const town = { kind: "browsertrix", host: server.host, privateHosts: [server.host], into: "news" };
     const sources = {
       copied: { ...town, crawl: "otters" },
@@ -84,9 +81,14 @@ describeWith(["s3", "opensearch"], "the bundled functions, within their rights,"
     expect(copied).toMatchObject({ status: "indexed", sha256: sha256(items[0].files[0].bytes) });
     await soon(async () => (await aws.search("otters OR voles")).total).toBe(2);
     const { id, revision } = (await aws.catalog.crawls()).find((crawl) => crawl.id !== copied.id);
-    const streamed = await fetch(`${aws.replayUrl}/files/${id}/${revision}.wacz`, {
-      headers: { range: "bytes=0-1" },
-    });
+    const { payload } = await aws.lookUp({ crawl: id, ts: "2024", url: "https://example.org/voles" });
+    expect(payload).not.toHaveProperty("grant");
+    expect(await (await fetch(`${aws.replayUrl}/record/${payload.id}`)).text()).toContain("All about voles");
+    await aws.carrel("collection", "set", "news", "--downloads");
+    const download = () =>
+      fetch(`${aws.replayUrl}/files/${id}/${revision}.wacz`, { headers: { range: "bytes=0-1" } });
+    await soon(async () => (await download()).status).toBe(206);
+    const streamed = await download();
     expect([new URL(streamed.url).origin, await streamed.text()]).toEqual([server.host, "PK"]);
     expect(used(aws)).toContain("worker s3:PutObject <StorageArchive.Arn>/news/otters.wacz");
     expect(used(aws)).toContain("worker secretsmanager:GetSecretValue <ImportsLogins>");
@@ -183,36 +185,51 @@ describeWith(["s3", "opensearch"], "the bundled functions, within their rights,"
 
     const { id, revision } = await aws.catalog.crawlAt("news/minutes.wacz");
     const original = async () => (await fetch(`${aws.replayUrl}/files/${id}/${revision}.wacz`)).ok;
-    expect(await original()).toBe(true);
+    await aws.carrel("collection", "set", "news", "--downloads");
+    await soon(original).toBe(true);
     await aws.carrel("restrict", "add", "--url", "https://example.org/tunnels", "--reason", "A complaint");
     await soon(async () => (await aws.search("tunnels")).total).toBe(0);
     await soon(original).toBe(false);
     expect((await fetch(`${aws.portalUrl}/web/2024/https://example.org/bridges`)).ok).toBe(true);
-    const viewer = async () => {
-      const query = new URLSearchParams({
-        crawl: id,
-        ts: "20240501100000",
-        url: "https://example.org/bridges",
-      });
-      const reply = await fetch(`${aws.replayUrl}/view?${query}`);
-      await aws.settle();
-      return reply.text();
-    };
-    await soon(viewer).toContain("replay.json");
-    const [manifest] = /\/c\/\w+\/\w+\/replay\.json/.exec(await viewer());
-    const { resources } = await (await fetch(aws.replayUrl + manifest)).json();
-    expect((await fetch(resources[0].path, { headers: { range: "bytes=0-1" } })).status).toBe(206);
-
-    const [copy] = await keysIn(aws.state, "derived/copies/").then((keys) =>
-      keys.filter((key) => key.endsWith(".used")),
-    );
-    await aws.state.put(copy, "2020-01-01T00:00:00Z");
-    await fire(aws, "SchedulesSweep");
+    const lookUp = (word) => aws.lookUp({ crawl: id, ts: "2024", url: page(word).url });
+    expect((await readGrant((await lookUp("bridges")).payload)).status).toBe(206);
+    expect(await lookUp("tunnels")).toEqual({ lack: "This address was not captured." });
+    await aws.settle();
     expect(await keysIn(aws.state, "derived/copies/")).toEqual([]);
 
-    expect(used(aws)).toMatch(/replay s3:GetObject\w* <StorageState.Arn>\/derived\/copies\//);
     expect(used(aws)).toContain("worker s3:PutObject <StorageState.Arn>/backups/");
     expect(used(aws)).toContain("worker es:ESHttpPost <SearchDomain.Arn>/_aliases");
+  }, 240_000);
+
+  it("replay a deflated WACZ from its copy, copy a payload that is too large to send, and sweep both away", async () => {
+    const aws = await deployed({});
+    const film = { url: "https://example.org/film", mime: "video/mp4", body: Buffer.alloc(200e6) };
+    await aws.put("news/packed.wacz", await wacz({ pages: [page("bridges")] }, { deflate: /warc/ }));
+    await aws.put("news/film.wacz", await wacz({ records: [film] }));
+    await fire(aws, "SchedulesDeployed");
+    const { id } = await aws.catalog.crawlAt("news/packed.wacz");
+    const { payload } = await aws.lookUp({ crawl: id, ts: "2024", url: page("bridges").url });
+    expect(payload.grant.url).toContain("/derived/copies/");
+    expect((await readGrant(payload)).status).toBe(206);
+    expect((await fetch(`${aws.portalUrl}/web/2024/${page("bridges").url}`)).status).toBe(200);
+    expect(used(aws)).toMatch(/replay s3:GetObject\w* <StorageState.Arn>\/derived\/copies\//);
+
+    const raw = () => fetch(`${aws.replayUrl}/web/20240301100000id_/${film.url}`, { redirect: "manual" });
+    expect((await raw()).status).toBe(503);
+    expect(await aws.settle()).toMatchObject([{ kind: "payload" }]);
+    const copied = await fetch((await raw()).headers.get("location"), { headers: { range: "bytes=0-1" } });
+    expect(copied.headers.get("content-range")).toBe(`bytes 0-1/${film.body.length}`);
+
+    const copies = () => keysIn(aws.state, "derived/copies/");
+    await aws.state.put(
+      (await copies()).find((key) => key.endsWith(".used")),
+      "2020-01-01T00:00:00Z",
+    );
+    await fire(aws, "SchedulesSweep");
+    expect(await copies()).toEqual([expect.stringContaining(id)]);
+    await aws.carrel("collection", "delete", "news");
+    await fire(aws, "SchedulesSweep");
+    expect(await keysIn(aws.state, "derived/copies/")).toEqual([]);
   }, 240_000);
 
   it("used the actions that they were granted", () => {

@@ -1,11 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { builtFile } from "../../shared/assets.ts";
 
-const player = dirname(createRequire(import.meta.url).resolve("replaywebpage/index.html"));
+const inCheckout = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
 describe.each(readdirSync(builtFile("functions")))("the package of %s", (name) => {
   const files = readdirSync(builtFile(`functions/${name}`), { recursive: true, withFileTypes: true })
@@ -25,9 +24,15 @@ describe.each(readdirSync(builtFile("functions")))("the package of %s", (name) =
   });
 });
 
-describe.each(["ui.js", "sw.js", "LICENSE"])("ReplayWeb.page's %s", (name) => {
-  it.each(["", "functions/replay/dist/"])("ships unmodified in dist/%s", (folder) => {
-    const shipped = readFileSync(builtFile(`${folder}replaywebpage/${name}`));
-    expect(shipped.equals(readFileSync(join(player, name)))).toBe(true);
-  });
-});
+describe.each(["", "functions/replay/dist/", "functions/staff-replay/dist/"])(
+  "the player in dist/%s",
+  (folder) => {
+    const shipped = (name) => readFileSync(builtFile(`${folder}player/${name}`), "utf8");
+
+    it("ships with wabac's licence and its own source, as the AGPL asks", () => {
+      expect(shipped("sw.js").slice(0, 200)).toContain("GNU AGPL");
+      expect(shipped("LICENSE")).toBe(inCheckout("node_modules/@webrecorder/wabac/LICENSE.md"));
+      expect(shipped("source.txt").includes(inCheckout("shared/player/sw.ts"))).toBe(true);
+    });
+  },
+);

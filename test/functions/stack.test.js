@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -7,8 +7,8 @@ import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { builtFile } from "../../shared/assets.ts";
 import { describeWith } from "../support/needs.js";
-import { wacz } from "../support/wacz.js";
-import { deploy } from "./deployment.js";
+import { sha256, wacz } from "../support/wacz.js";
+import { deploy, readGrant } from "./deployment.js";
 import { sampleEvent } from "./lambda.js";
 
 const PREFIX = "web archive/";
@@ -42,9 +42,7 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     expect(Buffer.from(search.body, "base64").toString()).toContain("harbour budget");
     const script = await aws.lambdas.replay.invoke(sampleEvent("replay-service-worker"));
     expect(script.statusCode).toBe(200);
-    expect(Buffer.from(script.body, "base64").equals(readFileSync(builtFile("replaywebpage/sw.js")))).toBe(
-      true,
-    );
+    expect(Buffer.from(script.body, "base64").equals(readFileSync(builtFile("player/sw.js")))).toBe(true);
   });
 
   it("index the key of the sample ingest job", async () => {
@@ -131,13 +129,23 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     ];
     const statuses = () =>
       Promise.all(addresses.map(async (url) => (await fetch(url, { redirect: "manual" })).status));
+    const question = { crawl: id, ts: "20240501100000", url: "https://heirlooms.example/" };
     expect(await statuses()).toEqual([404, 404, 404, 404]);
+    expect(await aws.lookUp(question)).toEqual({ lack: "This address was not captured." });
     expect(await aws.search("heirlooms")).toMatchObject({ total: 0, results: [] });
     expect(await (await fetch(aws.portalUrl)).text()).not.toContain("donor");
 
     await aws.publish("donor");
-    await expect.poll(statuses, { timeout: 20_000 }).toEqual([200, 200, 200, 302]);
+    await expect.poll(statuses, { timeout: 20_000 }).toEqual([200, 200, 200, 403]);
     expect(await found("heirlooms")).toHaveLength(1);
+    const { payload } = await aws.lookUp(question);
+    expect([(await readGrant(payload)).status, (await readGrant(payload, "bytes=0-")).status]).toEqual([
+      206, 403,
+    ]);
+
+    const { stderr } = await aws.carrel("collection", "set", "donor", "--downloads");
+    expect(stderr).toContain("1 file can be downloaded");
+    await expect.poll(statuses, { timeout: 20_000 }).toEqual([200, 200, 200, 302]);
   });
 
   it("open a capture whose URL a function URL would refuse, and no other in its place", async () => {
@@ -196,6 +204,28 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     expect(aws.lambdas.replay.figures("ReplayErrors")).toEqual([]);
   });
 
+  it("answer the sample lookup, and take none without the hash of its body", async () => {
+    const event = sampleEvent("replay-lookup");
+    expect(event.headers["x-amz-content-sha256"]).toBe(sha256(event.body));
+    const { statusCode, body } = await aws.lambdas.replay.invoke(event);
+    expect([statusCode, JSON.parse(Buffer.from(body, "base64"))]).toEqual([
+      200,
+      [{ lack: "This address was not captured." }],
+    ]);
+    expect((await fetch(`${aws.replayUrl}/lookup`, { method: "POST", body: event.body })).status).toBe(403);
+  });
+
+  it("stream a record that is too large for one reply, whole or in part", async () => {
+    const film = { url: "https://locks.example/film", ts: TS, mime: "video/mp4", body: randomBytes(7 << 20) };
+    await upload("city/locks.wacz", await wacz({ records: [film] }));
+    const { id } = await aws.catalog.crawlAt("city/locks.wacz");
+    const { payload } = await aws.lookUp({ crawl: id, ts: "20240501100000", url: film.url });
+    const read = (headers) => fetch(`${aws.replayUrl}/record/${payload.id}`, { headers });
+    expect(film.body.equals(await buffer((await read()).body))).toBe(true);
+    const part = await read({ range: "bytes=7000000-7000099" });
+    expect([part.status, await buffer(part.body)]).toEqual([206, film.body.subarray(7e6, 7e6 + 100)]);
+  });
+
   it("read little of a file to index it, and all of it only to hash it", async () => {
     const video = {
       url: "https://canals.example/film.mp4",
@@ -215,8 +245,7 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
     expect(read("ingest")).toBeGreaterThan(0);
     expect(read("ingest")).toBeLessThan(bytes.length / 10);
     expect(read("hash")).toBeGreaterThanOrEqual(bytes.length);
-    const { sha256 } = await aws.catalog.crawlAt("city/film.wacz");
-    expect(sha256).toBe(createHash("sha256").update(bytes).digest("hex"));
+    expect((await aws.catalog.crawlAt("city/film.wacz")).sha256).toBe(sha256(bytes));
   });
 
   it("go on with a job that meets its deadline, in a continuation", async () => {

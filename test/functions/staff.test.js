@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { startProvider } from "../staff/provider.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz } from "../support/wacz.js";
-import { deploy } from "./deployment.js";
+import { deploy, readGrant } from "./deployment.js";
 
 const KEY = "town/deeds.wacz";
 const CLIENT_SECRET = "a client's secret";
@@ -27,7 +27,7 @@ function visitor() {
     for (const line of reply.headers.getSetCookie())
       jars[origin].set(.../^(.*?)=([^;]*)/.exec(line).slice(1));
     const onward = reply.headers.get("location");
-    return onward ? ask(new URL(onward, address), { headers: headers?.range && headers }) : reply;
+    return onward ? ask(new URL(onward, address), { headers: options.method ? undefined : headers }) : reply;
   };
 }
 
@@ -105,17 +105,24 @@ describeWith(["s3", "opensearch"], "the bundled functions with sign-in", () => {
       (await fetch(aws.staffReplayUrl + file)).status,
     ]).toEqual([404, 403]);
     const query = new URLSearchParams({ crawl: crawl.id, ts: "20240501100000", url: page("deeds").url });
-    const viewer = await ask(`${aws.portalUrl}/staff/replay/view?${query}`);
-    expect(viewer.url).toContain(`${aws.staffReplayUrl}/ticket/`);
-    const [manifest] = /\/c\/\w+\/\w+\/replay\.json/.exec(await viewer.text());
-    const { resources } = await (await ask(aws.staffReplayUrl + manifest)).json();
-    const range = await ask(resources[0].path, { headers: { range: "bytes=0-1" } });
+    const viewer = await ask(`${aws.portalUrl}/staff/replay/view?${query}`, {
+      headers: { "sec-fetch-dest": "iframe" },
+    });
+    expect([viewer.url, viewer.status]).toEqual([`${aws.staffReplayUrl}/view?${query}`, 200]);
+    const { payload } = await aws.lookUp(Object.fromEntries(query), aws.staffReplayUrl, ask);
+    expect((await readGrant(payload)).status).toBe(206);
+    const record = `${aws.staffReplayUrl}/record/${payload.id}`;
+    expect([await (await ask(record)).text(), (await fetch(record)).status]).toEqual([
+      page("deeds").html,
+      403,
+    ]);
+    const range = await ask(`${aws.portalUrl}/staff/replay${file}`, { headers: { range: "bytes=0-1" } });
     expect([range.status, await range.text()]).toEqual([206, "PK"]);
     expect(await read(`/web/20240501100000id_/${page("deeds").url}`)).toContain("On deeds");
-    expect((await fetch(`${aws.staffReplayUrl}/replay/sw.js`)).status).toBe(200);
+    expect((await fetch(`${aws.staffReplayUrl}/player/sw.js`)).status).toBe(200);
   });
 
-  it("let a curator describe, picture, publish, audit and withdraw", async () => {
+  it("let a curator describe, picture, publish, offer, audit and withdraw", async () => {
     const aid = {
       title: "Deeds",
       description: "",
@@ -131,6 +138,9 @@ describeWith(["s3", "opensearch"], "the bundled functions with sign-in", () => {
     await post(`/crawl/${crawl.id}/thumbnail`, { url: "https://town.example/seal.png" });
     await post(`/crawl/${crawl.id}/note`, { note: "From the clerk" });
     await post("/collection/access?id=town", { access: "public" });
+    await post("/collection/downloads?id=town", { downloads: "on" });
+    expect(await aws.settle()).toContainEqual(expect.objectContaining({ kind: "screen", key: KEY }));
+    await post(`/crawl/${crawl.id}/download`, { confirm: crawl.sha256 });
     await post(`/crawl/${crawl.id}/audit`);
     const rule = { url: page("wills").url };
     await read(`/workroom/restrictions?${new URLSearchParams(rule)}`);
