@@ -36,6 +36,10 @@ export function createStaffReplay(
   const replayFor = ({ audience, groups, collection }: Pass) =>
     replays.memo(JSON.stringify({ audience, groups, collection }));
   const passOf = (c: Context) => seal.open<Pass>("pass", getCookie(c, COOKIE));
+  const collectionOf = async ({ audience, groups }: Bearer, crawl = "") => {
+    const { scope } = await holdings.rules.decide(audience, groups);
+    return (await new Lookup(holdings.index, scope).crawl(crawl))?.collection;
+  };
   const player = createReplay(holdings, site);
 
   const app = createSite(holdings, site, {}, replayMethods);
@@ -51,10 +55,9 @@ export function createStaffReplay(
       return replayFor(ticket).fetch(new Request(staffReplayUrl + path, { method, headers }));
     }
     const { audience, groups } = ticket;
-    const { scope } = await holdings.rules.decide(audience, groups);
-    const crawl = await new Lookup(holdings.index, scope).crawl(c.req.query("crawl") ?? "");
-    if (!crawl) return c.text("Not found.", 404, framed);
-    const pass: Pass = { audience, groups, collection: crawl.collection };
+    const collection = await collectionOf(ticket, c.req.query("crawl"));
+    if (collection === undefined) return c.text("Not found.", 404, framed);
+    const pass: Pass = { audience, groups, collection };
     if (!isDeepStrictEqual(await passOf(c), pass)) c.header("Clear-Site-Data", FORGET);
     setCookie(c, COOKIE, await seal.close("pass", pass, PASS_SECONDS), ATTRIBUTES);
     // The ticket must not stay in the browser's history, where it would expire.
@@ -65,7 +68,9 @@ export function createStaffReplay(
     const place = viewedPlace(c);
     if (!place || isFramed(c)) return player.fetch(c.req.raw);
     const pass = c.req.header("Sec-Fetch-Dest") === "document" ? await passOf(c) : undefined;
-    return pass ? replayFor(pass).fetch(c.req.raw) : toPortal(c, place);
+    // Another tab may have changed the pass, whose collection would show its own capture of the URL.
+    const fits = pass && pass.collection === (await collectionOf(pass, place.crawl));
+    return fits ? replayFor(pass).fetch(c.req.raw) : toPortal(c, place);
   });
 
   const withPass = async (c: Context) => {

@@ -1,5 +1,7 @@
 import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { addRestriction } from "../../shared/access/restrictions.ts";
+import { EVERYTHING } from "../../shared/access/scope.ts";
+import { listCaptures } from "../../shared/lookup/candidates.ts";
 import { ask } from "../cli/command.js";
 import { captured, setCollection } from "../portal/sites.js";
 import { archivedPage } from "../support/browser.js";
@@ -11,7 +13,7 @@ const MAY = "2024-05-01T10:00:00Z";
 const at = (url) => `/web/20240501100000/${url}`;
 const site = (name, body) => captured(`https://${name}.example/`, MAY, name, body);
 
-/** Runs in an archived page, with the viewer's own `fetch`, which ReplayWeb.page does not rewrite. */
+/** Runs in an archived page, with the viewer's own `fetch`, which wabac does not rewrite. */
 async function probe(addresses) {
   const viewer = window.__WBProxyRealObj__.top[0];
   const read = (address) =>
@@ -20,7 +22,7 @@ async function probe(addresses) {
       () => "blocked",
     );
   const outcome = { host: viewer.location.hostname, read: await Promise.all(addresses.map(read)) };
-  outcome.caches = (await viewer.indexedDB.databases()).filter(({ name }) => name.startsWith("db:")).length;
+  outcome.left = viewer.localStorage.getItem("left");
   document.querySelector("output").textContent = JSON.stringify(outcome);
 }
 
@@ -46,6 +48,10 @@ describeWith(["chromium"], "sign-in", () => {
   const found = async () =>
     (await (await room.ask("/api/search?q=confidential")).json()).results.map(({ title }) => title).sort();
   const fileOf = ({ id, revision }) => `/files/${id}/${revision}.wacz`;
+  const recordOf = async ({ id }) =>
+    `/record/${(await listCaptures(room.carrel.index, EVERYTHING, { crawl: id }))[0].id}`;
+  /** As a page's script may. */
+  const leaveTrace = () => room.tab.frames()[1].evaluate(() => localStorage.setItem("left", "a trace"));
   const replayed = async (name, words) => {
     await room.visit(at(`https://${name}.example/`));
     await archivedPage(room.tab).getByText(words).waitFor();
@@ -116,6 +122,8 @@ describeWith(["chromium"], "sign-in", () => {
   it("replays private and withdrawn pages for staff on the third host, until they sign out", async () => {
     await room.signIn("curator");
     expect((await replayed("libel", "confidential rumour")).hostname).toBe("staff.localhost");
+    const tickets = [];
+    room.tab.on("request", (request) => request.url().includes("/ticket/") && tickets.push(request.url()));
     const viewer = await replayed("vault", "confidential deeds");
     expect(viewer.hostname).toBe("staff.localhost");
 
@@ -131,20 +139,26 @@ describeWith(["chromium"], "sign-in", () => {
       .poll(async () => (await room.tab.context().cookies()).filter(({ name }) => /carrel/.test(name)))
       .toEqual([]);
     expect(await found()).toEqual([]);
-    const borrowed = viewer.href.replace(/\/view\?.*/, fileOf(crawls.papers));
+    const borrowed = tickets[0].replace(/\/view\?.*/, fileOf(crawls.papers));
     for (const address of [
       borrowed,
       viewer.origin + fileOf(crawls.vault),
-      `${viewer.origin}/view${viewer.search}`,
+      viewer.origin + (await recordOf(crawls.vault)),
+      `${viewer.origin}/banner${viewer.search}`,
     ])
       expect((await room.tab.goto(address)).status()).toBe(403);
+    const sentOn = await room.tab.goto(viewer.href);
+    expect([new URL(sentOn.url()).origin, sentOn.status()]).toEqual([room.sites.portalUrl, 404]);
   });
 
   it("keeps a public crawl's script from all that a signed-in curator may read", async () => {
     const { portalUrl, replayUrl, staffReplayUrl } = room.sites;
     const file = fileOf(crawls.vault);
+    const record = await recordOf(crawls.vault);
     const addresses = [
       replayUrl + file,
+      replayUrl + record,
+      staffReplayUrl + record,
       staffReplayUrl + file,
       `${portalUrl}/staff/replay${file}`,
       `${portalUrl}/api/search?q=confidential`,
@@ -152,10 +166,11 @@ describeWith(["chromium"], "sign-in", () => {
     await room.home.add("town/probe.wacz", probing("probe", addresses));
     await room.signIn("curator");
     await replayed("vault", "confidential deeds");
+    await leaveTrace();
     expect(await probeOutcome("probe")).toEqual({
       host: "localhost",
-      read: ["404 false", "blocked", "blocked", "blocked"],
-      caches: 1,
+      read: ["404 false", "404 false", "blocked", "blocked", "blocked", "blocked"],
+      left: null,
     });
   });
 
@@ -165,11 +180,12 @@ describeWith(["chromium"], "sign-in", () => {
     const cookie = (await room.tab.context().cookies())
       .map(({ name, value }) => `${name}=${value}`)
       .join("; ");
+    const record = await recordOf(crawls.vault);
     const statuses = (from) => {
       const headers = { cookie, "sec-fetch-site": from, "sec-fetch-dest": "iframe" };
       const { listening, staffReplayUrl } = room.sites;
       const replies = [
-        ask(listening.staffReplay, fileOf(crawls.vault), { ...headers, host: new URL(staffReplayUrl).host }),
+        ask(listening.staffReplay, record, { ...headers, host: new URL(staffReplayUrl).host }),
         ask(listening.portal, `/crawl/${crawls.vault.id}`, headers),
       ];
       return Promise.all(replies.map(async (reply) => (await reply).status));
@@ -180,11 +196,22 @@ describeWith(["chromium"], "sign-in", () => {
       expect((await room.ask("/workroom/retry", { method: "POST", headers })).status()).toBe(403);
   });
 
-  it("keeps a private crawl's script from the crawl that was replayed before it", async () => {
-    await room.home.add("papers/probe.wacz", probing("prying", [fileOf(crawls.vault)]));
+  it("keeps a private crawl's script from the collection that was replayed before it", async () => {
+    const addresses = [
+      fileOf(crawls.vault),
+      await recordOf(crawls.vault),
+      fileOf(crawls.papers),
+      await recordOf(crawls.papers),
+    ];
+    await room.home.add("papers/probe.wacz", probing("prying", addresses));
     await room.signIn("curator");
     await replayed("vault", "confidential deeds");
-    expect(await probeOutcome("prying")).toEqual({ host: "staff.localhost", read: ["403 false"], caches: 1 });
+    await leaveTrace();
+    expect(await probeOutcome("prying")).toEqual({
+      host: "staff.localhost",
+      read: ["403 false", "404 false", "403 false", "200 true"],
+      left: null,
+    });
   });
 });
 
