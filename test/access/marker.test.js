@@ -7,26 +7,28 @@ import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { listOf } from "../support/property.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { addMisleadingCrawls, COOKIE } from "./misleading.js";
 import { addPointingCrawls, HOME, MARKER, SECRET, stockTown } from "./town.js";
-import { addressesOf, leaksIn, sitesNow, visitAll } from "./visitor.js";
+import { addressesOf, leaksIn, sitesNow, unpacked, visitAll } from "./visitor.js";
 
 const SECRETS = [MARKER, "dossier"];
 
-async function knownAddresses({ carrel }, crawls, words) {
-  const ofCrawl = async (crawl) =>
-    addressesOf(crawl, await listOf(carrel.index.documentsOf(EVERYTHING, crawl, "captures")), words);
+const capturesIn = ({ carrel }, crawl) => listOf(carrel.index.documentsOf(EVERYTHING, crawl, "captures"));
+
+async function knownAddresses(home, crawls, words) {
+  const ofCrawl = async (crawl) => addressesOf(crawl, await capturesIn(home, crawl), words);
   return (await Promise.all(crawls.map(ofCrawl))).flat();
 }
 
 const filesIn = ({ replies }) =>
   [...replies.values()].filter(({ text }) => text.includes("\ndatapackage.json\n"));
 
-/** Every route was asked, none failed or took a write, and no reply has a secret. */
+/** Every route was asked, none failed or took a write, no grant opened another range, and no reply has a secret. */
 function expectNoneOf(secrets, visit) {
-  const { replies, unasked, written } = visit;
+  const { replies, unasked, written, widened } = visit;
   const failed = [...replies].filter(([, { status }]) => status >= 500).map(([address]) => address);
-  const faults = { unasked, written, failed, leaks: leaksIn(visit, secrets) };
-  expect(faults).toEqual({ unasked: [], written: [], failed: [], leaks: [] });
+  const faults = { unasked, written, widened, failed, leaks: leaksIn(visit, secrets) };
+  expect(faults).toEqual({ unasked: [], written: [], widened: [], failed: [], leaks: [] });
 }
 
 for (const { name, needs, open } of SET_UPS) {
@@ -38,40 +40,50 @@ for (const { name, needs, open } of SET_UPS) {
 
   describeWith([...needs, "chromium"], `a withdrawn page on ${name}`, () => {
     let home;
-    let crawls;
+    let misleading;
     let before;
+    let derived;
+    let queued;
+    const listDerived = () => listOf(home.carrel.derived.list(""));
     beforeAll(async () => {
       home = await open();
-      crawls = [...(await stockTown(home)), ...(await addPointingCrawls(home))];
+      const crawls = [...(await stockTown(home)), ...(await addPointingCrawls(home))];
+      misleading = await addMisleadingCrawls(home);
+      crawls.push(...misleading.map(({ crawl }) => crawl));
       before = await visitAll(home, await knownAddresses(home, crawls, ["harbour", "gossip"]));
+      derived = await listDerived();
       await addRestriction(home.carrel, { url: SECRET, reason: "Asked for" }, "test");
-    });
+      queued = [...home.jobs];
+    }, 300_000);
     afterAll(() => home.close());
 
     it("was to be found in pages, replies and files before", () => {
       const leaks = leaksIn(before, [MARKER]).join("\n");
-      for (const path of [
-        "/search",
-        "/export",
-        "/crawl/",
-        "/api/pages/",
-        "/mirror",
-        "/short",
-        "id_/",
-        ".wacz",
-      ])
+      const paths = ["/search", "/export", "/crawl/", "/api/pages/", "/mirror", "/short", "id_/", ".wacz"];
+      for (const path of [...paths, "/record/", needs.includes("s3") ? "at grant " : "/lookup?"])
         expect(leaks).toContain(path);
+      expect(leaksIn(before, ["dossier"]).join("\n")).toContain("like");
     });
 
-    it("is in no reply of any route, and in no file", async () => {
-      const after = await visitAll(
-        home,
-        [...before.replies.keys()].filter((one) => !one.includes("X-Amz-")),
-      );
-      expectNoneOf(SECRETS, after);
-      expect(filesIn(after).length).toBeGreaterThanOrEqual(4);
-      for (const { text } of filesIn(after)) expect(text).toContain("Access copy of");
+    it("lies beside records whose index lines are wrong, and were believed", async () => {
+      for (const { crawl, wrong } of misleading) {
+        const captures = await capturesIn(home, crawl);
+        expect(wrong.map(({ url }) => captures.find((one) => one.url === url))).toMatchObject(wrong);
+        const file = await home.carrel.archive.open(crawl.source).read(0, crawl.source.size);
+        expect(await unpacked(file)).toContain(COOKIE);
+      }
     });
+
+    it("was served before without a cookie that the crawler had", () => expectNoneOf([COOKIE], before));
+
+    it("is in no reply of any route and in no grant, and costs no job and no copy", async () => {
+      const after = await visitAll(home, before.addresses);
+      expectNoneOf([...SECRETS, COOKIE], after);
+      expect(filesIn(after)).toEqual([]);
+      const fromLookups = leaksIn(after, ["Harbour ferry"]).filter((one) => one.includes("/lookup?"));
+      expect(fromLookups).not.toEqual([]);
+      expect([queued, after.turns, await listDerived()]).toEqual([[], 0, derived]);
+    }, 300_000);
 
     it("leaves the other pages of its crawls to replay", async () => {
       const sites = await serveSites((urls) => sitesNow(home, "public", urls));
@@ -83,9 +95,8 @@ for (const { name, needs, open } of SET_UPS) {
         [HOME, "Harbour tides"],
       ]) {
         await tab.goto(`${sites.portalUrl}/web/2024/${url}`);
-        if ((await home.settle()) > 0) await tab.reload();
         await expect.poll(() => archivedPage(tab).locator("body").innerText()).toContain(words);
-        expect(await tab.locator(".banner").innerText()).toContain("access copy");
+        expect(await tab.locator(".banner").innerText()).not.toContain("access copy");
       }
       const colour = () =>
         archivedPage(tab)
@@ -97,28 +108,29 @@ for (const { name, needs, open } of SET_UPS) {
 
   describeWith(needs, `hidden crawls on ${name}`, () => {
     it.each([
-      ["a private collection", ({ carrel }) => setCollection(carrel, "town", { access: "private" }), 0],
+      ["a private collection", ({ carrel }) => setCollection(carrel, "town", { access: "private" }), false],
       [
         "a withdrawn crawl",
         ({ carrel }, { id }) => addRestriction(carrel, { crawl: id, reason: "Asked for" }, "test"),
-        1,
+        true,
       ],
-    ])("gives nothing of %s", async (_, hide, files) => {
+    ])("gives nothing of %s", async (_, hide, leavesFerry) => {
       const home = await fresh();
       const crawls = await stockTown(home);
       const addresses = await knownAddresses(home, crawls, ["harbour"]);
       await hide(home, crawls[0]);
       const after = await visitAll(home, addresses);
-      // The second crawl's own revisit record names the URL, which no rule withdraws.
-      expectNoneOf(files ? [MARKER] : SECRETS, after);
-      expect(filesIn(after)).toHaveLength(files);
+      expectNoneOf(SECRETS, after);
+      // The second crawl revisits the first, so its file is withheld too. Its own page is not.
+      expect(filesIn(after)).toEqual([]);
+      expect(leaksIn(after, ["Harbour ferry"]).some((one) => one.includes("/lookup?"))).toBe(leavesFerry);
     });
   });
 
   describeWith([...needs, "corpus"], `a withdrawn Scoop capture on ${name}`, () => {
     it("goes with its screenshot, snapshots and raw exchanges", async () => {
       const home = await fresh();
-      await setCollection(home.carrel, "scoop", { access: "public" });
+      await setCollection(home.carrel, "scoop", { access: "public", downloads: true });
       const crawl = await home.add("scoop/signed.wacz", corpusFile("scoop-2023-signed.wacz"));
       const addresses = await knownAddresses(home, [crawl], ["domain"]);
       const secrets = ["illustrative", "Example Domain", "example.com", "%PDF", "\x89PNG", "JFIF"];

@@ -10,24 +10,24 @@ import {
 import { Rules } from "../../shared/access/rules.ts";
 import { EVERYTHING } from "../../shared/access/scope.ts";
 import { covers, withdrawnBy } from "../../shared/access/withdrawn.ts";
-import { sweepCopies } from "../../shared/copies/sweep-copies.ts";
 import { runJob } from "../../shared/jobs/run-job.ts";
 import { saying, workplace } from "../cli/command.js";
-import { captured, replayPathsOf, setCollection, textAt, URLS } from "../portal/sites.js";
+import { captured, lookUp, replayed, setCollection, textAt, URLS } from "../portal/sites.js";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { forAll, listOf } from "../support/property.js";
 import { page, TS, wacz, warc } from "../support/wacz.js";
 import { HOME, LATER, MARKER, redirect, revisitingCrawl, SECRET, stockTown, townCrawl } from "./town.js";
-import { sitesNow, unpacked } from "./visitor.js";
+import { sitesNow } from "./visitor.js";
 
 const DAY_MS = 86_400_000;
+const NOT_CAPTURED = "This address was not captured.";
 
 async function open(engine) {
   const home = await testHome({ engine });
   onTestFinished(home.close);
-  await setCollection(home.carrel, "town", { access: "public" });
+  await setCollection(home.carrel, "town", { access: "public", downloads: true });
   const json = async (path) => (await sitesNow(home).portal.request(path)).json();
   return Object.assign(home, {
     json,
@@ -44,16 +44,11 @@ async function open(engine) {
     original: ({ id, revision }) => sitesNow(home).replay.request(`/files/${id}/${revision}.wacz`),
     copies: async () =>
       (await listOf(home.carrel.derived.list("copies/"))).filter(({ key }) => key.endsWith(".wacz")),
-    /** The unpacked file from which a page replays, once it is ready. */
-    async replayed(path) {
-      await sitesNow(home).portal.request(path);
-      await home.settle();
-      const sites = sitesNow(home);
-      const { file } = await replayPathsOf(sites, path);
-      return {
-        file,
-        text: await unpacked(Buffer.from(await (await sites.replay.request(file)).arrayBuffer())),
-      };
+    /** What replay answers for a link to a URL, and the text that this leads to. */
+    async replayed({ id }, ts, url) {
+      const { replay } = sitesNow(home);
+      const question = { crawl: id, ts, url, link: true };
+      return { ...(await lookUp(replay, question)), text: (await replayed(replay, question))?.toString() };
     },
   });
 }
@@ -116,7 +111,7 @@ for (const engine of ENGINES) {
       });
     });
 
-    it("withdraws only the captures of a span, from search and from the copy", async () => {
+    it("withdraws only the captures of a span, from search and from replay", async () => {
       const home = await open(engine);
       const times = [
         "2019-12-31T23:59:59Z",
@@ -125,7 +120,10 @@ for (const engine of ENGINES) {
         "2021-01-01T00:00:00Z",
       ];
       await home.restrict({ url: HOME, from: "2020", to: "2020" });
-      await home.add("town/a.warc.gz", warc(times.map((ts, i) => at(HOME, `edition${i}`, ts))).bytes);
+      const crawl = await home.add(
+        "town/a.warc.gz",
+        warc(times.map((ts, i) => at(HOME, `edition${i}`, ts))).bytes,
+      );
       expect((await home.json("/api/search")).total).toBe(2);
       const spans = async () => {
         const { scope } = await new Rules(home.carrel.catalog, home.carrel.index).decide("public");
@@ -138,8 +136,8 @@ for (const engine of ENGINES) {
       expect(await home.under({ url: HOME, to: "2019" }, spans)).toEqual(
         Array(2).fill({ from: last, to: last }),
       );
-      const { text } = await home.replayed(`/web/20191231235959/${HOME}`);
-      expect([...new Set(text.match(/edition\d/g))]).toEqual(["edition0", "edition3"]);
+      const shown = await Promise.all(times.map((ts) => home.replayed(crawl, ts.replace(/\D/g, ""), HOME)));
+      expect(shown.map(({ text }) => /edition(\d)/.exec(text)[1])).toEqual(["0", "0", "3", "3"]);
       expect(await textAt(sitesNow(home).replay, `/web/2021id_/${HOME}`)).toContain("edition3");
     });
 
@@ -220,7 +218,7 @@ for (const engine of ENGINES) {
         { ...revisit(mirror), ts: second(2) },
         at(mirror, "other", second(9)),
       ];
-      await home.add("town/b.wacz", wacz({ pages: [redirect("seed", hop, said)], records }));
+      const crawl = await home.add("town/b.wacz", wacz({ pages: [redirect("seed", hop, said)], records }));
       const first = await home.add("town/a.wacz", wacz({ pages: [{ url: SECRET, html }] }));
       const only = (url, time) => ({ url, from: time, to: time });
       for (const [rule, left] of [
@@ -237,7 +235,8 @@ for (const engine of ENGINES) {
         borrowers: [{ url: seed }],
       });
       await home.restrict(only(hop, second(1)));
-      expect((await home.replayed(`/web/20250301100009/${mirror}`)).text).not.toContain(seed);
+      expect(await home.replayed(crawl, "20250301100000", seed)).toEqual({ lack: NOT_CAPTURED });
+      expect((await home.replayed(crawl, "20250301100009", mirror)).text).toContain("Words of other");
     });
 
     it("dates a redirected page by what it arrived at, and gets out of loops", async () => {
@@ -300,9 +299,9 @@ for (const engine of ENGINES) {
         crawls: 4,
       });
       // A revisit is judged by its original's date, and a redirect by its own.
-      expect(await home.under({ url: SECRET, to: TS }, statuses)).toEqual([410, 410, 410, 200]);
+      expect(await home.under({ url: SECRET, to: TS }, statuses)).toEqual([403, 403, 403, 200]);
       await home.restrict({ url: SECRET });
-      expect(await statuses()).toEqual([410, 410, 410, 410]);
+      expect(await statuses()).toEqual([403, 403, 403, 403]);
       const lines = await textAt(sitesNow(home).portal, "/cdx?url=town.example/*&fl=url&limit=4");
       expect(lines.match(/https:[^\s"]+/g)).toEqual(Array(4).fill(`${HOME}pier`));
       expect((await home.json("/api/crawls")).crawls.map(({ captures }) => captures)).toEqual([1, 1, 1, 1]);
@@ -317,10 +316,10 @@ for (const engine of ENGINES) {
         wacz({ pages: [{ ...revisit(SECRET), ...said }, at(HOME, "home")] }),
       );
       await home.restrict({ crawl: first.id });
-      expect([await home.hits(), (await home.original(crawl)).status]).toEqual([[], 410]);
+      expect([await home.hits(), (await home.original(crawl)).status]).toEqual([[], 403]);
       expect(await textAt(sitesNow(home).portal, `/crawl/${crawl.id}`)).not.toContain(MARKER);
-      const { text } = await home.replayed(`/web/20200615100000/${HOME}`);
-      expect([text.includes("Words of home"), text.includes(MARKER)]).toEqual([true, false]);
+      expect((await home.replayed(crawl, "20200615100000", HOME)).text).toContain("Words of home");
+      expect(await home.replayed(crawl, "20250301100000", SECRET)).toEqual({ lack: NOT_CAPTURED });
     });
 
     it("hands out no file whose captures are not all in the index", async () => {
@@ -328,7 +327,7 @@ for (const engine of ENGINES) {
       const [crawl] = await stockTown(home);
       await home.restrict({ url: SECRET });
       await home.carrel.index.dropDocuments(crawl.id);
-      expect((await home.original(crawl)).status).toBe(410);
+      expect((await home.original(crawl)).status).toBe(403);
       expect(await textAt(sitesNow(home).portal, `/crawl/${crawl.id}`)).not.toContain(MARKER);
     });
   });
@@ -339,7 +338,7 @@ describe("restrictions", () => {
     const home = await open();
     const crawl = await home.add("town/a.wacz", wacz({ pages: [at(HOME, "home")] }));
     await home.restrict({ url: HOME, until: new Date(Date.now() + DAY_MS).toISOString() });
-    expect([await home.shown(), (await home.original(crawl)).status]).toEqual([[], 410]);
+    expect([await home.shown(), (await home.original(crawl)).status]).toEqual([[], 403]);
     later(DAY_MS + 1000);
     expect([await home.shown(), (await home.original(crawl)).status]).toEqual([["home"], 200]);
     expect(listRestrictions(await home.carrel.catalog.curation())[0].state).toBe("expired");
@@ -358,33 +357,19 @@ describe("restrictions", () => {
     expect((await home.json("/api/crawls")).total).toBe(3);
   });
 
-  it("makes a copy only on replay, shares it between rules, and deletes it once unused", async () => {
+  it("goes on replaying the rest of a crawl under each rule, with no job and no copy", async () => {
     const home = await open();
-    await stockTown(home);
+    const [crawl] = await stockTown(home);
     const other = await home.add("town/other.wacz", wacz({ pages: [at(`${HOME}other`, "other")] }));
-    const path = `/web/20240301100000/${HOME}`;
-    const { id } = await home.restrict({ url: SECRET });
-    await sweepCopies(home.carrel);
-    await home.settle();
-    expect(await home.copies()).toEqual([]);
-    expect((await home.original(other)).status).toBe(200);
-    expect(await textAt(sitesNow(home).portal, path)).toContain("An access copy is being made");
-    const { file } = await home.replayed(path);
-
-    await liftRestriction(home.carrel, id, "curator");
-    await home.restrict({ url: `${HOME}people/`, match: "prefix" });
-    expect((await home.replayed(path)).file).toBe(file);
-    await home.restrict({ url: `${HOME}a.css` });
-    expect((await sitesNow(home).replay.request(file)).status).toBe(410);
-    expect((await home.replayed(path)).text).not.toContain("rgb(");
-
-    await sweepCopies(home.carrel);
-    expect(await home.copies()).toHaveLength(2);
-    later(31 * DAY_MS);
-    await home.carrel.queue.send([{ kind: "copy", key: "town/first.wacz", filtered: true }]);
-    await home.settle();
-    await sweepCopies(home.carrel);
-    expect(await home.copies()).toHaveLength(1);
+    const served = async () => {
+      const urls = [SECRET, HOME, `${HOME}a.css`];
+      const answers = await Promise.all(urls.map((url) => home.replayed(crawl, "20240301100000", url)));
+      expect([home.jobs, await home.copies(), (await home.original(other)).status]).toEqual([[], [], 200]);
+      return urls.filter((_, i) => answers[i].text);
+    };
+    expect(await home.under({ url: SECRET }, served)).toEqual([HOME, `${HOME}a.css`]);
+    expect(await home.under({ url: `${HOME}a.css` }, served)).toEqual([SECRET, HOME]);
+    expect(await served()).toHaveLength(3);
   });
 
   it("keeps a page that went by way of a withdrawn login, without that redirect", async () => {
@@ -395,14 +380,17 @@ describe("restrictions", () => {
     await home.restrict({ url: "login.example", match: "host" });
     expect(await textAt(sitesNow(home).portal, `/crawl/${id}`)).toContain(HOME);
     expect(await textAt(sitesNow(home).replay, `/web/20200615100000id_/${HOME}`)).toContain("Words of home");
-    const { text } = await home.replayed(`/web/20200615100000/${HOME}`);
-    expect(text).toContain("Words of home");
-    expect(text).not.toContain("login.example");
+    const answer = await home.replayed({ id }, "20200615100000", HOME);
+    expect(answer.text).toContain("Words of home");
+    expect(JSON.stringify(answer)).not.toContain("login.example");
   });
 
   it("deletes the copies of a crawl that is removed", async () => {
     const home = await open();
-    const { id, source } = await home.add("town/a.warc.gz", warc([at(HOME, "home")]).bytes);
+    const { id, source } = await home.add(
+      "town/a.wacz",
+      wacz({ pages: [at(HOME, "home")] }, { deflate: /./ }),
+    );
     expect(await home.copies()).toHaveLength(1);
     home.jobs.push({ kind: "remove", key: source.key, crawl: id, by: "curator" });
     await home.settle();

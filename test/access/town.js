@@ -98,7 +98,7 @@ export async function addPointingCrawls(home) {
 }
 
 export async function stockTown(home, collection = "town") {
-  await setCollection(home.carrel, collection, { access: "public" });
+  await setCollection(home.carrel, collection, { access: "public", downloads: true });
   return [
     await home.add(`${collection}/first.wacz`, townCrawl()),
     await home.add(`${collection}/second.wacz`, revisitingCrawl()),

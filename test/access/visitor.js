@@ -1,12 +1,15 @@
 import { buffer } from "node:stream/consumers";
-import { gunzipSync } from "node:zlib";
+import { constants, gunzipSync } from "node:zlib";
 import { fromBuffer } from "yauzl";
 import { staffApps } from "../../cli/server/staff.ts";
 import { Rules } from "../../shared/access/rules.ts";
+import { LOOKUP_PATH } from "../../shared/replay/protocol.ts";
+import { requestUrl } from "../../shared/web/addresses.ts";
 import { VERSIONED } from "../../shared/web/static-files.ts";
-import { appsOf, linksIn, URLS } from "../portal/sites.js";
+import { appsOf, asking, linksIn, URLS } from "../portal/sites.js";
+import { S3_URL } from "../support/needs.js";
 
-const MOST_REQUESTS = 2500;
+const MOST_REQUESTS = 6000;
 const STAFF_URL = "https://staff.example";
 
 /** Both sites under the rules of this moment. */
@@ -16,7 +19,8 @@ export function sitesNow({ carrel }, audience = "public", urls = URLS) {
 
 /** The text of a file and of all that is packed in it, names included. */
 export async function unpacked(bytes) {
-  if (bytes[0] === 0x1f && bytes[1] === 0x8b) return unpacked(gunzipSync(bytes));
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b)
+    return unpacked(gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }));
   if (bytes.toString("latin1", 0, 4) !== "PK\x03\x04") return bytes.toString("latin1");
   const call = (start) =>
     new Promise((resolve, reject) => start((error, value) => (error ? reject(error) : resolve(value))));
@@ -28,6 +32,27 @@ export async function unpacked(bytes) {
     text += `\n${entry.fileName}\n${await unpacked(await buffer(await call((done) => zip.openReadStream(entry, done))))}`;
   return text;
 }
+
+const textOf = async (reply) => unpacked(Buffer.from(await reply.arrayBuffer()));
+const withHeaders = (reply, body) => `${[...reply.headers].join("\n")}\n${body}`;
+
+/** The only requests that leave this process. */
+function fromBucket(address, range) {
+  const { origin, hostname } = new URL(address);
+  if (origin !== S3_URL || hostname !== "127.0.0.1") throw new Error(`${origin} is not the test S3 server`);
+  return fetch(address, { redirect: "manual", headers: range ? { range } : {} });
+}
+
+/** What the holder of a grant would try instead of its range. The first is no range at all. */
+function rangesBeside(range) {
+  const [first, last] = range.match(/\d+/g).map(Number);
+  const others = ["0-", `${first}-`, `${first}-${last + 1}`, `${last + 1}-`, `${first}-${last},0-`, "-99999"];
+  return [undefined, ...others.map((one) => `bytes=${one}`).filter((one) => one !== range)];
+}
+
+/** A lookup as an address, so that it is queued and reported like any other. */
+const lookupAt = (base, question) =>
+  `${base}${LOOKUP_PATH}?${new URLSearchParams({ question: JSON.stringify(question) })}`;
 
 /** All four apps, wired as by `serve --manage`, each with the origin at which it answers. */
 async function everyApp(home) {
@@ -45,7 +70,8 @@ async function everyApp(home) {
 /**
  * Asks for `addresses` and for all that their replies lead to, and runs the jobs that this queues. An address is
  * asked by every method that has a route for it. Gives each reply's status and its unpacked text with the headers,
- * the routes that were never asked, and the writes that were not refused for want of a sign-in.
+ * the routes that were never asked, the writes that were not refused for want of a sign-in, the grants that were
+ * good for another range, and how many turns of jobs were run.
  */
 export async function visitAll(home, addresses) {
   const sites = await everyApp(home);
@@ -61,20 +87,45 @@ export async function visitAll(home, addresses) {
   ]);
   const replies = new Map();
   const written = [];
+  const widened = [];
+  const granted = new Set();
+  let turns = 0;
+
+  async function useGrant({ url, range }, address) {
+    const id = `${range} of ${new URL(url).pathname}`;
+    if (granted.has(id)) return;
+    granted.add(id);
+    for (const tried of [range, ...rangesBeside(range)]) {
+      const reply = await fromBucket(url, tried);
+      if (tried !== range && reply.status !== 403) widened.push(`${tried} for ${id}`);
+      const text = withHeaders(reply, await textOf(reply));
+      replies.set(`grant ${tried} from ${address}`, { status: reply.status, text });
+    }
+  }
+
   for (const address of queue) {
     if (replies.size > MOST_REQUESTS) throw new Error(`The links have no end: ${address}`);
-    const { origin, pathname } = new URL(address);
+    const { origin, pathname, searchParams } = new URL(address);
     const { app } = sites.find((site) => site.origin === origin && pathname.startsWith(site.below)) ?? {};
-    const ask = () => (app ? app.request(address) : fetch(address));
+    const isLookup = pathname.endsWith(LOOKUP_PATH) && searchParams.has("question");
+    const init = isLookup ? { ...asking(JSON.parse(searchParams.get("question"))), headers: { origin } } : {};
+    const ask = () => (app ? app.request(address, init) : fromBucket(address));
     let reply = await ask();
-    if ((await home.settle()) > 0) reply = await ask();
-    const body = await unpacked(Buffer.from(await reply.arrayBuffer()));
-    let text = `${[...reply.headers].join("\n")}\n${body}`;
+    const taken = await home.settle();
+    if (taken > 0) reply = await ask();
+    turns += taken;
+    const body = await textOf(reply);
+    let text = withHeaders(reply, body);
+    const { grant, path, base64 } = (isLookup && reply.ok && JSON.parse(body)[0].payload) || {};
+    if (grant) await useGrant(grant, address);
+    if (path) queue.add(origin + path);
+    if (base64) text += await unpacked(Buffer.from(base64, "base64"));
     for (const method of app ? methods : []) {
       const matched = app.router.match(method, pathname)[0].filter(([[, route]]) => unasked.delete(route));
       if (method === "GET" || matched.length === 0) continue;
       const other = await app.request(address, { method, headers: { origin } });
-      if (method !== "OPTIONS" && other.status !== 401) written.push(`${method} ${address}`);
+      const isRead = method === "OPTIONS" || pathname === LOOKUP_PATH;
+      if (!isRead && other.status !== 401) written.push(`${method} ${address}`);
       text += await other.text();
     }
     replies.set(address, { status: reply.status, text });
@@ -83,16 +134,10 @@ export async function visitAll(home, addresses) {
       reply.headers.get("content-type")?.includes("html") && !address.includes("id_/")
         ? linksIn(body, /./)
         : [];
-    if (pathname.endsWith("/replay.json") && reply.ok) {
-      const { resources, pagesQueryUrl } = JSON.parse(body);
-      links.push(...resources.map(({ path }) => path), `${pagesQueryUrl}?search=https://town.example/`);
-    }
     for (const link of [...links, reply.headers.get("location")].filter(Boolean)) {
       const next = new URL(link, address);
       next.hash = "";
-      const isOurs = [URLS.portalUrl, URLS.replayUrl, STAFF_URL, process.env.AWS_ENDPOINT_URL].includes(
-        next.origin,
-      );
+      const isOurs = [URLS.portalUrl, URLS.replayUrl, STAFF_URL, S3_URL].includes(next.origin);
       // Facets combine without end, and show nothing that the unfiltered search does not.
       const isRefined = /^\/(search|export)$/.test(next.pathname) && next.searchParams.size > 1;
       if (isOurs && !isRefined && !next.searchParams.has("next")) queue.add(next.href);
@@ -101,6 +146,10 @@ export async function visitAll(home, addresses) {
   return {
     replies,
     written,
+    widened,
+    turns,
+    /** To make the same visit again. Signed URLs are left out, as they are good for a minute whatever happens. */
+    addresses: [...queue].filter((one) => !one.startsWith(S3_URL)),
     unasked: [...unasked].map(({ method, origin, path }) => `${method} ${origin}${path}`),
   };
 }
@@ -121,10 +170,23 @@ export function addressesOf(crawl, captures, words) {
     [URLS.replayUrl, `${URLS.portalUrl}/staff/replay`, STAFF_URL, `${STAFF_URL}/ticket/none`].map(
       (base) => base + path,
     );
-  const ofCapture = ({ id: capture, url, timestamp }) => {
+  const ofCapture = (known) => {
+    const { id: capture, url, timestamp } = known;
     const time = timestamp.replace(/\D/g, "").slice(0, 14);
     const asked = encodeURIComponent(url);
+    const question = { crawl: id, ts: time, url: requestUrl(known) };
+    const { origin, hostname } = URL.parse(url) ?? {};
+    const patterns = hostname ? [`${url.replace(/\?.*/s, "")}?`, `${origin}/*`, `*.${hostname}`] : [];
+    const questions = [
+      question,
+      { ...question, link: true },
+      { ...question, repeat: 1, from: 1 },
+      // Similar URLs are listed only for one that was not captured.
+      ...patterns.map((like) => ({ ...question, url: `${origin}/never?a=1`, like })),
+    ];
     return [
+      ...questions.map((one) => lookupAt(URLS.replayUrl, one)),
+      lookupAt(STAFF_URL, question),
       ...["web", "text", "cite", "bibtex", "ris"].map((form) => `/${form}/${time}~${id}/${url}`),
       ...[`/web/${time}~${id}id_`, "/web/*", "/timegate", "/timemap/link", "/timemap/json"].map(
         (path) => `${path}/${url}`,
@@ -132,12 +194,14 @@ export function addressesOf(crawl, captures, words) {
       ...[
         `/web/${time}~${id}id_/${url}`,
         `/view?crawl=${id}&url=${asked}&ts=${time}`,
-        `/replay/w/${id}-0/${time}mp_/${url}`,
+        `/player/w/${id}/${time}mp_/${url}`,
+        `/record/${capture}`,
+        `/banner?crawl=${id}&url=${asked}&ts=${time}`,
       ].flatMap(onReplayHosts),
       `/workroom/restrictions?url=${asked}`,
       `/api/pages/${capture}`,
       `/api/nearest?url=${asked}&ts=${time}`,
-      `/banner.json?url=${asked}&ts=${time}`,
+      `/banner?url=${asked}&ts=${time}`,
       `/compare?url=${asked}&from=${time}&to=2030`,
     ];
   };
@@ -157,14 +221,9 @@ export function addressesOf(crawl, captures, words) {
       "/fixity.csv?collection=",
       "/fixity.xml?collection=",
     ].map((path) => path + collection),
-    ...[
-      `/files/${id}/${revision}.wacz`,
-      `/c/${id}/0/replay.json`,
-      `/c/${id}/0/pages`,
-      `/c/${id}/0/marks`,
-    ].flatMap(onReplayHosts),
+    ...onReplayHosts(`/files/${id}/${revision}.wacz`),
     `${STAFF_URL}/static/v/any/viewer.js`,
-    ...["", "/note", "/thumbnail", "/release", "/accept", "/remove"].map(
+    ...["", "/note", "/thumbnail", "/release", "/accept", "/remove", "/download"].map(
       (step) => `/workroom/crawl/${id}${step}`,
     ),
     `/workroom/collection?id=${collection}`,
