@@ -13,16 +13,10 @@ export const COOKIE = { type: "request", url: `${SITE}members`, headers: { Cooki
 export async function town(open) {
   const home = await open();
   onTestFinished(home.close);
-  const { carrel, drop } = home;
+  const { carrel } = home;
   const { catalog } = carrel;
   await setCollection(carrel, "town", { access: "public" });
   const self = {
-    /** Also over a file that is there, which a bucket's `create` refuses. */
-    async drop(key, bytes) {
-      if (carrel.archive.onDisk) return drop(key, bytes);
-      await carrel.archive.put(key, await bytes);
-      home.jobs.push({ kind: "ingest", key, whole: true });
-    },
     crawl: (key) => catalog.crawlAt(key),
     offer: async (key) => offerOf(await catalog.curation(), await catalog.crawlAt(key)),
     /** Allows downloads, and leaves the jobs waiting. */

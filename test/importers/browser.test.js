@@ -4,19 +4,15 @@ import { readingRoom } from "../browser/reading-room.js";
 import { saying } from "../cli/command.js";
 import { archivedPage } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";
-import { OPEN_CORS, sendFile, standIn } from "./stand-ins.js";
+import { sendFile, standIn } from "./stand-ins.js";
 
 describeWith(["chromium"], "replay of a linked crawl", () => {
   const room = readingRoom();
 
-  // One browser sees all three, so the later hosts are new to a service worker that is already installed.
-  it.each([
-    ["relays a host without CORS", "voles", undefined],
-    ["reads from a host that allows it", "otters", OPEN_CORS],
-    ["reads from a second such host", "eels", OPEN_CORS],
-  ])("%s", async (_, word, cors) => {
+  it("comes from the replay host, so the browser asks nothing of the file's host", async () => {
+    const word = "voles";
     const file = { bytes: await saying(word) };
-    const server = await standIn((exchange) => sendFile(exchange, file, { cors }));
+    const server = await standIn((exchange) => sendFile(exchange, file));
     const { carrel, jobs, settle } = room.home;
     const key = await takeUrl(carrel, new URL(`${server.host}/${word}.wacz`), { collection: "far" });
     jobs.push({ kind: "ingest", key });
@@ -26,7 +22,7 @@ describeWith(["chromium"], "replay of a linked crawl", () => {
     await expect
       .poll(() => archivedPage(room.tab).locator("body").innerText())
       .toContain(`All about ${word}`);
-    expect(server.requests.some(({ headers }) => /Chrome/.test(headers["user-agent"]))).toBe(Boolean(cors));
+    expect(server.requests.some(({ headers }) => /Chrome/.test(headers["user-agent"]))).toBe(false);
     await room.visit(`/crawl/${id}`);
     expect(await room.tab.locator("main").innerText()).toContain("Not preserved here");
   });

@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
-import { readManifest } from "../../shared/replay/manifest.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
-import { setCollection, URLS } from "../portal/sites.js";
+import { appsOf, replayed, setCollection } from "../portal/sites.js";
 import { browsertrix } from "./stand-ins.js";
 import { deduplicated, passTime, syncingHome } from "./syncing.js";
 
@@ -14,23 +13,24 @@ async function town() {
     server,
     takeFirst: (into = "old") => home.sync({ crawl: "first", into }),
     takeLater: () => home.sync({ crawl: "later", into: "new" }),
-    /** What the public finds of the later crawl, and the files from which it replays. */
+    /** What the public finds of the later crawl, and whether its revisit replays. */
     async shown() {
       passTime(3000);
       const { scope } = await rules.decide("public");
       const { id } = await catalog.crawlAt("new/later.wacz");
       const { results } = await searchPages(index, scope, { q: "lighthouse", limit: 10 });
-      const { resources } = await readManifest(home.carrel, scope, id, URLS.replayUrl);
-      return { found: results.map(({ url }) => url).sort(), files: resources.map(({ name }) => name) };
+      const question = { crawl: id, ts: "20240601100000", url: "https://a.example/copy" };
+      const payload = await replayed(appsOf(home.carrel, "public").replay, question);
+      return { found: results.map(({ url }) => url).sort(), replays: `${payload}`.includes("lighthouse") };
     },
   });
 }
 
 const WHOLE = {
   found: ["https://a.example/", "https://a.example/copy"],
-  files: ["later.wacz", "first.wacz"],
+  replays: true,
 };
-const ALONE = { found: [], files: ["later.wacz"] };
+const ALONE = { found: [], replays: false };
 
 describe("a deduplicated crawl whose original was taken into another collection", () => {
   it("gets one copy of it, and is whole for search and replay", async () => {
@@ -131,7 +131,7 @@ describe("a crawl that was taken only because another needs it", () => {
       "a curator",
     );
     await home.takeFirst();
-    expect((await home.shown()).files).toEqual(WHOLE.files);
+    expect((await home.shown()).replays).toBe(true);
   });
 
   it("is held too if it was still waiting to be indexed when it arrived there", async () => {

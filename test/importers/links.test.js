@@ -1,10 +1,10 @@
-import { mkdir, readdir, readFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { describe, expect, it } from "vitest";
 import { lookupWithin, refuseHostBeyond } from "../../shared/links/address-guard.ts";
 import { request } from "../../shared/links/http.ts";
 import { filePath } from "../../shared/web/addresses.ts";
 import { ask, saying, workplace } from "../cli/command.js";
-import { browsertrix, OPEN_CORS, SECRETS, sendFile, standIn } from "./stand-ins.js";
+import { browsertrix, SECRETS, sendFile, standIn } from "./stand-ins.js";
 import { item } from "./syncing.js";
 
 async function hosted(options, path = "/otters.wacz") {
@@ -31,13 +31,14 @@ const fileOf = ({ listening, replayUrl }, crawl, headers) =>
   ask(listening.replay, filePath(crawl), { host: new URL(replayUrl).host, ...headers });
 
 describe("carrel index URL", () => {
-  it("indexes in place, marks the crawl, replays from the host, and audits it there", async () => {
-    const { file, server, place, index } = await hosted({ cors: OPEN_CORS });
+  it("indexes in place, marks the crawl, leads a download to the host, and audits it there", async () => {
+    const { file, server, place, index } = await hosted();
     const { crawl, stderr } = await index();
     expect(stderr).not.toContain("warning");
     expect(await readdir(place.path("home/archive"))).toEqual([]);
-    expect(server.requests.filter(({ method, headers }) => method === "GET" && !headers.range)).toEqual([]);
+    expect(server.requests.filter(({ method, headers }) => method !== "GET" || !headers.range)).toEqual([]);
     expect((await place.run("crawl", "show", crawl.id)).stdout).toContain("Not preserved here");
+    await place.json("collection", "set", "far", "--downloads");
     const sites = await place.serve();
     expect(await sites.total("otters")).toBe(1);
     expect((await fileOf(sites, crawl)).headers.location).toBe(`${server.host}/otters.wacz`);
@@ -53,23 +54,44 @@ describe("carrel index URL", () => {
     expect(await audit()).toEqual(["MISSING"]);
   });
 
-  it("warns of a host without CORS, relays its bytes, and shows them to no stranger", async () => {
-    const { place, index } = await hosted();
-    const { crawl, stderr } = await index();
-    expect(stderr).toMatch(/cannot replay otters.wacz from its host, as its CORS rules/);
-    expect(await fileOf(await place.serve(), crawl, { range: "bytes=0-1" })).toMatchObject({
-      status: 206,
-      body: "PK",
-    });
+  it("serves its records itself, and names the host to no reader who may not download the file", async () => {
+    const { server, place, index } = await hosted();
+    const { crawl } = await index();
+    const sites = await place.serve();
+    const url = "https://example.org/otters";
+    const body = JSON.stringify([{ crawl: crawl.id, ts: "2024", url }]);
+    const answer = await (await fetch(`${sites.replayUrl}/lookup`, { method: "POST", body })).text();
+    const record = await fetch(`${sites.replayUrl}/record/${JSON.parse(answer)[0].payload.id}`);
+    expect(await record.text()).toContain("All about otters");
+    const replies = [await fileOf(sites, crawl)];
+    for (const path of [`/crawl/${crawl.id}`, `/api/crawls/${crawl.id}`, `/web/20240301100000/${url}`])
+      replies.push(await ask(sites.listening.portal, path));
+    expect(replies.map(({ status }) => status)).toEqual([403, 200, 200, 200]);
+    expect(JSON.stringify([answer, replies])).not.toContain(new URL(server.host).host);
+
+    await place.json("collection", "set", "far", "--downloads");
     expect((await fileOf(await place.serve("--bind", "127.0.0.1"), crawl)).status).toBe(404);
   });
 
-  it("leads no reader to the host once a page is withdrawn", async () => {
-    const { place, index } = await hosted({ cors: OPEN_CORS });
+  it("reads a link that was stored with its CORS origin, and leads no download to bytes that have changed", async () => {
+    const { file, server, place, index } = await hosted();
     const { crawl } = await index();
+    const stored = place.path(`home/catalog/links/${(await readdir(place.path("home/catalog/links")))[0]}`);
+    await writeFile(stored, JSON.stringify({ ...JSON.parse(await readFile(stored)), origin: server.host }));
+    await place.json("collection", "set", "far", "--downloads");
+    const sites = await place.serve();
+    expect((await fileOf(sites, crawl)).status).toBe(302);
+    file.bytes = await saying("voles");
+    expect((await fileOf(sites, crawl)).status).toBe(410);
+  });
+
+  it("leads no reader to the host once a page is withdrawn", async () => {
+    const { place, index } = await hosted();
+    const { crawl } = await index();
+    await place.json("collection", "set", "far", "--downloads");
     await place.json("restrict", "add", "--url", "https://example.org/otters", "--reason", "A request");
     const sites = await place.serve();
-    expect([await sites.total("otters"), (await fileOf(sites, crawl)).status]).toEqual([0, 410]);
+    expect([await sites.total("otters"), (await fileOf(sites, crawl)).status]).toEqual([0, 403]);
   });
 
   it.each([
@@ -115,19 +137,20 @@ describe("carrel index URL", () => {
 
 describe("carrel import browsertrix --stream", () => {
   it("keeps no bytes and no signed URL, and finds a fresh one later", async () => {
-    const server = await browsertrix([await item("otters")], { cors: OPEN_CORS });
+    const server = await browsertrix([await item("otters")]);
     const place = await workplace(SECRETS);
     const [crawl] = (await place.json("import", "browsertrix", "--host", server.host, "--stream")).crawls;
     expect(crawl).toMatchObject({ status: "indexed", pages: 1 });
     expect(await readdir(place.path("home/archive"))).toEqual([]);
     const [link] = await readdir(place.path("home/catalog/links"));
     expect(await readFile(place.path(`home/catalog/links/${link}`), "utf8")).not.toContain("signed");
+    await place.json("collection", "set", crawl.collection, "--downloads");
     server.expire();
     expect((await fileOf(await place.serve(), crawl)).headers.location).toMatch(/signed2$/);
   });
 
   it("sends no login to the host of an imported link until that host is chosen here", async () => {
-    const server = await browsertrix([await item("otters")], { cors: OPEN_CORS });
+    const server = await browsertrix([await item("otters")]);
     const [from, to] = await Promise.all([workplace(SECRETS), workplace(SECRETS)]);
     const stream = ["import", "browsertrix", "--host", server.host, "--stream", "--into", "news"];
     await from.json(...stream);

@@ -2,14 +2,14 @@ import { describe, expect, it } from "vitest";
 import { holdingsOf } from "../../shared/carrel.ts";
 import { runJob } from "../../shared/jobs/run-job.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
-import { browsertrix, OPEN_CORS } from "./stand-ins.js";
+import { browsertrix } from "./stand-ins.js";
 import { item, passTime, syncingHome } from "./syncing.js";
 
 const DAY = 86_400_000;
 
 /** A stack's worker, which has streamed one crawl, and sites that have no login and can only queue jobs. */
 async function stack() {
-  const server = await browsertrix([await item("otters")], { cors: OPEN_CORS });
+  const server = await browsertrix([await item("otters")]);
   const source = { kind: "browsertrix", host: server.host, into: "news", stream: true };
   const home = await syncingHome(source, { sources: { town: source } });
   const { carrel } = home;

@@ -106,9 +106,10 @@ describe.each(Object.keys(SOURCES))("%s", (source) => {
     const page = await (await get(`/web/20240501100000/${url}`)).text();
     await get(/<link rel="stylesheet" href="([^"]+)"/.exec(page)[1]);
     const replay = /http:\/\/localhost:\d+/.exec(page)[0];
-    for (const name of ["ui.js", "sw.js"]) await get(`/replay/${name}`, replay);
-    const [{ id, revision }] = crawls;
-    const served = await (await get(`/files/${id}/${revision}.wacz`, replay)).arrayBuffer();
-    expect(bytes.equals(Buffer.from(served))).toBe(true);
+    await get(/<script src="([^"]+)"/.exec(page)[1]);
+    for (const name of ["sw.js", "LICENSE", "source.txt"]) await get(`/player/${name}`, replay);
+    const body = JSON.stringify([{ crawl: crawls[0].id, ts: "20240501100000", url }]);
+    const [{ payload }] = await (await fetch(`${replay}/lookup`, { method: "POST", body })).json();
+    expect(await (await get(`/record/${payload.id}`, replay)).text()).toBe(html);
   });
 });
