@@ -3,7 +3,7 @@ import { isRedirect } from "../ingest/plan.ts";
 import type { Capture } from "../search/documents.ts";
 import { addressOf, type CaptureRef, urlInPath } from "../web/addresses.ts";
 
-/** Another scheme, `www.`, closing slash or order of parameters counts as much as a day's distance. */
+/** Another scheme, user name, `www.`, closing slash or order of parameters counts as much as a day's distance. */
 const RESPELT_MS = 86_400_000;
 /** A page's parts were fetched after it. One from just before belongs to the page that the crawler had left. */
 const EARLIER_MS = 60_000;
@@ -26,7 +26,7 @@ function spellingOf(url: string): string {
 
 /** What is left of a spelling without the differences that hardly ever make another page. */
 function gistOf(spelling: string): string {
-  const [address = "", ...query] = spelling.replace(/^https?:\/\/(www\.)?/, "").split(/[?&]/);
+  const [address = "", ...query] = spelling.replace(/^https?:\/\/([^/@]*@)?(www\.)?/, "").split(/[?&]/);
   return [address.replace(/\/$/, ""), ...query.filter(Boolean).sort()].join("&");
 }
 

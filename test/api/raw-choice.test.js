@@ -28,6 +28,15 @@ onEngines(
       expect(await raw("20240301100000")).toEqual([206, "the"]);
     });
 
+    it("stays in the crawl that was named, although that has the URL with a user name", async () => {
+      const add = (name, url) =>
+        archive.home.add(`town/${name}.wacz`, wacz({ records: [{ url, html: name }] }));
+      await add("plain", "https://login.example/");
+      const { id } = await add("named", "https://guest@login.example/");
+      const raw = async (stamp) => (await archive.follow(`/web/${stamp}id_/https://login.example/`)).text();
+      expect([await raw(`2024~${id}`), await raw("2024")]).toEqual(["named", "plain"]);
+    });
+
     it.each(IN_PLACE.filter(({ name }) => name.includes(".arc")))(
       "reads a record of $name where it lies",
       async ({ name, word, bytes }) => {
