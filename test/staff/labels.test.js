@@ -7,7 +7,6 @@ import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
 import { servedWithSignIn } from "./served.js";
 
-const COPY = "Replayed from an access copy";
 const site = (name, body) => captured(`https://${name}.example/`, "2024-05-01T10:00:00Z", name, body);
 const pathOf = (name) => `/web/20240501100000/https://${name}.example/`;
 
@@ -26,8 +25,6 @@ describeWith(["chromium"], "the labels over a replayed page", () => {
   });
   let strict;
   beforeAll(async () => {
-    await fetch(room.sites.portalUrl + pathOf("market"));
-    await room.home.settle();
     strict = await launchBrowser({ partitioned: false });
   });
   afterAll(() => strict.close());
@@ -38,7 +35,7 @@ describeWith(["chromium"], "the labels over a replayed page", () => {
       await room.tab.context().close();
       room.tab = await (await strict.newContext()).newPage();
     }
-    const page = framed ? archivedPage(room.tab) : room.tab.frameLocator("iframe").frameLocator("iframe");
+    const page = archivedPage(room.tab, { framed });
     const labels = () => expect.poll(() => room.tab.locator("header .tag").allInnerTexts());
     async function open(name, expected) {
       await room.tab.goto(room.sites.portalUrl + pathOf(name), { waitUntil: "commit" });
@@ -49,9 +46,9 @@ describeWith(["chromium"], "the labels over a replayed page", () => {
       if (folder) await room.tab.screenshot({ path: join(folder, `labels-${name}-${framed}.png`) });
     }
 
-    await open("market", [COPY]);
+    await open("market", []);
     await room.signIn("curator");
-    await open("market", [COPY]);
+    await open("market", []);
     await open("sketch", ["Not yet published"]);
     await open("libel", ["Restricted"]);
     await open("deeds", ["Private"]);
