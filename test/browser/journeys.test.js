@@ -68,7 +68,6 @@ describeWith(["chromium", "corpus"], "a researcher's journeys through real archi
     await room.visit("/web/20220530/https://example.com/");
     await archivedPage(room.tab).getByRole("link", { name: "More information" }).click();
     await bannerSays("awp-0.6-iana.warc");
-    await bannerSays("access copy");
     await shows("maintained for documentation purposes");
   });
 

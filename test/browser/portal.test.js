@@ -128,9 +128,17 @@ describeWith(["chromium"], "the portal", () => {
     expect(await room.tab.locator(":focus").innerText()).toBe("Noticeboard");
   });
 
-  it("downloads a crawl's very bytes", async () => {
+  it("downloads a crawl's very bytes, once a curator allows it", async () => {
     await room.visit("/collection/sample");
     await room.tab.getByRole("link", { name: "A Field Guide to Web Archives" }).click();
+    const links = () =>
+      room.tab.reload().then(() => room.tab.getByRole("link", { name: /^Download/ }).count());
+    await room.tab.waitForURL(/\/crawl\//);
+    expect(await links()).toBe(0);
+    await setCollection(room.home.carrel, "sample", { downloads: true });
+    room.home.jobs.push({ kind: "screen", key: "sample/sample.wacz" });
+    await room.home.settle();
+    await expect.poll(links).toBe(1);
     const started = room.tab.waitForEvent("download");
     await room.tab.getByRole("link", { name: /^Download/ }).click();
     const download = await started;

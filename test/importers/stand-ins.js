@@ -13,7 +13,6 @@ export const SECRETS = {
   ARCHIVE_IT_USER: LOGIN.user,
   ARCHIVE_IT_PASSWORD: LOGIN.password,
 };
-export const OPEN_CORS = { "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "Range" };
 
 /** A server on loopback. `self.before` may answer in its place, by giving true. */
 export async function standIn(answer) {
@@ -38,14 +37,12 @@ export async function standIn(answer) {
 }
 
 /** `file.cuts`: for each coming reply, after how many bytes it breaks off. */
-export function sendFile({ headers, method, response }, file, { ranges = true, cors } = {}) {
-  if (method === "OPTIONS") return response.writeHead(cors ? 204 : 403, cors).end();
+export function sendFile({ headers, response }, file, { ranges = true } = {}) {
   const { bytes } = file;
   const [range, from, to] = (ranges && /^bytes=(\d*)-(\d*)$/.exec(headers.range)) || [];
   const start = !range ? 0 : from ? Number(from) : Math.max(0, bytes.length - Number(to));
   const body = bytes.subarray(start, from && to ? Number(to) + 1 : undefined);
   response.writeHead(range ? 206 : 200, {
-    ...cors,
     ETag: `"${sha256(bytes.subarray(-1000))}"`,
     "Content-Length": body.length,
     ...(range && { "Content-Range": `bytes ${start}-${start + body.length - 1}/${bytes.length}` }),
@@ -56,7 +53,7 @@ export function sendFile({ headers, method, response }, file, { ranges = true, c
 }
 
 /** Pages hold two items. `expire` ends the life of all URLs given so far, and `signOut` that of all tokens. */
-export async function browsertrix(items, { cors } = {}) {
+export async function browsertrix(items) {
   const life = { url: 1, token: 1 };
   const news = { id: "c-1", slug: "news", name: "Local news", description: "Papers of the valley" };
   const resourcesOf = ({ id, files }) =>
@@ -79,7 +76,7 @@ export async function browsertrix(items, { cors } = {}) {
     if (id) {
       if (headers.authorization) return json({}, 400);
       if (url.searchParams.get("X-Amz-Signature") !== `signed${life.url}`) return json({}, 403);
-      return sendFile(exchange, items.find((item) => item.id === id).files[index], { cors });
+      return sendFile(exchange, items.find((item) => item.id === id).files[index]);
     }
     if (path === "/api/auth/jwt/login") {
       const form = new URLSearchParams(await text(request));

@@ -20,7 +20,7 @@ import { retryFailed } from "../../shared/operations/retry.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { sitesNow } from "../access/visitor.js";
 import { workplace } from "../cli/command.js";
-import { archiveIt, browsertrix, OPEN_CORS, SECRETS } from "../importers/stand-ins.js";
+import { archiveIt, browsertrix, SECRETS } from "../importers/stand-ins.js";
 import { item, keysIn, warcFile } from "../importers/syncing.js";
 import { setCollection, textAt } from "../portal/sites.js";
 import { testHome } from "../support/home.js";
@@ -41,10 +41,7 @@ const backedUp = async (carrel) =>
 async function wellUsedHome() {
   const items = await Promise.all([item("otters"), item("voles")]);
   const unpackable = warcFile("kits", 1, { bytes: gzipSync("no WARC") });
-  const [town, county] = await Promise.all([
-    browsertrix(items, { cors: OPEN_CORS }),
-    archiveIt([{ id: 1 }], [unpackable]),
-  ]);
+  const [town, county] = await Promise.all([browsertrix(items), archiveIt([{ id: 1 }], [unpackable])]);
   const sources = {
     copied: { kind: "browsertrix", host: town.host, into: "c", crawl: "otters" },
     streamed: { kind: "browsertrix", host: town.host, into: "c", crawl: "voles", stream: true },

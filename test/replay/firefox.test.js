@@ -52,11 +52,11 @@ for (const { name, needs, open } of SET_UPS) {
       inPage((page, name) => [...page.links].find((link) => link.textContent === name).click(), name);
     const polled = (read) => expect.poll(() => read().catch(String));
     async function names(date, address) {
-      await polled(() => tab.evaluate(() => document.querySelector(".banner").innerText)).toContain(date);
+      await polled(() => tab.evaluate(() => document.querySelector(".banner").textContent)).toContain(date);
       await polled(() => tab.evaluate(() => location.href)).toMatch(address);
     }
     async function shows(words, date, address) {
-      await polled(() => inPage((page) => page.body.innerText)).toContain(words);
+      await polled(() => inPage((page) => page.body.textContent)).toContain(words);
       await names(date, address);
     }
 

@@ -38,7 +38,10 @@ export async function loadedIn(tab, address, enough) {
     request: (request) => note(request, "add"),
     requestfailed: (request) => note(request, "delete"),
     response(response) {
-      note(response.request(), "delete");
+      const request = response.request();
+      note(request, "delete");
+      // ReplayWeb.page fetches a site's icon for its own address bar.
+      if (!request.isNavigationRequest() && !REWRITTEN.test(request.frame().url())) return;
       const [, url] = REWRITTEN.exec(response.url()) ?? [];
       if (url && response.status() < 300) loaded.add(url.replace(/^(https?:)?\/\/|#.*/g, ""));
     },

@@ -1,8 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { EVERYTHING } from "../../shared/access/scope.ts";
 import { ByteReader, collect } from "../../shared/formats/byte-reader.ts";
 import { compactTime, parseTime } from "../../shared/formats/timestamp.ts";
+import { keysOf } from "../../shared/formats/url-key.ts";
 import { framePieces } from "../../shared/formats/warc/framer.ts";
+import { listCaptures } from "../../shared/lookup/candidates.ts";
 import { appsOf } from "../portal/sites.js";
 import { launchBrowser, serveSites } from "../support/browser.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
@@ -43,9 +46,9 @@ async function dealtOut(wacz) {
   return hands.filter((hand) => hand.length > 0).map((hand) => Buffer.concat(hand));
 }
 
-/** Scripts put the time, or chance, in a query. */
-const steady = (urls) =>
-  new Set([...urls].map((url) => url.replace(/\?.*/s, (query) => query.replace(/[\d.]+/g, "0"))));
+/** Scripts put the time in a query, and Google's put a random `cb` or `sjk`. */
+const steadyQuery = (query) => query.replace(/\\b(cb|sjk)=[^&]*/g, "$1=").replace(/[\\d.]+/g, "0");
+const steady = (urls) => new Set([...urls].map((url) => url.replace(/\\?.*/s, steadyQuery)));
 
 describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb.page", () => {
   const files = new Map();
@@ -83,7 +86,7 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
     const wacz = corpusFile(name);
     files.set(name, wacz);
     collection = name;
-    const crawl = await ways["the WACZ"].home.add(`${name}/${name}`, wacz);
+    await ways["the WACZ"].home.add(`${name}/${name}`, wacz);
     const { home } = ways["three bare files"];
     for (const [i, bytes] of (await dealtOut(wacz)).entries()) await home.add(`${name}/${i}.warc.gz`, bytes);
 
@@ -95,8 +98,12 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
       const missed = (loaded) => wanted.filter((one) => !steady(loaded).has(one));
       compared += wanted.length;
       if (wanted.length === 0) continue;
-      const tries = Object.entries(ways).map(async ([way, { portalUrl }], i) => {
-        const address = `${portalUrl}/web/${ts || 2020}~${crawl.id}/${url}`;
+      const tries = Object.entries(ways).map(async ([way, { portalUrl, home }], i) => {
+        const [{ crawl } = { crawl: 0 }] = await listCaptures(home.carrel.index, EVERYTHING, {
+          keys: keysOf(url),
+          collection,
+        });
+        const address = `${portalUrl}/web/${ts || 2020}~${crawl}/${url}`;
         const loaded = await loadedIn(tabs[i], address, (some) => missed(some).length === 0);
         lacking.push(...missed(loaded).map((one) => `${url} from ${way} lacks ${one}`));
       });

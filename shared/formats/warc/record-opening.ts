@@ -9,6 +9,9 @@ const MOST_UNPACKED_BYTES = 2 * LIMITS.headerBytes;
 /** Two CRLFs should close a record, and tools have written three. */
 const MOST_CLOSING_BYTES = 6;
 
+/** Deflate adds hardly anything to bytes that it cannot pack. */
+const MOST_GROWTH = 1.01;
+
 /** What the first bytes of a record tell. */
 export interface RecordOpening extends RecordHead {
   /** The start of the payload as it is stored, or all of it. */
@@ -38,7 +41,8 @@ export async function readOpening(source: RangeSource, bytes: number): Promise<R
   // A gzip member ends with its unpacked size, so a long one need not be unpacked to see whether it ends here.
   const stated = gzipped ? (trailer ?? first.subarray(-4)).readUInt32LE() : 0;
   const closing = (stated - length) >>> 0;
-  const alone = gzipped && (end ?? source.size) === source.size && closing <= MOST_CLOSING_BYTES;
+  const fills = end === undefined ? source.size <= MOST_GROWTH * length + 1024 : end === source.size;
+  const alone = gzipped && fills && closing <= MOST_CLOSING_BYTES;
   return { ...head, sample: unpacked.subarray(headBytes, length), headBytes, gzipped, alone };
 }
 
