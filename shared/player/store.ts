@@ -93,7 +93,8 @@ async function respond(request: ArchiveRequest, question: Question, answer: Answ
   }
 
   if (link) tell({ page });
-  else if (/^https?:/.test(url)) tell({ page, part: { url: request.url, timestamp: found?.timestamp } });
+  else if (/^https?:/.test(url))
+    tell({ page, part: { url: url.replace(/[?&]__wb_method=.*/s, ""), timestamp: found?.timestamp } });
   if (found) return replyWith(request, question, found);
   return request.mode === "navigate" && "lack" in answer ? notice(404, answer, !answer.capture) : null;
 }

@@ -49,11 +49,6 @@ export function Banner(reading: Reading) {
             <Tags of={[...marksOnShown(site, reading), ...fileLabels(crawl)]} />
           </span>
         </p>
-        {asked && (
-          <p id="nearest">
-            There is no capture from {moment(asked)}. This is the nearest, {howFar(capture.timestamp, asked)}.
-          </p>
-        )}
       </div>
       <nav aria-label="This capture">
         <a id="previous" href={step(previous)} rel="prev">
@@ -78,7 +73,9 @@ export function Banner(reading: Reading) {
       </nav>
       {form !== "text" && (
         <details id="about">
-          <summary>About this capture</summary>
+          <summary>
+            About<span> this capture</span>
+          </summary>
           <div>
             <div id="parts" />
             <p class="credit">
@@ -87,6 +84,11 @@ export function Banner(reading: Reading) {
             </p>
           </div>
         </details>
+      )}
+      {asked && (
+        <p id="nearest">
+          There is no capture from {moment(asked)}. This is the nearest, {howFar(capture.timestamp, asked)}.
+        </p>
       )}
     </header>
   );

@@ -84,10 +84,10 @@ async function redraw({ crawl, ts, url, at }: Report, name: string): Promise<boo
     return false;
   }
   // The notice that this is only the nearest capture stays while that capture does.
-  const notice = drawn.dataset.timestamp === banner.dataset.timestamp && document.getElementById("nearest");
+  const [was, is] = [banner, drawn].map(({ dataset }) => dataset.address?.split("#")[0]);
+  if (was !== is) document.getElementById("nearest")?.remove();
   for (const part of [".banner-facts", "nav"])
     banner.querySelector(part)?.replaceChildren(...(drawn.querySelector(part)?.childNodes ?? []));
-  if (notice) banner.querySelector(".banner-facts")?.append(notice);
   Object.assign(banner.dataset, drawn.dataset);
   document.title = drawn.dataset.title as string;
   history.replaceState(OURS, "", drawn.dataset.address);
