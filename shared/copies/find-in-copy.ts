@@ -4,16 +4,27 @@ import { getSurt } from "warcio/utils";
 import { askedKey } from "../access/withdrawn.ts";
 import { BadInputError } from "../errors.ts";
 import { type CdxLine, CdxParser } from "../formats/cdx.ts";
-import { type RangeSource, sliceSource } from "../formats/range-source.ts";
+import type { RangeSource } from "../formats/range-source.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import { type Entry, locate, STORED } from "../formats/zip/member.ts";
 import type { Capture } from "../search/documents.ts";
 import type { ObjectStore, StoredObject } from "../storage/object-store.ts";
 
+/** One gzip member of a compressed index. */
+type Block = { offset: number; length: number };
+
 const directories = new LRUCache<string, Entry[]>({
   maxSize: 100_000,
   sizeCalculation: ({ length }) => length + 1,
+});
+
+/** A page's parts are looked up together, and each needs the same index. */
+const indexes = new LRUCache<string, string, { read: () => Promise<string> }>({
+  maxSize: 32 << 20,
+  sizeCalculation: ({ length }) => length + 1,
+  ignoreFetchAbort: true,
+  fetchMethod: (_key, _stale, { context }) => context.read(),
 });
 
 /** Where a member's bytes begin, which only its local header says. */
@@ -22,12 +33,18 @@ const starts = new WeakMap<Entry, number>();
 /** Where a capture's record lies in an access copy, by the copy's own index. */
 export async function findInCopy(derived: ObjectStore, copy: StoredObject, capture: Capture) {
   const zip = derived.open(copy);
-  const find = (name: string) => storedMember(zip, `${copy.key} ${copy.tag}`, name);
-  const open = async (name: string) => {
-    const member = await find(name);
-    return member && sliceSource(zip, member.start, member.size);
+  const id = `${derived.location}${copy.key} ${copy.tag}`;
+  const find = (name: string) => storedMember(zip, id, name);
+  const textOf = async (name: string, block?: Block) => {
+    const read = async () => {
+      const member = await find(name);
+      if (!member) return "";
+      const bytes = await zip.read(member.start + (block?.offset ?? 0), block?.length ?? member.size);
+      return (block ? gunzipSync(bytes) : bytes).toString();
+    };
+    return (await indexes.fetch(`${id} ${name} ${block?.offset}`, { context: { read } })) ?? "";
   };
-  const { filename, offset = 0, length = 0 } = bestOf(await linesNear(open, capture), capture) ?? {};
+  const { filename, offset = 0, length = 0 } = bestOf(await linesNear(textOf, capture), capture) ?? {};
   const warc = filename && (await find(`archive/${filename}`));
   return warc ? { start: warc.start + offset, length } : undefined;
 }
@@ -49,20 +66,14 @@ async function storedMember(zip: RangeSource, id: string, name: string) {
 }
 
 /** The lines of a copy's index that have the capture's URL. A request's body may lie anywhere in its key's query. */
-async function linesNear(
-  member: (name: string) => Promise<RangeSource | undefined>,
-  { url, method }: Capture,
-) {
+async function linesNear(textOf: (name: string, block?: Block) => Promise<string>, { url, method }: Capture) {
   const prefix = method ? getSurt(url).replace(/\?.*/s, "") : `${getSurt(url)} `;
-  const textOf = async (source?: RangeSource) => (await source?.read(0, source.size))?.toString() ?? "";
-  const texts = [await textOf(await member("indexes/index.cdxj"))];
-  const blocks = (await textOf(await member("indexes/index.idx"))).split("\n").slice(1, -1);
-  const packed = await member("indexes/index.cdx.gz");
+  const texts = [await textOf("indexes/index.cdxj")];
+  const blocks = (await textOf("indexes/index.idx")).split("\n").slice(1, -1);
   for (const [i, block] of blocks.entries()) {
     const mayHold = (block < prefix || block.startsWith(prefix)) && (blocks[i + 1] ?? prefix) >= prefix;
-    if (!mayHold || !packed) continue;
-    const { offset, length } = JSON.parse(block.slice(block.lastIndexOf(" {")));
-    texts.push(gunzipSync(await packed.read(offset, length)).toString());
+    if (mayHold)
+      texts.push(await textOf("indexes/index.cdx.gz", JSON.parse(block.slice(block.lastIndexOf(" {")))));
   }
   const parser = new CdxParser();
   const lines = texts.flatMap((text) => text.split("\n")).filter((line) => line.startsWith(prefix));

@@ -4,6 +4,7 @@ import type { Screening } from "../catalog/crawl.ts";
 import { ObjectChangedError } from "../errors.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
+import { parseObject } from "../formats/loose-json.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
@@ -86,7 +87,19 @@ async function* steps(work: Work, found: Screening): AsyncGenerator<unknown> {
 
 async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>): Promise<boolean> {
   const record = recordOf(fields, await new ByteReader(block).peek(LIMITS.headerBytes));
-  return carriesCredentials(record) || redacted(record.url) !== record.url || postsPassword(record);
+  return (
+    carriesCredentials(record) ||
+    redacted(record.url) !== record.url ||
+    postsPassword(record) ||
+    savesStorage(record)
+  );
+}
+
+/** A crawler can be told to keep a page's local storage, where many sites put a login's token. */
+function savesStorage({ warc }: WarcRecord): boolean {
+  const { storage = "" } = parseObject(warc.get("warc-json-metadata") ?? "") ?? {};
+  // It holds lists of pairs, as JSON within JSON.
+  return JSON.stringify(storage).includes("[[");
 }
 
 /** The index keeps only the start of a body, and a form's hidden fields can be long. */

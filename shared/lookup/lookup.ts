@@ -1,7 +1,8 @@
 import { EVERYTHING, type Scope, showsCrawl } from "../access/scope.ts";
+import { askedKey } from "../access/withdrawn.ts";
 import type { Crawl } from "../catalog/crawl.ts";
 import { shifted } from "../formats/timestamp.ts";
-import { keysOf } from "../formats/url-key.ts";
+import { keysOf, urlKey } from "../formats/url-key.ts";
 import type { Capture } from "../search/documents.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { isLinkable } from "../web/addresses.ts";
@@ -31,7 +32,9 @@ export class Lookup {
 
   /** The captures that could serve, best first. The index is asked for more only as they are taken. */
   async *choices(wanted: Wanted): AsyncGenerator<Capture> {
-    const keys = keysOf(wanted.url);
+    const own = keysOf(wanted.url);
+    // The answer to a POST that a page list names is filed under its URL alone.
+    const keys = wanted.url.includes("__wb_method=") ? [...own, askedKey(wanted.url)] : own;
     const seen = new Set<string>();
     const flawed: Fit[] = [];
     let isNamed = false;
@@ -43,6 +46,7 @@ export class Lookup {
         .flat()
         // An attachment's URL means nothing outside its crawl.
         .filter(({ url, attachedTo }) => isLinkable(url) && (within.crawl || !attachedTo))
+        .filter((capture) => own.includes(capture.key) || own.includes(urlKey(capture.url, capture)))
         .map((capture) => fitOf(capture, wanted));
       for (const fit of fits.sort(bestFirst)) {
         isNamed ||= fit.named;

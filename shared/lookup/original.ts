@@ -1,7 +1,7 @@
 import type { Scope } from "../access/scope.ts";
-import { captureIdOf } from "../access/withdrawn.ts";
+import { askedKey, captureIdOf } from "../access/withdrawn.ts";
 import { parseTime } from "../formats/timestamp.ts";
-import { keyRanges } from "../formats/url-key.ts";
+import { type KeyRange, keyRanges, onlyKey, startingWith, urlKey } from "../formats/url-key.ts";
 import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
 import { unbracketed } from "../formats/warc/header.ts";
 import type { RecordHead } from "../formats/warc/streamed-record.ts";
@@ -9,6 +9,8 @@ import type { Capture } from "../search/documents.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 
 const MOST_CANDIDATES = 10_000;
+
+type Times = { from?: string; to?: string };
 
 /** The capture that holds the payload of a revisit, or of a 304, among those of its collection that this reader may see. */
 export async function findOriginal(
@@ -26,8 +28,14 @@ export async function findOriginal(
   const date = parseTime(warc.get("warc-refers-to-date") ?? "");
   const samePayload = (capture: Capture) => digestInHex(capture.digest) === payload;
 
-  async function latest(url: string, times: { from?: string; to?: string }, fits = (_: Capture) => true) {
-    const query = { ranges: keyRanges(url, "exact"), collection, reverse: true, limit: MOST_CANDIDATES };
+  // A POST's key has its body, which a revisit's reference lacks.
+  const path = urlKey(url.replace(/\?.*/s, ""));
+  const anyRequest = [onlyKey(path), startingWith(`${path}?`)];
+  const isOwnRequest = revisit.method && askedKey(url) === askedKey(revisit.url);
+  const referred = isOwnRequest ? [onlyKey(revisit.key)] : keyRanges(url, "exact");
+
+  async function latest(ranges: KeyRange[], times: Times, fits: (capture: Capture) => boolean) {
+    const query = { ranges, collection, reverse: true, limit: MOST_CANDIDATES };
     for await (const capture of index.captures(scope, { ...query, ...times })) {
       const hasPayload = capture.mime !== "warc/revisit" && !capture.recordLost;
       if (hasPayload && capture.id !== revisit.id && fits(capture)) return capture;
@@ -37,14 +45,21 @@ export async function findOriginal(
 
   const second = date.timestamp.slice(0, 19);
   const named = date.valid ? { from: `${second}.000Z`, to: `${second}.999Z` } : undefined;
-  const byDigest =
-    payload && ((named && (await latest(url, named, samePayload))) ?? (await latest(url, {}, samePayload)));
-  if (byDigest) return byDigest;
+  const searches: [KeyRange[], Times | undefined][] = [
+    [referred, named],
+    [referred, { to: revisit.timestamp }],
+    [referred, { from: revisit.timestamp }],
+    [anyRequest, named ?? (revisit.method ? { to: revisit.timestamp } : undefined)],
+  ];
+  for (const [ranges, times] of payload ? searches : []) {
+    const byDigest = times && (await latest(ranges, times, samePayload));
+    if (byDigest) return byDigest;
+  }
   const [page] = await index.originals(scope, [payload], { collection });
   const byPage =
     page &&
     (await latest(
-      page.url,
+      keyRanges(page.url, "exact"),
       { from: page.timestamp, to: page.timestamp },
       ({ id }) => id === captureIdOf(page.id),
     ));
@@ -53,6 +68,6 @@ export async function findOriginal(
   // Digests do not help where there is none, where it is of another algorithm, or where it is a 304's own.
   const mayBe = ({ digest, status = 200 }: Capture) =>
     notModified ? status < 300 : payload === "" || digestInHex(digest).length !== payload.length;
-  if (named) return latest(url, named, mayBe);
-  return notModified || payload === "" ? latest(url, { to: revisit.timestamp }, mayBe) : undefined;
+  if (named) return latest(referred, named, mayBe);
+  return notModified || payload === "" ? latest(referred, { to: revisit.timestamp }, mayBe) : undefined;
 }

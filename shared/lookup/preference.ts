@@ -57,6 +57,7 @@ export function fitOf(capture: Capture, { url, timestamp, link }: Wanted): Fit {
   const costs = [
     // A page that sends its visitor to a login and back is captured in the same second as that redirect.
     Number(named && mayRedirect(capture)),
+    Number(named && capture.timestamp !== timestamp && (capture.status ?? 200) >= 300),
     distance(capture.timestamp, timestamp) + (asked === own ? 0 : RESPELT_MS) + (isEarlier ? EARLIER_MS : 0),
     Number((capture.status ?? 200) >= 300),
   ];

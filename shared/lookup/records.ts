@@ -32,8 +32,14 @@ export interface Reply<Head> {
 
 /** Why a capture that is in the index cannot be served. */
 export class Unreadable extends Refusal {
-  /** The one that was looked up, once that is known. The fault may lie with its original. */
-  capture?: Capture;
+  constructor(
+    status: Refusal["status"],
+    message: string,
+    /** The one that was looked up, once that is known. The fault may lie with its original. */
+    readonly capture?: Capture,
+  ) {
+    super(status, message);
+  }
 }
 
 /** Reads the records behind a lookup. An index can be wrong, so the rules are held against each record too. */
@@ -46,21 +52,25 @@ export class Records<Head extends RecordHead> {
 
   /** The reply of the best capture that can be read, but for those `passed`. If none can, the best one's fault is thrown. */
   async find(wanted: Wanted, passed: ReadonlySet<string> = new Set()): Promise<Reply<Head> | undefined> {
-    const faults: Refusal[] = [];
+    const faults: unknown[] = [];
+    let notModified: Reply<Head> | undefined;
+    let tried = 0;
     for await (const capture of this.lookup.choices(wanted)) {
       if (passed.has(capture.id)) continue;
       try {
-        return await this.replyOf(capture);
+        const reply = await this.replyOf(capture);
+        if (reply.status !== 304) return reply;
+        notModified ??= reply;
       } catch (error) {
         const fault = refusalFor(error);
-        if (!(fault instanceof Refusal)) throw fault;
-        if (faults.push(Object.assign(fault, { capture })) === MOST_TRIED) break;
+        if (fault instanceof Unreadable) faults.push(new Unreadable(fault.status, fault.message, capture));
+        // Any other refusal is of what is withdrawn, which looks like what was never captured.
+        else if (!(fault instanceof Refusal)) faults.push(fault);
       }
+      if (++tried === MOST_TRIED) break;
     }
-    // Any other refusal is of what is withdrawn, which looks like what was never captured.
-    const fault = faults.find((one) => one instanceof Unreadable);
-    if (fault) throw fault;
-    return undefined;
+    if (!notModified && faults.length > 0) throw faults[0];
+    return notModified;
   }
 
   async replyOf(capture: Capture): Promise<Reply<Head>> {
@@ -86,7 +96,7 @@ export class Records<Head extends RecordHead> {
     if (!place)
       throw new Unreadable(409, "This capture is in the index, but its bytes cannot be had at present.");
     const head = await this.read(place, capture);
-    // Indexers add a request's body to the query.
+    // An index may have a POST's body in its URL, which `askedKey` leaves out.
     if (head.type === "request" || askedKey(head.url) !== askedKey(capture.url))
       throw new BadInputError("another record lies in its place");
     if (await this.#isWithdrawn(capture, head)) throw noCaptures();

@@ -6,11 +6,15 @@ import {
   type Found,
   type FramePlace,
   framePath,
+  NOT_NOW,
   PLAYER,
+  placeIn,
   type Question,
+  REFUSED,
   SERVED,
   type Served,
   STREAMED_BYTES,
+  withoutFragment,
 } from "../replay/protocol.ts";
 import { askFuzzily } from "./fuzzy.ts";
 import { RefusedError } from "./lookups.ts";
@@ -31,7 +35,6 @@ const tell = (served: Served) => viewers.postMessage(served);
 
 /** Answers that wait for the browser to follow a redirect to their own address. */
 const handedOver = new LRUCache<string, Answer>({ max: 100, ttl: 2000 });
-const withoutFragment = (address: string) => new URL(address, location.href).href.replace(/#.*/s, "");
 
 /** Gives wabac the capture for each request of a page that was opened in one crawl. */
 export class Store implements DBStore {
@@ -44,7 +47,6 @@ export class Store implements DBStore {
   async delete() {}
 
   async getResource(request: ArchiveRequest, _prefix: string, event: FetchEvent) {
-    const isFrame = event.request.mode === "navigate";
     try {
       const question = await questionOf(this.crawl, request, event);
       const address = withoutFragment(event.request.url);
@@ -62,19 +64,19 @@ export class Store implements DBStore {
     } catch (error) {
       // wabac would take any error for a page that was not captured.
       console.error(error);
-      if (!isFrame) return new Response(null, { status: 503 });
-      if (error instanceof RefusedError)
-        return notice(
-          403,
-          { lack: "Open this page again from the portal, where you may need to sign in." },
-          true,
-        );
-      return notice(503, { lack: "The archive cannot be read just now. Try again in a few minutes." });
+      return error instanceof RefusedError && request.mode === "navigate"
+        ? notice(403, { lack: REFUSED }, true)
+        : notNow(request);
     }
   }
 }
 
+function notNow({ mode }: ArchiveRequest): Response {
+  return mode === "navigate" ? notice(503, NOT_NOW) : new Response(null, { status: 503 });
+}
+
 async function respond(request: ArchiveRequest, question: Question, answer: Answer, hasArrived: boolean) {
+  if ("passing" in answer) return notNow(request);
   const { crawl, ts, url, link } = question;
   const page: FramePlace = { crawl, ts, url };
   const found = "lack" in answer ? undefined : answer;
@@ -92,7 +94,7 @@ async function respond(request: ArchiveRequest, question: Question, answer: Answ
     return Response.redirect(address, 303);
   }
 
-  if (link) tell({ page });
+  if (link) tell({ page: placeIn(withoutFragment(request.request.url)) ?? page });
   else if (/^https?:/.test(url))
     tell({ page, part: { url: url.replace(/[?&]__wb_method=.*/s, ""), timestamp: found?.timestamp } });
   if (found) return replyWith(request, question, found);
@@ -117,7 +119,7 @@ async function replyWith(request: ArchiveRequest, { crawl, ts, url }: Question, 
     headers.set("content-type", type.replace("application/xhtml+xml", "text/html"));
 
   const isRewritten = /html|css|javascript/.test(type) || /script|style|worker/.test(request.destination);
-  if (payload.size > STREAMED_BYTES && status === 200 && !isRewritten) {
+  if (payload.size > STREAMED_BYTES && status === 200 && (!isRewritten || request.headers.has("Range"))) {
     const reply = await fetchPayload(payload, request.headers.get("Range"));
     const own = new Headers({
       "Content-Type": type,

@@ -17,6 +17,7 @@ import {
   type Answer,
   type FramePlace,
   type Lacking,
+  NOT_NOW,
   type Payload,
   type Question,
   STREAMED_BYTES,
@@ -49,7 +50,16 @@ export class Answers {
     this.#records = new Records(holdings, this.#lookup, inspect);
   }
 
-  async to(question: Question): Promise<Answer> {
+  /** A file in cold storage, or on a host that is down, costs a page only the parts that lie in it. */
+  async toAll(questions: Question[]): Promise<Answer[]> {
+    const outcomes = await Promise.allSettled(questions.map((question) => this.#to(question)));
+    const faults = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
+    if (faults.length > 0 && faults.length === questions.length) throw faults[0];
+    if (faults.length > 0) console.error(faults[0]);
+    return outcomes.map((outcome) => (outcome.status === "fulfilled" ? outcome.value : NOT_NOW));
+  }
+
+  async #to(question: Question): Promise<Answer> {
     const { url, crawl, ts, link, like } = question;
     const wanted = { url, crawl, link, timestamp: parseTime(ts).timestamp };
     // The record of the opened crawl is needed for nearly every answer, so it is read meanwhile.
@@ -112,8 +122,8 @@ export class Answers {
     }
     const { capture, holder } = reply;
     const place = framePlaceOf(capture);
-    const payload = await this.#payloadOf(holder, question.from);
     const { status, headers } = replayedHead(reply);
+    const payload = await this.#payloadOf(holder, status === 200 ? question.from : 0);
     const metadata = holder.warc.get("warc-json-metadata") ?? "";
     return {
       capture: { ...place, url: place.url + fragment },

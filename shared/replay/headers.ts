@@ -1,5 +1,5 @@
 import { mediaType } from "../formats/warc/header.ts";
-import { CREDENTIAL_HEADERS } from "../formats/warc/record.ts";
+import { isCredentialHeader } from "../formats/warc/record.ts";
 import type { Reply } from "../lookup/records.ts";
 import type { Inspected } from "./inspect.ts";
 
@@ -18,13 +18,13 @@ export function replayedHead({ status, record, holder }: Reply<Inspected>) {
     "content-type": holder.charset ? `${mediaType(stated)}; charset=${holder.charset}` : stated,
     "content-range": isWhole ? undefined : part,
     ...Object.fromEntries(
-      [...record.http].filter(([name]) => !LEFT_OUT.test(name) && !CREDENTIAL_HEADERS.includes(name)),
+      [...record.http].filter(([name]) => !LEFT_OUT.test(name) && !isCredentialHeader(name)),
     ),
   };
   const headers: [string, string][] = [];
   let room = MOST_BYTES;
   for (const [name, written] of Object.entries(all)) {
-    // Headers takes no character past Latin-1.
+    // In the worker, `new Headers()` throws at a character past Latin-1.
     const value = written?.toWellFormed().replace(/[^ -~]+/g, encodeURIComponent);
     if (!value || !/^[\w-]+$/.test(name) || name.length + value.length > room) continue;
     room -= name.length + value.length;

@@ -3,7 +3,7 @@ import { BadInputError } from "../errors.ts";
 import { mediaType } from "../formats/warc/header.ts";
 import { codingsOf, decodePayload } from "../formats/warc/payload.ts";
 import { bearsOut } from "../formats/warc/payload-stream.ts";
-import { CREDENTIAL_HEADERS } from "../formats/warc/record.ts";
+import { isCredentialHeader } from "../formats/warc/record.ts";
 import { type RecordOpening, readOpening } from "../formats/warc/record-opening.ts";
 import type { Place } from "../lookup/place.ts";
 import type { Capture } from "../search/documents.ts";
@@ -38,8 +38,7 @@ export async function inspect({ store, object, start, source }: Place, capture: 
   const { gzipped, alone, http } = opening;
   const codings = codingsIn(opening);
   // A gzip member cannot be given in part, so its headers, and whatever else the range covers, would go with it.
-  const grantable =
-    Boolean(codings) && (!gzipped || (alone && !CREDENTIAL_HEADERS.some((name) => http.has(name))));
+  const grantable = Boolean(codings) && (!gzipped || (alone && ![...http.keys()].some(isCredentialHeader)));
   const inspected = { ...opening, codings, grantable, charset: charsetIn(opening) };
   // Without a version, only reading it shows that the file is still the same.
   if (grantable && object.versionId) known.set(key, { ...inspected, sample: NO_BYTES });

@@ -37,7 +37,7 @@ export const lookupRoutes = new Hono<SiteEnv>()
       const { data, error } = questions.safeParse(await c.req.json().catch(() => undefined));
       if (error) throw new Refusal(400, `This is no lookup: ${z.prettifyError(error)}`);
       const answers = new Answers(c.var.holdings, c.var.scope, c.var.portalUrl);
-      return c.json(await Promise.all(data.map((question) => answers.to(question))));
+      return c.json(await answers.toAll(data));
     },
   )
   // The payload of a record that cannot be granted, with its codings undone.

@@ -21,6 +21,11 @@ export function framePath({ crawl, ts, url }: FramePlace, mod = "mp_"): string {
   return `${PLAYER}w/${crawl}/${ts}${mod}/${url}`;
 }
 
+/** In a browser, an address as it is sent. */
+export function withoutFragment(address: string): string {
+  return new URL(address, location.href).href.replace(/#.*/s, "");
+}
+
 export function placeIn(address: string): FramePlace | undefined {
   const [, crawl, ts, url] =
     /^(?:\w+:\/\/[^/]+)?\/player\/w\/([0-9a-f]+)\/(\d{4,17})(?:[a-z]+_)?\/(.+)/s.exec(address) ?? [];
@@ -73,10 +78,20 @@ export interface Lacking {
   lack: string;
   /** The capture that is in the index but shows nothing. Absent if the URL was not captured. */
   capture?: FramePlace;
+  /** The fault may pass, so nothing follows about what was captured. */
+  passing?: true;
   /** Links on the portal for a reader who was going to it. */
   ways?: [text: string, url: string][];
   similar?: { url: string; status?: number }[];
 }
+
+export const NOT_NOW: Lacking = {
+  lack: "The archive cannot be read just now. Try again in a few minutes.",
+  passing: true,
+};
+
+/** For a browser that lacks the pass to what lies behind sign-in. */
+export const REFUSED = "Open this page again from the portal, where you may need to sign in.";
 
 /** The channel on which the worker tells viewers what it has served. */
 export const SERVED = "served";

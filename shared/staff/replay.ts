@@ -5,7 +5,7 @@ import { LRUCache } from "lru-cache";
 import type { Holdings } from "../carrel.ts";
 import { Lookup } from "../lookup/lookup.ts";
 import { createReplay, replayMethods } from "../replay/app.ts";
-import { LOOKUP_PATH, PLAYER } from "../replay/protocol.ts";
+import { LOOKUP_PATH, PLAYER, REFUSED } from "../replay/protocol.ts";
 import { isFramed, toPortal, viewedPlace } from "../replay/viewer.tsx";
 import { rawPath } from "../web/addresses.ts";
 import { createSite, type SiteEnv } from "../web/site.ts";
@@ -17,7 +17,6 @@ const ATTRIBUTES = { httpOnly: true, secure: true, sameSite: "None", partitioned
 const PASS_SECONDS = 3600;
 /** The service worker, and archived pages' own storage, hold what the next collection's scripts must not find. */
 const FORGET = '"storage"';
-const REFUSED = "Open this page again from the portal, where you may need to sign in.";
 
 /** Lets the viewer's service worker read one collection. */
 type Pass = Bearer & { collection?: string };

@@ -14,6 +14,7 @@ function casesAt(site) {
   const request = ({ url }) => ({ type: "request", url, headers: { Cookie: `session=${COOKIE}` } });
   const secret = (_, i) => ({ url: SECRET, ts: `2023-01-01T00:00:${10 + i}Z`, html: page(MARKER, MARKER) });
   const headers = { "Set-Cookie": `session=${COOKIE}` };
+  const copied = { "x-wabac-preset-cookie": `session=${COOKIE}` };
   return [
     ...[short, long, text].flatMap((make) => [
       [make("before-request"), request, "runs on"],
@@ -24,6 +25,7 @@ function casesAt(site) {
     [short("sound"), request],
     [short("sets", { headers }), request],
     [long("sets", { headers }), request],
+    [short("copied", { headers: copied }), request],
     [short("sound", { type: "revisit", ts: "2024-04-01T10:00:00Z", headers }), request],
     [short("moved", { status: 302, headers: { ...headers, Location: "sound.css" } }), request],
   ];

@@ -11,6 +11,7 @@ import { COOKIE, pageOf, SITE, town } from "./files.js";
 const pages = (count) => Array.from({ length: count }, (_, n) => pageOf(`page${n}`));
 const found = (records, withCredentials, unreadable = 0) => ({ records, withCredentials, unreadable });
 const posted = (mime, body) => ({ type: "request", method: "POST", url: `${SITE}login`, mime, body });
+const storage = JSON.stringify({ local: [["token", "secret"]] });
 const FORM = "application/x-www-form-urlencoded";
 
 async function screened(open, key, bytes, milliseconds) {
@@ -26,6 +27,8 @@ describe("reading a file for credentials", () => {
   it.each([
     ["a cookie that was sent", COOKIE],
     ["a cookie that was set", { ...pageOf("in"), headers: { "Set-Cookie": "session=1" } }],
+    ["a cookie copied to a response", { ...pageOf("in"), headers: { "x-wabac-preset-cookie": "session=1" } }],
+    ["saved local storage", { ...pageOf("in"), warc: { "WARC-JSON-Metadata": JSON.stringify({ storage }) } }],
     ["an Authorization header", { ...COOKIE, headers: { Authorization: "Basic YTpi" } }],
     ["a password before the host", { url: "https://ann:secret@town.example/" }],
     ["a password in the query", { url: `${SITE}login?user=ann&password=secret` }],

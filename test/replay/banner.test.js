@@ -233,6 +233,16 @@ for (const { name, needs, open, framed = true } of [
       await room.tab.waitForURL(`${room.sites.portalUrl}/web/*/${SITE}/${path}`.replace("*", "\\*"));
     });
 
+    it("stays, and says so, if the replay host refuses a page that the portal has", async () => {
+      await room.tab.context().route("**/lookup", (route) => route.fulfill({ status: 403 }));
+      const asked = [];
+      room.tab.on("request", (request) => asked.push(request.url()));
+      await room.visit(`/web/20240501102000/${SITE}/app#/two`);
+      await shows("Open this page again from the portal");
+      await room.tab.waitForTimeout(1000);
+      expect(asked.filter((url) => url.includes("/web/"))).toHaveLength(1);
+    });
+
     it("keeps the library's name and links, and an address that another reader can open", async () => {
       await room.openHit("secondword");
       await follow("third");

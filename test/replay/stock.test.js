@@ -108,7 +108,6 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
         lacking.push(...missed(loaded).map((one) => `${url} from ${way} lacks ${one}`));
       });
       await Promise.all(tries);
-      if (process.env.V) console.log(name, url, wanted.length, lacking.length);
     }
     await Promise.all([theirs, ...tabs].map((tab) => tab.close()));
     expect(lacking).toEqual([]);

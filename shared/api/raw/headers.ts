@@ -1,9 +1,10 @@
+import { isCredentialHeader } from "../../formats/warc/record.ts";
 import type { RecordHead } from "../../formats/warc/streamed-record.ts";
 import type { Capture } from "../../search/documents.ts";
 import { httpDate, linkHeader } from "../links.ts";
 
-/** A crawler's login is of no use to a reader, and length and codings are those of the reply. */
-const LEFT_OUT = /^(set-cookie2?|content-(length|encoding)|transfer-encoding)$/;
+/** Length and codings are those of the reply. */
+const LEFT_OUT = /^(content-(length|encoding)|transfer-encoding)$/;
 /** With Link and Location, this keeps the header within what clients and CloudFront take. */
 const ARCHIVED_BYTES = 4000;
 export const isSendable = (value = "") => /^[ -~]{1,2000}$/.test(value);
@@ -25,7 +26,8 @@ export function rawHeaders(portalUrl: string, capture: Capture, record: RecordHe
   });
   let room = ARCHIVED_BYTES;
   for (const [name, value] of record.http) {
-    if (LEFT_OUT.test(name) || !/^[\w-]+$/.test(name) || !isSendable(value)) continue;
+    if (LEFT_OUT.test(name) || isCredentialHeader(name) || !/^[\w-]+$/.test(name) || !isSendable(value))
+      continue;
     const prefixed = `X-Archive-Orig-${name}`;
     if (prefixed.length + value.length > room) continue;
     room -= prefixed.length + value.length;

@@ -64,17 +64,13 @@ export function asStatus(value: unknown): number | undefined {
   return status !== undefined && status < 1000 ? status : undefined;
 }
 
-/** The HTTP headers with which someone could log in as the crawler did. */
-export const CREDENTIAL_HEADERS = [
-  "cookie",
-  "set-cookie",
-  "set-cookie2",
-  "authorization",
-  "proxy-authorization",
-];
+/** Whether someone could log in with a header. ArchiveWeb.page copies a request's cookies into its response. */
+export function isCredentialHeader(name: string): boolean {
+  return /(^|-)(cookie2?|authorization)$/.test(name);
+}
 
 export function carriesCredentials({ url, http }: Pick<WarcRecord, "url" | "http">): boolean {
-  return CREDENTIAL_HEADERS.some((name) => http.has(name)) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
+  return [...http.keys()].some(isCredentialHeader) || /^[a-z]+:\/\/[^/?#]*@/i.test(url);
 }
 
 /** A request's body in query form, less the values of its password fields. */

@@ -1,7 +1,7 @@
 // Keeps the banner, the address and the title true as the reader goes through an archived site. Archived scripts can
 // forge the viewer's reports, so one is only a reason to ask the server, and its words are never more than text.
 // It runs before the frame is parsed, as a module might not: a message that nobody hears is lost.
-import { MOST_URL_LENGTH, type Report } from "../protocol.ts";
+import { MOST_URL_LENGTH, type Report, withoutFragment } from "../protocol.ts";
 import { cameByHistory, whenFramed } from "./frame.ts";
 import { showParts } from "./parts.ts";
 
@@ -49,25 +49,25 @@ async function follow(report: Report): Promise<void> {
   const isOpening = latest === undefined && isDrawn(report);
   latest = name;
   if (report.lost) return leave(report, isOpening);
-  if (isOpening || (await redraw(report, name))) showParts(parts, banner.dataset.timestamp as string);
+  // The server has not seen the fragment or a script's change of address.
+  if ((isOpening && !report.at && !report.url.includes("#")) || (await redraw(report, name)))
+    showParts(parts, banner.dataset.timestamp as string);
 }
 
-/** Whether the banner that came with this page is already that of the report. */
-function isDrawn({ crawl, ts, url, at }: Report): boolean {
+/** Whether the banner that came with this page is that of the capture which the frame loaded. */
+function isDrawn({ crawl, ts, url }: Report): boolean {
   const address = new URL(banner.dataset.address as string, location.href);
   const drawn = portal ? address.searchParams : undefined;
   const path = drawn ? `/web/${drawn.get("ts")}~${drawn.get("crawl")}/${drawn.get("url")}` : address.href;
-  return (
-    !at && new URL(path, location.href).href === new URL(`/web/${ts}~${crawl}/${url}`, location.href).href
-  );
+  return withoutFragment(path) === withoutFragment(`/web/${ts}~${crawl}/${url}`);
 }
 
 /** The portal says why there is nothing to show, or finds the page where this viewer may not look. */
 function leave({ crawl, ts, url }: Report, isOpening: boolean): void {
-  const address = new URL(`${portal}/web/${ts}~${crawl}/${url}`, location.href);
+  const address = `${portal}/web/${ts}~${crawl}/${url}`;
   // The portal has just said that this very capture is there, and would say so again.
   if (isOpening && !cameByHistory()) return;
-  if (address.href.split("#")[0] === location.href.split("#")[0]) location.reload();
+  if (withoutFragment(address) === withoutFragment(location.href)) location.reload();
   else location.replace(address);
 }
 
@@ -84,7 +84,7 @@ async function redraw({ crawl, ts, url, at }: Report, name: string): Promise<boo
     return false;
   }
   // The notice that this is only the nearest capture stays while that capture does.
-  const [was, is] = [banner, drawn].map(({ dataset }) => dataset.address?.split("#")[0]);
+  const [was, is] = [banner, drawn].map(({ dataset }) => withoutFragment(dataset.address as string));
   if (was !== is) document.getElementById("nearest")?.remove();
   for (const part of [".banner-facts", "nav"])
     banner.querySelector(part)?.replaceChildren(...(drawn.querySelector(part)?.childNodes ?? []));

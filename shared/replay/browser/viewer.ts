@@ -45,21 +45,20 @@ function sayBlocked(): void {
   else say();
 }
 
-/** What each recent page has asked for. */
-const partsOf = new Map<string, Map<string, Part>>();
-const nameOf = ({ crawl, ts }: FramePlace) => `${crawl} ${ts}`;
-let lastOpened: FramePlace | undefined;
+/** The pages that were opened last, in any tab, the latest first. */
+let opened: (FramePlace & { parts: Map<string, Part> })[] = [];
+const isOfSameTime = (a: FramePlace, b: FramePlace) => a.crawl === b.crawl && a.ts === b.ts;
+const entryOf = (page: FramePlace) => opened.find((one) => isOfSameTime(one, page) && one.url === page.url);
 
 new BroadcastChannel(SERVED).onmessage = ({ data: { page, part } }: MessageEvent<Served>) => {
   if (part) {
-    const parts = partsOf.get(nameOf(page));
+    // A part's address tells only the crawl and time of its page.
+    const parts = opened.find((one) => isOfSameTime(one, page))?.parts;
     if (parts && parts.size < MOST_PARTS) parts.set(part.url, part);
     return;
   }
-  lastOpened = page;
-  partsOf.delete(nameOf(page));
-  partsOf.set(nameOf(page), new Map());
-  for (const name of [...partsOf.keys()].slice(0, -MOST_PAGES)) partsOf.delete(name);
+  const entry = entryOf(page) ?? { ...page, parts: new Map() };
+  opened = [entry, ...opened.filter((one) => one !== entry)].slice(0, MOST_PAGES);
 };
 
 /** `loaded` is the address from which the frame's document came, and `now` the one that it has since been given. */
@@ -97,11 +96,12 @@ whenFramed((frame) => {
     const [url = ""] = loaded.url.split("#", 1);
     const [, at, fragment = ""] = /^([^#]*)(#.+)?/s.exec(now.url) ?? [];
     const report: Report = {
-      ...loaded,
+      crawl: loaded.crawl,
+      ts: loaded.ts,
       url: url + fragment,
       at: at === url ? undefined : now.url,
       lost: state === "lost",
-      parts: [...(partsOf.get(nameOf(loaded))?.values() ?? [])],
+      parts: [...(entryOf({ ...loaded, url })?.parts.values() ?? [])],
     };
     const said = JSON.stringify(report);
     if (said !== told) tell(report);
@@ -110,7 +110,7 @@ whenFramed((frame) => {
 
   frame.addEventListener("load", () => {
     // Firefox shows a PDF under an origin of its own, so only the worker knows which it is.
-    foreign = lookInto(inner) ? undefined : lastOpened;
+    foreign = lookInto(inner) ? undefined : opened[0];
     look();
   });
   // No event tells of every change of address, and some pages never finish loading.
