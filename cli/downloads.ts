@@ -1,4 +1,7 @@
-import { inForce } from "../shared/access/withdrawn.ts";
+import pMap from "p-map";
+import { EVERYTHING } from "../shared/access/scope.ts";
+import { inForce, restricted } from "../shared/access/withdrawn.ts";
+import type { Curation } from "../shared/catalog/actions.ts";
 import type { Crawl } from "../shared/catalog/crawl.ts";
 import { findingsOf, type Offer, offerOf, screeningJobs } from "../shared/downloads/offer.ts";
 import type { OpenCarrel } from "../shared/open.ts";
@@ -21,10 +24,21 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
   }
   const crawls = await crawlsNow();
   const having = (offer: Offer) => crawls.filter((crawl) => offerOf(curation, crawl) === offer);
-  const provided = inForce(curation).length > 0 ? ", but for any with withdrawn pages" : "";
-  log(`${count(having("offered").length, "file")} can be downloaded by the collection's readers${provided}`);
+  const restrictedFiles = await withWithdrawn(carrel, curation, having("offered"));
+  const offered = having("offered").length - restrictedFiles.length;
+  log(`${count(offered, "file")} can be downloaded by the collection's readers`);
+  for (const { source } of restrictedFiles)
+    log(`${source.key} is not offered, as some or all of it is withdrawn`);
   if (having("unread").length > 0) log(`${count(having("unread").length, "file")} will follow once read`);
   for (const crawl of having("held back")) warnOfHeldBack(crawl);
+}
+
+async function withWithdrawn({ index }: OpenCarrel, curation: Curation, crawls: Crawl[]): Promise<Crawl[]> {
+  if (inForce(curation).length === 0) return [];
+  const ledThrough = await index.ledThrough(restricted(curation, EVERYTHING).withdrawn);
+  const scope = restricted(curation, EVERYTHING, ledThrough);
+  const shown = await pMap(crawls, ({ id }) => index.crawl(scope, id), { concurrency: 8 });
+  return crawls.filter((_, i) => !shown[i] || shown[i].withheld);
 }
 
 export function warnOfHeldBack(crawl: Crawl): void {

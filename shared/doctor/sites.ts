@@ -39,7 +39,7 @@ export async function checkReplay(holdings: Holdings, deployed?: Addresses): Pro
   for (const { id, source } of crawls.filter(({ status }) => status === "indexed")) {
     const captures = await listCaptures(holdings.index, scope, { crawl: id, limit: CAPTURES_TRIED });
     const readable = captures.filter(
-      ({ record, url, mime }) => record && isLinkable(url) && mime !== "warc/revisit",
+      ({ record, url, mime }) => record && "start" in record && isLinkable(url) && mime !== "warc/revisit",
     );
     if (readable.length === 0) continue;
     const body = JSON.stringify(

@@ -9,6 +9,7 @@ import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
 import { carriesCredentials, recordOf, type WarcRecord, withoutPasswords } from "../formats/warc/record.ts";
+import { isRunNote, namesCredentials } from "../formats/warc/run-notes.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
 import { indexHolds, save } from "../ingest/commit.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
@@ -91,8 +92,15 @@ async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>):
     carriesCredentials(record) ||
     redacted(record.url) !== record.url ||
     postsPassword(record) ||
-    savesStorage(record)
+    savesStorage(record) ||
+    notesCredentials(record)
   );
+}
+
+function notesCredentials({ type, url, body }: WarcRecord): boolean {
+  if (type !== "warcinfo" && !isRunNote(url)) return false;
+  const text = body.toString("latin1");
+  return namesCredentials(text) || text.split(/[\s"']+/).some((word) => redacted(word) !== word);
 }
 
 /** A crawler can be told to keep a page's local storage, where many sites put a login's token. */

@@ -6,6 +6,7 @@ import { BadInputError, ObjectChangedError } from "../errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
 import { unbracketed } from "../formats/warc/header.ts";
+import { isRunNote } from "../formats/warc/run-notes.ts";
 import type { RecordHead } from "../formats/warc/streamed-record.ts";
 import type { Capture } from "../search/documents.ts";
 import type { Lookup } from "./lookup.ts";
@@ -100,6 +101,11 @@ export class Records<Head extends RecordHead> {
     if (head.type === "request" || askedKey(head.url) !== askedKey(capture.url))
       throw new BadInputError("another record lies in its place");
     if (await this.#isWithdrawn(capture, head)) throw noCaptures();
+    if (isRunNote(head.url))
+      throw new Unreadable(
+        403,
+        "This is the crawler's own command line or log, which is given only with its file.",
+      );
     return { ...head, capture, crawl, place };
   }
 
@@ -114,7 +120,10 @@ export class Records<Head extends RecordHead> {
     const needsNone =
       own.http.has("location") || (isEmpty && !own.warc.get("warc-profile")?.includes("not-modified"));
     if (!isRevisit || needsNone) return own;
-    throw new Unreadable(404, "This capture is a revisit, and its original is not here.");
+    throw new Unreadable(
+      404,
+      "This capture is a revisit: the crawler noted only that it matched an earlier capture, which is not here.",
+    );
   }
 
   async #isWithdrawn({ crawl, timestamp }: Capture, head: RecordHead): Promise<boolean> {

@@ -3,7 +3,13 @@ import type { Lacking } from "../replay/protocol.ts";
 
 const STYLE =
   "body { max-width: 40rem; margin: 2rem auto; padding: 0 1rem; color: #1f2725; font: 1rem / 1.55 system-ui, sans-serif; overflow-wrap: anywhere }" +
-  "h1 { font: 1.6rem Georgia, serif } a { color: #0d5a5c }";
+  "h1 { font: 1.6rem Georgia, serif } a { color: #0d5a5c }" +
+  // In a page's small frame, such as a video's, the heading would seem to speak of the whole page.
+  "@media (height < 20rem) { body { margin: 0; font-size: 0.8rem } h1 { display: none } }";
+
+/** Media types that a browser saves, and so would leave the frame blank. */
+const SAVED =
+  /^(application\/(?!pdf|ogg|unknown|[^;]*(xml|json|script)\s*(;|$))|text\/(x-)?(csv|tab-sep|calendar|vcard|rtf)|image\/tiff)/i;
 
 const escaped = (text: string) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
@@ -12,10 +18,22 @@ export function notice(status: number, { lack, ways = [] }: Lacking, lost = fals
   const links = ways.map(
     ([text, url]) => `<li><a href="${escaped(url)}" target="_top">${escaped(text)}</a></li>`,
   );
+  const list = links.length > 0 ? `<ul>${links.join("")}</ul>` : "";
+  return pageOf(status, "This page cannot be shown", `<p>${escaped(lack)}</p>${list}`, lost);
+}
+
+/** What a frame shows in place of a file such as a spreadsheet. Gives nothing if a browser shows that type itself. */
+export function offerToSave(type: string, size: number, address: string): Response | undefined {
+  if (!SAVED.test(type)) return undefined;
+  const facts = `Its type is ${type.replace(/;.*/s, "")}, and it was captured as ${size.toLocaleString("en")} bytes.`;
+  const body = `<p>${escaped(facts)}</p><p><a href="${escaped(address)}">Download the file</a></p>`;
+  return pageOf(200, "This capture is a file to download", body);
+}
+
+function pageOf(status: number, title: string, body: string, lost = false): Response {
   const html =
     `<!doctype html><html lang="en"${lost ? ' data-state="lost"' : ""}><meta charset="utf-8">` +
-    `<title>This page cannot be shown</title><style>${STYLE}</style>` +
-    `<main><h1>This page cannot be shown</h1><p>${escaped(lack)}</p>${links.length > 0 ? `<ul>${links.join("")}</ul>` : ""}</main></html>`;
+    `<title>${title}</title><style>${STYLE}</style><main><h1>${title}</h1>${body}</main></html>`;
   const headers = {
     "Content-Type": "text/html; charset=utf-8",
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",

@@ -18,7 +18,7 @@ import {
 } from "../replay/protocol.ts";
 import { askFuzzily } from "./fuzzy.ts";
 import { RefusedError } from "./lookups.ts";
-import { notice } from "./notice.ts";
+import { notice, offerToSave } from "./notice.ts";
 import { bytesOf, fetchPayload, StaleError } from "./payloads.ts";
 import { questionOf } from "./question.ts";
 
@@ -94,16 +94,23 @@ async function respond(request: ArchiveRequest, question: Question, answer: Answ
     return Response.redirect(address, 303);
   }
 
-  if (link) tell({ page: placeIn(withoutFragment(request.request.url)) ?? page });
-  else if (/^https?:/.test(url))
-    tell({ page, part: { url: url.replace(/[?&]__wb_method=.*/s, ""), timestamp: found?.timestamp } });
+  const part = {
+    url: url.replace(/[?&]__wb_method=.*/s, ""),
+    timestamp: found?.timestamp,
+    status: found?.status,
+  };
+  if (link) tell({ page: placeIn(withoutFragment(request.request.url)) ?? page, opened: true, part });
+  else if (/^https?:/.test(url) && request.mod !== "dl_") tell({ page, opened: false, part });
   if (found) return replyWith(request, question, found);
   return request.mode === "navigate" && "lack" in answer ? notice(404, answer, !answer.capture) : null;
 }
 
-async function replyWith(request: ArchiveRequest, { crawl, ts, url }: Question, found: Found) {
+async function replyWith(request: ArchiveRequest, { crawl, ts, url, link }: Question, found: Found) {
   const { status, payload, timestamp, metadata } = found;
   const headers = new Headers(found.headers);
+  const type = headers.get("content-type") ?? "";
+  const offer = link && offerToSave(type, payload.size, framePath(found.capture, "dl_"));
+  if (offer) return offer;
   const base = request.url.startsWith("//") ? url : request.url;
 
   // wabac rewrites neither this header nor XHTML, and both would lead to the live web.
@@ -114,7 +121,6 @@ async function replyWith(request: ArchiveRequest, { crawl, ts, url }: Question, 
       "refresh",
       `${delay}; url=${framePath({ crawl, ts, url: new URL(onward, base).href }, request.mod)}`,
     );
-  const type = headers.get("content-type") ?? "";
   if (request.mode === "navigate" && type.startsWith("application/xhtml+xml"))
     headers.set("content-type", type.replace("application/xhtml+xml", "text/html"));
 

@@ -153,18 +153,15 @@ export class Answers {
     return { id, size, path: `/record/${id}` };
   }
 
-  #lacking(capture: Capture, lack: string, target?: string): Lacking {
+  async #lacking(capture: Capture, lack: string, target?: string): Promise<Lacking> {
     const onPortal = (text: string, path: string): [string, string] => [text, this.portalUrl + path];
-    const onward = target && isLinkable(target) ? target : undefined;
-    const ways = [
-      onward
-        ? onPortal(
-            "Look for the address that it leads to",
-            capturePath({ url: onward, timestamp: capture.timestamp }),
-          )
-        : onPortal("Read the text that was indexed", capturePath(capture, "text")),
-      onPortal("See all captures of this address", historyPath(capture.url)),
-    ];
+    const ways = [onPortal("See all captures of this address", historyPath(capture.url))];
+    const { index, scope } = this.#lookup;
+    if (target && isLinkable(target)) {
+      const onward = capturePath({ url: target, timestamp: capture.timestamp });
+      ways.unshift(onPortal("Look for the address that it leads to", onward));
+    } else if ((await index.pages(scope, { ids: [capture.id], limit: 1 })).some(({ text }) => text))
+      ways.unshift(onPortal("Read the text that was indexed", capturePath(capture, "text")));
     return { lack, capture: framePlaceOf(capture), ways };
   }
 

@@ -96,15 +96,18 @@ export const REFUSED = "Open this page again from the portal, where you may need
 /** The channel on which the worker tells viewers what it has served. */
 export const SERVED = "served";
 
-/** A page that has been opened or, with `part`, something that it asked for. A part that was found has a time. */
+/** Something that `page` asked for or, if that has just been `opened`, the page itself. */
 export interface Served {
   page: FramePlace;
-  part?: Part;
+  opened: boolean;
+  part: Part;
 }
 
+/** One that was found has a time and a status. */
 export interface Part {
   url: string;
   timestamp?: string;
+  status?: number;
 }
 
 /** What a viewer tells the banner. Archived scripts can forge it. */

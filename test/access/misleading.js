@@ -3,6 +3,7 @@ import { page, wacz, warc } from "../support/wacz.js";
 import { HOME, MARKER, SECRET } from "./town.js";
 
 export const COOKIE = "wombatcrumb";
+const ARGUMENTS = `"--header" "Cookie: session=${COOKIE}"`;
 /** Only the start of a record this long is unpacked before it is granted. */
 const LONG = createHash("shake256", { outputLength: 200_000 }).update("noise").digest();
 
@@ -23,6 +24,15 @@ function casesAt(site) {
     [short("at-request"), request, "points on"],
     [short("at-page"), secret, "points on"],
     [short("sound"), request],
+    [
+      {
+        type: "resource",
+        url: "metadata://gnu.org/software/wget/warc/wget_arguments.txt",
+        mime: "text/plain",
+        body: ARGUMENTS,
+      },
+      request,
+    ],
     [short("sets", { headers }), request],
     [long("sets", { headers }), request],
     [short("copied", { headers: copied }), request],
@@ -64,5 +74,7 @@ export async function addMisleadingCrawls(home) {
     const { bytes, wrong } = await misleadingCrawl(name, gzip);
     added.push({ crawl: await home.add(`town/${name}.wacz`, bytes), wrong });
   }
-  return added;
+  const info = { type: "warcinfo", block: Buffer.from(`software: Wget\r\nwget-arguments: ${ARGUMENTS}\r\n`) };
+  const { bytes } = warc([info, { url: "https://ferry.example/", html: page("Ferry", "Crossings") }]);
+  return [...added, { crawl: await home.add("town/wget.warc.gz", bytes), wrong: [] }];
 }

@@ -35,6 +35,10 @@ it("publishes without reading, then allows downloads and names the file that is 
   expect((await run("collection", "set", "papers", "--downloads")).stderr).toBe(
     "2 files can be downloaded by the collection's readers\n",
   );
+  await json("restrict", "add", "--crawl", KEY, "--reason", "Asked for");
+  expect((await run("collection", "set", "papers", "--downloads")).stderr).toBe(
+    `1 file can be downloaded by the collection's readers\n${KEY} is not offered, as some or all of it is withdrawn\n`,
+  );
   expect((await json("crawl", "set", KEY, "--no-confirm-download")).download).toBe("held back");
   expect((await json("collection", "set", "papers", "--no-downloads")).downloads).toBe(false);
   expect((await json("crawl", "show", "papers/open.wacz")).download).toBe("not allowed");

@@ -12,6 +12,8 @@ const pages = (count) => Array.from({ length: count }, (_, n) => pageOf(`page${n
 const found = (records, withCredentials, unreadable = 0) => ({ records, withCredentials, unreadable });
 const posted = (mime, body) => ({ type: "request", method: "POST", url: `${SITE}login`, mime, body });
 const storage = JSON.stringify({ local: [["token", "secret"]] });
+const started = (line) => ({ type: "warcinfo", block: Buffer.from(`wget-arguments: ${line}\r\n`) });
+const WGET_LOG = "metadata://gnu.org/software/wget/warc/wget.log";
 const FORM = "application/x-www-form-urlencoded";
 
 async function screened(open, key, bytes, milliseconds) {
@@ -29,6 +31,13 @@ describe("reading a file for credentials", () => {
     ["a cookie that was set", { ...pageOf("in"), headers: { "Set-Cookie": "session=1" } }],
     ["a cookie copied to a response", { ...pageOf("in"), headers: { "x-wabac-preset-cookie": "session=1" } }],
     ["saved local storage", { ...pageOf("in"), warc: { "WARC-JSON-Metadata": JSON.stringify({ storage }) } }],
+    ["a password in wget's command line", started('"--user=ann" "--password=secret"')],
+    ["a cookie in wget's command line", started('"--header" "Cookie: sid=1"')],
+    ["a login in wget's command line", started('"-r" "https://ann:secret@town.example/"')],
+    [
+      "a cookie in wget's log",
+      { type: "resource", url: WGET_LOG, mime: "text/plain", body: "Cookie: sid=1" },
+    ],
     ["an Authorization header", { ...COOKIE, headers: { Authorization: "Basic YTpi" } }],
     ["a password before the host", { url: "https://ann:secret@town.example/" }],
     ["a password in the query", { url: `${SITE}login?user=ann&password=secret` }],
@@ -56,12 +65,13 @@ describe("reading a file for credentials", () => {
     const records = [
       posted(FORM, "q=password&passenger=1"),
       posted(FORM, "user=&password="),
+      started('"--load-cookies" "jar" "https://town.example"\r\nhttp-header-from: ann@town.example'),
       posted("application/json", "{"),
       posted("multipart/form-data", "no boundary"),
       { url: `${SITE}help?topic=password`, html: "Cookie: session=1\r\n\r\npassword=secret" },
     ];
     expect(await screened(testHome, "town/a.wacz", wacz({ records }))).toMatchObject({
-      screening: found(5, 0),
+      screening: found(6, 0),
       offer: "offered",
     });
   });

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { beforeAll, expect, it } from "vitest";
 import { readingRoom } from "../browser/reading-room.js";
 import { captured } from "../portal/sites.js";
@@ -19,7 +20,7 @@ const DRAW = `<a href="#/two">two</a> <a href="#/one">one</a> <output></output><
 const PUSH = `<button onclick="history.pushState(null, '', '/third')">known</button>
   <button onclick="history.pushState(null, '', '/unknown')">unknown</button>`;
 const PARTS =
-  '<link rel="stylesheet" href="/same.css"><link rel="stylesheet" href="/old.css"><img src="/never.png" alt="">';
+  '<link rel="stylesheet" href="/same.css"><link rel="stylesheet" href="/old.css"><img src="/never.png" alt=""><img src="/gone.png" alt="">';
 const css = (name, ts) => ({ url: `${SITE}/${name}.css`, ts, mime: "text/css", body: "p { color: red }" });
 const revisit = (name, ts, body) => ({
   ...captured(`${SITE}/${name}`, ts, `Title of ${name}`, body),
@@ -58,6 +59,13 @@ async function stock(home) {
   const records = [
     app,
     css("same", at("05")),
+    { url: `${SITE}/gone.png`, ts: at("05"), status: 404, html: "Gone" },
+    { url: `${SITE}/tides.csv`, ts: at("10"), mime: "text/csv", body: "day,height\n1,4" },
+    {
+      url: `${SITE}/frames`,
+      ts: at("11"),
+      html: '<frameset cols="50%,*"><frame src="/first"><frame src="/third"></frameset>',
+    },
     { url: `${SITE}/moved`, ts: at("08"), status: 301, headers: { Location: "/second#part" } },
     { url: `${SITE}/dead`, ts: at("08"), status: 302, headers: { Location: "/nowhere" } },
     revisit("orphan", at("09"), "an original that never came"),
@@ -189,14 +197,46 @@ for (const { name, needs, open, framed = true } of [
       await expect
         .poll(async () => (await room.textOf(room.tab.locator("#parts"))).split(/\n+/))
         .toEqual([
-          "Of 3 resources that this page has asked for, 1 was captured on the same day.",
+          "Of 4 resources that this page has asked for, 1 was captured on the same day.",
           "From other dates (1)",
           `${SITE}/old.css`,
           "1 April 2022, 2 years earlier",
+          "Captured as errors (1)",
+          `${SITE}/gone.png`,
+          "Status 404",
           "Not captured (1)",
           `${SITE}/never.png`,
         ]);
       expect(await accessibilityFaults(room.tab)).toEqual([]);
+      for (const close of [() => room.tab.keyboard.press("Escape"), () => room.tab.mouse.click(50, 500)]) {
+        await close();
+        await room.tab.locator("#parts").waitFor({ state: "hidden" });
+        await room.tab.getByText("About this capture").click();
+      }
+    });
+
+    it("lists a page of another date that a link has opened in one frame of a frameset", async () => {
+      await room.visit(`/web/${stamp(at("11"))}/${SITE}/frames`);
+      const first = () => room.tab.frames().find((frame) => frame.url().endsWith("/first"));
+      await expect.poll(first).toBeDefined();
+      await first().getByRole("link", { name: "elsewhere" }).click();
+      await room.tab.getByText("About this capture").click();
+      await expect
+        .poll(() => room.textOf(room.tab.locator("#parts")))
+        .toContain(`${SITE}/elsewhere\n1 April 2022, 2 years earlier`);
+      await bannerSays(`${SITE}/frames`);
+    });
+
+    it("offers a file that a browser would not show, and marks a captured error", async () => {
+      await room.visit(`/web/${stamp(at("10"))}/${SITE}/tides.csv`);
+      await shows("Its type is text/csv");
+      const [saved] = await Promise.all([room.tab.waitForEvent("download"), follow("Download the file")]);
+      expect([saved.suggestedFilename(), await readFile(await saved.path(), "utf8")]).toEqual([
+        "tides.csv",
+        "day,height\n1,4",
+      ]);
+      await room.visit(`/web/${stamp(at("05"))}/${SITE}/gone.png`);
+      await bannerSays("Status 404");
     });
 
     it("says that a capture is only the nearest to a link's, and how far off", async () => {
@@ -222,13 +262,14 @@ for (const { name, needs, open, framed = true } of [
     });
 
     it.each([
-      ["orphan", "This capture is a revisit, and its original is not here."],
+      ["orphan", "the crawler noted only that it matched an earlier capture, which is not here."],
       ["dead", `This capture is a redirect to ${SITE}/nowhere, which was not captured.`],
     ])("gives the reason why /%s shows nothing, and a way on", async (path, reason) => {
       await room.openHit("firstword");
       await follow(path);
       await shows(reason);
       await bannerSays(`${SITE}/${path}`);
+      for (const frame of room.tab.frames()) expect(await frame.getByText("Read the text").count()).toBe(0);
       await follow("See all captures of this address");
       await room.tab.waitForURL(`${room.sites.portalUrl}/web/*/${SITE}/${path}`.replace("*", "\\*"));
     });

@@ -3,6 +3,7 @@ import { type Audience, showsCollection } from "../../access/scope.ts";
 import type { Curation } from "../../catalog/actions.ts";
 import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
 import { crawlJson } from "../../catalog/crawl-json.ts";
+import { withoutCommandLine } from "../../formats/warc/run-notes.ts";
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { count, text } from "../parameters.ts";
 import { nothingHere, notIndexed, refuseIfIncomplete } from "../refusal.ts";
@@ -80,7 +81,11 @@ function shownOf(crawl: Crawl, audience: Audience) {
   if (audience !== "public") return shown;
   // A cause may name the server's buckets and paths, and a count of credentials would say which file to go after.
   const receipt = json.receipt && { ...json.receipt, records: { read: json.receipt.records.read } };
-  return { ...shown, error: null, receipt };
+  const provenance = json.provenance && {
+    ...json.provenance,
+    warcinfo: json.provenance.warcinfo.map(withoutCommandLine),
+  };
+  return { ...shown, error: null, receipt, provenance };
 }
 
 export const holdingsOperations = [

@@ -1,4 +1,5 @@
 import { howFar } from "../../formats/time-distance.ts";
+import { isError } from "../../ingest/plan.ts";
 import { PLAYER } from "../../replay/protocol.ts";
 import type { Capture } from "../../search/documents.ts";
 import { capturePath, collectionPath, crawlPath, historyPath, viewerPath } from "../../web/addresses.ts";
@@ -46,7 +47,13 @@ export function Banner(reading: Reading) {
             </a>
           </span>{" "}
           <span id="marks">
-            <Tags of={[...marksOnShown(site, reading), ...fileLabels(crawl)]} />
+            <Tags
+              of={[
+                ...(isError(capture.status) ? [`Status ${capture.status}`] : []),
+                ...marksOnShown(site, reading),
+                ...fileLabels(crawl),
+              ]}
+            />
           </span>
         </p>
       </div>

@@ -1,5 +1,6 @@
 import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
 import { needsCopy } from "../../copies/copy.ts";
+import { withoutCommandLine } from "../../formats/warc/run-notes.ts";
 import { originRows } from "../../importers/origin.ts";
 import { pinnedPicture } from "../../thumbnails/stored.ts";
 import { crawlPath } from "../../web/addresses.ts";
@@ -27,6 +28,7 @@ const THUMBNAIL_SOURCES = {
 };
 
 export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
+  const isPublic = useSite().audience === "public";
   return (
     <>
       <dl class="facts">
@@ -52,7 +54,7 @@ export function ProvenanceFacts({ provenance }: { provenance?: Provenance }) {
         <details>
           <summary>The warcinfo record{all.length > 1 && ` (${i + 1} of ${all.length})`}</summary>
           <dl class="facts">
-            {Object.entries(fields).map(([name, value]) => (
+            {Object.entries(isPublic ? withoutCommandLine(fields) : fields).map(([name, value]) => (
               <Fact name={name}>{value}</Fact>
             ))}
           </dl>

@@ -25,6 +25,11 @@ if (!portal)
     frame = made;
   });
 
+// A click in the frame reaches this window only as a loss of focus.
+const closeAbout = () => document.getElementById("about")?.removeAttribute("open");
+addEventListener("blur", () => document.activeElement?.tagName === "IFRAME" && closeAbout());
+addEventListener("keydown", ({ key }) => key === "Escape" && closeAbout());
+
 addEventListener("message", ({ source, data, ports: [port] }) => {
   if (source !== (portal ? window : frame?.contentWindow)) return;
   if (port && !hasPort) port.onmessage = () => portal || location.replace(frame?.src as string);

@@ -15,7 +15,9 @@ function element(tag: string, ...children: (Node | string)[]): HTMLElement {
 export function showParts(reported: Part[], pageTime: string): void {
   const parts = reported.filter((part) => typeof part?.url === "string");
   const lacking = parts.filter(({ timestamp }) => timestamp === undefined);
+  const failed = parts.filter(({ status }) => Number(status) >= 400);
   const borrowed = parts
+    .filter((part) => !failed.includes(part))
     .flatMap(({ url, timestamp }) =>
       typeof timestamp === "string" && !Number.isNaN(Date.parse(timestamp)) ? { url, timestamp } : [],
     )
@@ -23,13 +25,15 @@ export function showParts(reported: Part[], pageTime: string): void {
     .sort((a, b) => distance(b.timestamp, pageTime) - distance(a.timestamp, pageTime));
 
   const list = (heading: string, items: Part[]) => {
-    const rows = items.slice(0, MOST_LISTED).map(({ url, timestamp }) => {
-      const when = timestamp && `${days.format(new Date(timestamp))}, ${howFar(timestamp, pageTime)}`;
-      return element("li", element("bdi", url.slice(0, LONGEST_SHOWN)), when ? element("span", when) : "");
+    const rows = items.slice(0, MOST_LISTED).map(({ url, timestamp, status }) => {
+      const note = status
+        ? `Status ${Number(status)}`
+        : timestamp && `${days.format(new Date(timestamp))}, ${howFar(timestamp, pageTime)}`;
+      return element("li", element("bdi", url.slice(0, LONGEST_SHOWN)), note ? element("span", note) : "");
     });
     return items.length > 0 ? [element("h2", `${heading} (${items.length})`), element("ul", ...rows)] : [];
   };
-  const sameDay = parts.length - lacking.length - borrowed.length;
+  const sameDay = parts.length - lacking.length - failed.length - borrowed.length;
   const summary =
     parts.length === 0
       ? "This page has asked for no images, styles or scripts."
@@ -39,6 +43,7 @@ export function showParts(reported: Part[], pageTime: string): void {
     ?.replaceChildren(
       element("p", summary),
       ...list("From other dates", borrowed),
+      ...list("Captured as errors", failed),
       ...list("Not captured", lacking),
     );
 }

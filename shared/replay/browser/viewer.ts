@@ -46,18 +46,19 @@ function sayBlocked(): void {
 }
 
 /** The pages that were opened last, in any tab, the latest first. */
-let opened: (FramePlace & { parts: Map<string, Part> })[] = [];
+let opened: (FramePlace & { own: Part; parts: Map<string, Part> })[] = [];
 const isOfSameTime = (a: FramePlace, b: FramePlace) => a.crawl === b.crawl && a.ts === b.ts;
 const entryOf = (page: FramePlace) => opened.find((one) => isOfSameTime(one, page) && one.url === page.url);
 
-new BroadcastChannel(SERVED).onmessage = ({ data: { page, part } }: MessageEvent<Served>) => {
-  if (part) {
+new BroadcastChannel(SERVED).onmessage = ({ data }: MessageEvent<Served>) => {
+  const { page, part } = data;
+  if (!data.opened) {
     // A part's address tells only the crawl and time of its page.
     const parts = opened.find((one) => isOfSameTime(one, page))?.parts;
     if (parts && parts.size < MOST_PARTS) parts.set(part.url, part);
     return;
   }
-  const entry = entryOf(page) ?? { ...page, parts: new Map() };
+  const entry = entryOf(page) ?? { ...page, own: part, parts: new Map() };
   opened = [entry, ...opened.filter((one) => one !== entry)].slice(0, MOST_PAGES);
 };
 
@@ -72,6 +73,15 @@ function lookInto(frame: Window) {
   } catch {
     return undefined;
   }
+}
+
+/** A link within one of a page's frames opens a page there, which may be of another date, as may its own parts. */
+function partsOfFrames(outer: Window): Part[] {
+  return Array.from({ length: outer.length }, (_, i) => outer[i] as Window).flatMap((frame) => {
+    const { loaded } = lookInto(frame) ?? {};
+    const entry = loaded && entryOf({ ...loaded, url: loaded.url.replace(/#.*/s, "") });
+    return [...(entry ? [entry.own, ...entry.parts.values()] : []), ...partsOfFrames(frame)];
+  });
 }
 
 whenFramed((frame) => {
@@ -95,13 +105,14 @@ whenFramed((frame) => {
     retried = false;
     const [url = ""] = loaded.url.split("#", 1);
     const [, at, fragment = ""] = /^([^#]*)(#.+)?/s.exec(now.url) ?? [];
+    const parts = [...(entryOf({ ...loaded, url })?.parts.values() ?? []), ...partsOfFrames(inner)];
     const report: Report = {
       crawl: loaded.crawl,
       ts: loaded.ts,
       url: url + fragment,
       at: at === url ? undefined : now.url,
       lost: state === "lost",
-      parts: [...(entryOf({ ...loaded, url })?.parts.values() ?? [])],
+      parts: [...new Map(parts.map((part) => [part.url, part])).values()],
     };
     const said = JSON.stringify(report);
     if (said !== told) tell(report);
