@@ -97,6 +97,8 @@ export async function load(...paths) {
     format: "esm",
     platform: "node",
     packages: "external",
+    // `builtFile` finds dist/ from there.
+    define: { "import.meta.url": JSON.stringify(pathToFileURL(join(ROOT, "shared/assets.ts"))) },
   });
   return import(pathToFileURL(outfile));
 }
