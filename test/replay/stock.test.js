@@ -47,8 +47,8 @@ async function dealtOut(wacz) {
 }
 
 /** Scripts put the time in a query, and Google's put a random `cb` or `sjk`. */
-const steadyQuery = (query) => query.replace(/\\b(cb|sjk)=[^&]*/g, "$1=").replace(/[\\d.]+/g, "0");
-const steady = (urls) => new Set([...urls].map((url) => url.replace(/\\?.*/s, steadyQuery)));
+const steadyQuery = (query) => query.replace(/\b(cb|sjk)=[^&]*/g, "$1=").replace(/[\d.]+/g, "0");
+const steady = (urls) => new Set([...urls].map((url) => url.replace(/\?.*/s, steadyQuery)));
 
 describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb.page", () => {
   const files = new Map();

@@ -53,13 +53,13 @@ async function follow(report: Report): Promise<void> {
   if (name === latest && !report.lost) return showParts(parts, banner.dataset.timestamp as string);
   const isOpening = latest === undefined && isDrawn(report);
   latest = name;
-  if (report.lost) return leave(report, isOpening);
+  if (report.lost) return leave(report);
   // The server has not seen the fragment or a script's change of address.
   if ((isOpening && !report.at && !report.url.includes("#")) || (await redraw(report, name)))
     showParts(parts, banner.dataset.timestamp as string);
 }
 
-/** Whether the banner that came with this page is that of the capture which the frame loaded. */
+/** Whether the banner is that of the capture which the frame loaded. */
 function isDrawn({ crawl, ts, url }: Report): boolean {
   const address = new URL(banner.dataset.address as string, location.href);
   const drawn = portal ? address.searchParams : undefined;
@@ -68,10 +68,11 @@ function isDrawn({ crawl, ts, url }: Report): boolean {
 }
 
 /** The portal says why there is nothing to show, or finds the page where this viewer may not look. */
-function leave({ crawl, ts, url }: Report, isOpening: boolean): void {
+function leave(report: Report): void {
+  const { crawl, ts, url } = report;
   const address = `${portal}/web/${ts}~${crawl}/${url}`;
   // The portal has just said that this very capture is there, and would say so again.
-  if (isOpening && !cameByHistory()) return;
+  if (isDrawn(report) && !cameByHistory()) return;
   if (withoutFragment(address) === withoutFragment(location.href)) location.reload();
   else location.replace(address);
 }

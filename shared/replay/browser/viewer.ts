@@ -69,7 +69,9 @@ function lookInto(frame: Window) {
     // wombat has changed what `name` gives in the frame's own realm.
     const loaded = navigation && placeIn(PerformanceEntry.prototype.toJSON.call(navigation).name);
     const now = placeIn(frame.location.href);
-    return { loaded: loaded ?? now, now, state: frame.document.documentElement?.dataset.state };
+    // Until its root is parsed, a notice cannot be told from a capture.
+    const root = frame.document.documentElement;
+    return root ? { loaded: loaded ?? now, now, state: root.dataset.state } : {};
   } catch {
     return undefined;
   }
