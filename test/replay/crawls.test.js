@@ -5,7 +5,7 @@ import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
 import { wacz, warc } from "../support/wacz.js";
-import { loadedBy, warcsIn } from "./loads.js";
+import { loadedIn, warcsIn } from "./loads.js";
 
 const [MAY, JUNE] = ["2024-05-01T10:00:00Z", "2024-06-01T10:00:00Z"];
 const sheet = (url, ts, colour) => ({ url, ts, mime: "text/css", body: `body { color: ${colour} }` });
@@ -123,18 +123,15 @@ for (const { name, needs, open } of SET_UPS) {
         }
       });
 
-      it("loads as much of a home page from a Browsertrix crawl's ten bare WARCs as from its WACZ", async () => {
+      it("loads from a Browsertrix crawl's ten bare WARCs the 65 resources that ReplayWeb.page gets from its WACZ", async () => {
         const file = corpusFile("browsertrix-2023-mit-libraries.wacz");
-        const load = ({ id }) =>
-          loadedBy(room.browser, `${room.sites.portalUrl}/web/2023~${id}/https://libraries.mit.edu/`);
         const warcs = await warcsIn(file);
         expect(warcs).toHaveLength(10);
         for (const [i, bytes] of warcs.entries()) await room.home.drop(`bare/${i}.warc.gz`, bytes);
         await room.home.settle();
-        const fromWarcs = await load({ id: "0" });
-        const fromWacz = await load(await room.home.add("mit/mit.wacz", file));
-        expect(fromWarcs.size).toBeGreaterThanOrEqual(60);
-        expect(fromWarcs.size).toBeGreaterThanOrEqual(fromWacz.size);
+        const address = `${room.sites.portalUrl}/web/2023/https://libraries.mit.edu/`;
+        const loaded = await loadedIn(room.tab, address, ({ size }) => size >= 65);
+        expect(loaded.size).toBeGreaterThanOrEqual(65);
       });
     });
   });

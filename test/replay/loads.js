@@ -53,17 +53,13 @@ export async function loadedIn(tab, address, enough) {
   const frame = () => tab.frames().find((one) => REWRITTEN.test(one.url()));
   const hasLoaded = () =>
     frame()
-      ?.evaluate(() => document.readyState === "complete")
+      ?.evaluate(
+        () => document.readyState === "complete" && document.documentElement.dataset.state !== "waiting",
+      )
       .catch(() => false);
   const isDone = async () => (enough ? enough(loaded) : isQuiet() && (await hasLoaded()) && isQuiet());
   const end = Date.now() + MOST_MS;
   while (Date.now() < end && !(await isDone())) await sleep(50);
   for (const [event, listener] of Object.entries(listeners)) tab.off(event, listener);
   return loaded;
-}
-
-/** The same in a fresh profile. */
-export async function loadedBy(browser, address) {
-  const tab = await browser.newPage();
-  return loadedIn(tab, address).finally(() => tab.close());
 }

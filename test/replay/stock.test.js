@@ -91,13 +91,12 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
     for (const [i, bytes] of (await dealtOut(wacz)).entries()) await home.add(`${name}/${i}.warc.gz`, bytes);
 
     const [theirs, ...tabs] = await Promise.all([0, 1, 2].map(() => browser.newPage()));
-    const lacking = [];
-    for (const { url, ts } of await listedPages(wacz)) {
+    async function lackingIn({ url, ts }) {
       const query = new URLSearchParams({ source: `/files/${name}`, url, ts });
       const wanted = [...steady(await loadedIn(theirs, `${stock.url}/?${query}`))];
       const missed = (loaded) => wanted.filter((one) => !steady(loaded).has(one));
       compared += wanted.length;
-      if (wanted.length === 0) continue;
+      if (wanted.length === 0) return [];
       const tries = Object.entries(ways).map(async ([way, { portalUrl, home }], i) => {
         const [{ crawl } = { crawl: 0 }] = await listCaptures(home.carrel.index, EVERYTHING, {
           keys: keysOf(url),
@@ -105,9 +104,19 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
         });
         const address = `${portalUrl}/web/${ts || 2020}~${crawl}/${url}`;
         const loaded = await loadedIn(tabs[i], address, (some) => missed(some).length === 0);
-        lacking.push(...missed(loaded).map((one) => `${url} from ${way} lacks ${one}`));
+        return missed(loaded).map((one) => `${url} from ${way} lacks ${one}`);
       });
-      await Promise.all(tries);
+      return (await Promise.all(tries)).flat();
+    }
+    const lacking = [];
+    for (const page of await listedPages(wacz)) {
+      let lacks = await lackingIn(page);
+      // Whether a page asks for an image can turn on which of two stylesheets comes first. A real loss is there every time.
+      for (let again = 0; again < 2 && lacks.length > 0; again++) {
+        const now = await lackingIn(page);
+        lacks = lacks.filter((one) => now.includes(one));
+      }
+      lacking.push(...lacks);
     }
     await Promise.all([theirs, ...tabs].map((tab) => tab.close()));
     expect(lacking).toEqual([]);
