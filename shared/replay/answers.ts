@@ -30,6 +30,7 @@ const MOST_HOPS = 20;
 const GRANT_SECONDS = 60;
 /** For payloads and lists that go within one reply, which with the rest must stay under Lambda's 6 MB in Base64. */
 const ROOM_BYTES = 2_500_000;
+const NOT_CAPTURED = "This address was not captured.";
 
 export function framePlaceOf(capture: Capture): FramePlace {
   return { crawl: capture.crawl, ts: compactTime(capture.timestamp), url: urlInPath(addressOf(capture)) };
@@ -63,9 +64,12 @@ export class Answers {
     const { url, crawl, ts, link, like } = question;
     const wanted = { url, crawl, link, timestamp: parseTime(ts).timestamp };
     // The record of the opened crawl is needed for nearly every answer, so it is read meanwhile.
-    this.#lookup.crawl(crawl).catch(() => {});
+    const opened = this.#lookup.crawl(crawl);
+    opened.catch(() => {});
     try {
       const first = await this.#records.find(wanted);
+      // Back can lead to a crawl that the reader's pass no longer opens. The portal must then choose, and not this host.
+      if (link && !(await opened)) return { lack: NOT_CAPTURED };
       if (first) return await this.#follow(await this.#repeated(first, question), wanted, question);
     } catch (error) {
       if (!(error instanceof Unreadable) || !error.capture) throw error;
@@ -73,7 +77,7 @@ export class Answers {
     }
     const similar = like ? await similarTo(this.#lookup, wanted, like) : undefined;
     return {
-      lack: "This address was not captured.",
+      lack: NOT_CAPTURED,
       similar: similar?.filter((one) => this.#fits(one.url.length + 30)),
     };
   }
