@@ -17,12 +17,13 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
       ({ collection, status }) => collection === id && status === "indexed",
     );
   const curation = await carrel.catalog.curation();
-  const jobs = screeningJobs(curation, await crawlsNow());
+  let crawls = await crawlsNow();
+  const jobs = screeningJobs(curation, crawls);
   if (jobs.length > 0) {
     log(`Reading every record of ${count(jobs.length, "file")} for credentials`);
     await runJobs(carrel, jobs, interruption());
+    crawls = await crawlsNow();
   }
-  const crawls = await crawlsNow();
   const having = (offer: Offer) => crawls.filter((crawl) => offerOf(curation, crawl) === offer);
   const restrictedFiles = await withWithdrawn(carrel, curation, having("offered"));
   const offered = having("offered").length - restrictedFiles.length;
@@ -33,6 +34,7 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
   for (const crawl of having("held back")) warnOfHeldBack(crawl);
 }
 
+/** The crawls that a takedown covers, in whole or in part. */
 async function withWithdrawn({ index }: OpenCarrel, curation: Curation, crawls: Crawl[]): Promise<Crawl[]> {
   if (inForce(curation).length === 0) return [];
   const ledThrough = await index.ledThrough(restricted(curation, EVERYTHING).withdrawn);

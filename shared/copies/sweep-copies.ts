@@ -36,7 +36,7 @@ export async function sweepCopies({ catalog, derived, index, queue }: Carrel): P
   for (const name of others) await deleteIfUnused(derived, name);
 }
 
-/** Whatever is neither an access copy nor a payload's has no use. */
+/** Keeps a payload's copy that was asked for lately, and deletes any other copy. Access copies do not come here. */
 async function deleteIfUnused(derived: ObjectStore, name: string): Promise<void> {
   const [id = "", revision = "", key = ""] = name.split("/");
   const { file, used } = copyKeys({ id, revision }, key);

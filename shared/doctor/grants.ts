@@ -21,7 +21,7 @@ export async function checkGrants(store: ArchiveStore): Promise<Outcome> {
         "Make every collection private until this is mended. The server, and any proxy before it, must check a signed Range header, as S3 and Ceph do.",
       );
     }
-    // Being in cold storage, say, it refuses everything, and so shows nothing.
+    // A file in cold storage refuses every range, and so proves nothing.
     if (own !== 206) return skipped(`${store.location}${object.key} answers its own grant with ${own}`);
     return ok(`${store.location} refuses a grant for another range`);
   }

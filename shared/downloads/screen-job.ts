@@ -105,8 +105,8 @@ function notesCredentials({ type, url, body }: WarcRecord): boolean {
 
 /** A crawler can be told to keep a page's local storage, where many sites put a login's token. */
 function savesStorage({ warc }: WarcRecord): boolean {
-  const { storage = "" } = parseObject(warc.get("warc-json-metadata") ?? "") ?? {};
-  // It holds lists of pairs, as JSON within JSON.
+  const { storage = "" } = parseObject(warc.get("warc-json-metadata") ?? "{}") ?? {};
+  // `storage` holds lists of pairs, as JSON within JSON.
   return JSON.stringify(storage).includes("[[");
 }
 
@@ -115,6 +115,6 @@ function postsPassword({ method, url, http, body }: WarcRecord): boolean {
   if (!method || body.length === 0) return false;
   const request = { method, url, headers: http, postData: body, requestBody: "" };
   postToGetUrl(request);
-  // The second is for a form that is sent under another media type.
+  // The raw body is tried too, for a form that is sent under another media type.
   return [request.requestBody, body.toString("latin1")].some((form) => withoutPasswords(form) !== form);
 }

@@ -4,6 +4,7 @@ import { EVERYTHING } from "../access/scope.ts";
 import { coversStop, pointerId, restricted } from "../access/withdrawn.ts";
 import type { Carrel } from "../carrel.ts";
 import type { Crawl } from "../catalog/crawl.ts";
+import { distance } from "../formats/time-distance.ts";
 import { onlyKey, urlKey } from "../formats/url-key.ts";
 import { hashOf } from "../ids.ts";
 import { BY_WAY_OF, type Page, type Stop } from "../search/documents.ts";
@@ -51,10 +52,10 @@ async function followed(
   redirect: NonNullable<Page["redirect"]>,
 ): Promise<Page> {
   const { crawl, revision } = start;
-  const distance = ({ timestamp }: Stop) => Math.abs(Date.parse(timestamp) - Date.parse(start.timestamp));
+  const apart = ({ timestamp }: Stop) => distance(timestamp, start.timestamp);
   // Within one second, a page sends its visitor away before it shows itself.
   const nearest = <One extends Stop & Pick<Page, "pointer">>(all: One[]) =>
-    all.sort((a, b) => distance(a) - distance(b) || Number(!a.pointer) - Number(!b.pointer))[0];
+    all.sort((a, b) => apart(a) - apart(b) || Number(!a.pointer) - Number(!b.pointer))[0];
   const met = new Set([pointerId(start.id, "redirect")]);
   const hops: Page[] = [];
   let { key } = redirect;

@@ -109,7 +109,7 @@ export class Answers {
       const { location, capture } = reply;
       passed.add(capture.id);
       fragment = fragmentOf(location) || fragment;
-      // These two repeat the request's method and body.
+      // Statuses 307 and 308 repeat the request's method and body.
       const request = [307, 308].includes(reply.status) ? capture : {};
       const url = requestUrl({ ...request, url: location });
       const at = wanted.link ? capture : wanted;
@@ -151,7 +151,7 @@ export class Answers {
     const range = `bytes=${place.start + start}-${place.start + start + length - 1}`;
     const url = holder.grantable && (await place.store.signedRange?.(place.object, range, GRANT_SECONDS));
     if (url) return { id, size, grant: { url, range, gzipped, payloadAt: headBytes - start } };
-    // A small one has been read already, and need not cost another request.
+    // A small payload has been read already, and need not cost another request.
     if (codings && sample.length === size && this.#fits((size * 4) / 3))
       return { id, size, base64: sample.toString("base64") };
     return { id, size, path: `/record/${id}` };

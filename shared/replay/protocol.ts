@@ -21,7 +21,7 @@ export function framePath({ crawl, ts, url }: FramePlace, mod = "mp_"): string {
   return `${PLAYER}w/${crawl}/${ts}${mod}/${url}`;
 }
 
-/** In a browser, an address as it is sent. */
+/** The whole address as a browser sends it. Only for use in a browser. */
 export function withoutFragment(address: string): string {
   return new URL(address, location.href).href.replace(/#.*/s, "");
 }
@@ -64,7 +64,7 @@ export type Payload = { id: string; size: number } & (
   | { path: string }
 );
 
-/** Leave to read one record from the bucket. */
+/** Permission to read one record from the bucket. */
 export interface Grant {
   url: string;
   /** The only `Range` header with which `url` works. */
@@ -103,7 +103,7 @@ export interface Served {
   part: Part;
 }
 
-/** One that was found has a time and a status. */
+/** A resource of a page. It has a time and a status if a capture of it was found. */
 export interface Part {
   url: string;
   timestamp?: string;

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { BadInputError } from "../../errors.ts";
+import { distance } from "../../formats/time-distance.ts";
 import type { Capture } from "../../search/documents.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { LINK_FORMAT, mementoLink } from "../links.ts";
@@ -55,7 +56,7 @@ async function rowsAsked(c: Context<SiteEnv>, query: CdxQuery): Promise<Capture[
   }
   if (!closest) return rows;
   return rows
-    .map((row) => ({ row, distance: Math.abs(Date.parse(row.timestamp) - Date.parse(closest)) }))
+    .map((row) => ({ row, distance: distance(row.timestamp, closest) }))
     .sort((a, b) => a.distance - b.distance)
     .slice(first * BLOCK_ROWS, first * BLOCK_ROWS + most)
     .map(({ row }) => row);

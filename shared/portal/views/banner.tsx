@@ -2,14 +2,14 @@ import { howFar } from "../../formats/time-distance.ts";
 import { isError } from "../../ingest/plan.ts";
 import { PLAYER } from "../../replay/protocol.ts";
 import type { Capture } from "../../search/documents.ts";
-import { capturePath, collectionPath, crawlPath, historyPath, viewerPath } from "../../web/addresses.ts";
+import { capturePath, crawlPath, historyPath, viewerPath } from "../../web/addresses.ts";
 import { fileLabels, marksOnShown } from "../labels.ts";
 import type { Reading } from "../reading.ts";
 import type { Shown } from "../shown.ts";
 import { captureTime, crawlTitle, moment } from "../wording.ts";
 import { Brand, useSite, useTitle } from "./layout.tsx";
 import { Tags } from "./marks.tsx";
-import { Url, useCollection } from "./parts.tsx";
+import { CollectionLink, Url } from "./parts.tsx";
 
 export function titleOf({ capture, page }: Shown): string {
   return `${page?.title || capture.url} (archived copy)`;
@@ -41,10 +41,7 @@ export function Banner(reading: Reading) {
             <a href={portal + crawlPath(crawl.id)}>
               <bdi>{crawlTitle(crawl)}</bdi>
             </a>{" "}
-            in{" "}
-            <a href={portal + collectionPath(crawl.collection)}>
-              <bdi>{useCollection(crawl.collection).title}</bdi>
-            </a>
+            in <CollectionLink id={crawl.collection} portal={portal} />
           </span>{" "}
           <span id="marks">
             <Tags

@@ -16,9 +16,10 @@ export function useCollection(id: string): CollectionFields & { title: string } 
   return { ...fields, title: fields?.title || id };
 }
 
-export function CollectionLink({ id }: { id: string }) {
+/** `portal` is the portal's origin, on a page of another host. */
+export function CollectionLink({ id, portal = "" }: { id: string; portal?: string }) {
   return (
-    <a href={collectionPath(id)}>
+    <a href={portal + collectionPath(id)}>
       <bdi>{useCollection(id).title}</bdi>
     </a>
   );
