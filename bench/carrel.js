@@ -98,7 +98,7 @@ export async function load(...paths) {
     platform: "node",
     packages: "external",
     // `builtFile` finds dist/ from there.
-    define: { "import.meta.url": JSON.stringify(pathToFileURL(join(ROOT, "shared/assets.ts"))) },
+    define: { "import.meta.url": JSON.stringify(pathToFileURL(join(ROOT, "shared/base/assets.ts"))) },
   });
   return import(pathToFileURL(outfile));
 }

@@ -17,11 +17,11 @@ const LANGUAGES = ["en", "en", "en", "de", "fr", "es", "nl"];
  */
 export async function fillIndex(home, env, pages) {
   const { openCarrel, preparePage, urlKey, hashOf, EVERYTHING } = await load(
-    "shared/open.ts",
+    "shared/app/open.ts",
     "shared/search/prepare-page.ts",
     "shared/formats/url-key.ts",
-    "shared/ids.ts",
-    "shared/access/scope.ts",
+    "shared/base/ids.ts",
+    "shared/model/scope.ts",
   );
   const filled = join(home, "filled");
   if (existsSync(filled)) {

@@ -3,10 +3,10 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { diffChars } from "diff";
 import pMap from "p-map";
-import { EVERYTHING } from "../shared/access/scope.ts";
-import type { Holdings } from "../shared/carrel.ts";
-import type { Action } from "../shared/catalog/actions.ts";
-import { collectionOf } from "../shared/catalog/archive-key.ts";
+import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Action } from "../shared/model/actions.ts";
+import { collectionOf } from "../shared/model/archive-key.ts";
+import { EVERYTHING } from "../shared/model/scope.ts";
 import { UsageError } from "./usage.ts";
 
 export interface NamedCollection {

@@ -1,4 +1,8 @@
-import type { Curation } from "../shared/catalog/actions.ts";
+import { findingsOf, offerInWords } from "../shared/crawls/download-offer.ts";
+import { problemOf } from "../shared/fixity/summary.ts";
+import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
+import { needsCopy } from "../shared/model/access-copy.ts";
+import type { Curation } from "../shared/model/actions.ts";
 import {
   type Counts,
   type Crawl,
@@ -6,14 +10,10 @@ import {
   type LeftOutReason,
   type Provenance,
   type Receipt,
-} from "../shared/catalog/crawl.ts";
-import { needsCopy } from "../shared/copies/copy.ts";
-import { findingsOf, offerInWords } from "../shared/downloads/offer.ts";
-import { resultOf } from "../shared/fixity/event.ts";
-import { problemOf } from "../shared/fixity/summary.ts";
-import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
-import { originRows } from "../shared/importers/origin.ts";
-import { isLinkKey, NOT_PRESERVED } from "../shared/links/link-key.ts";
+} from "../shared/model/crawl.ts";
+import { resultOf } from "../shared/model/fixity-event.ts";
+import { isLinkKey, NOT_PRESERVED } from "../shared/model/link-key.ts";
+import { originRows } from "../shared/model/origin.ts";
 import type { Entry } from "./commands/index.ts";
 import { count, table } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import { checkedMarkdown } from "../shared/catalog/curating.ts";
-import { messageOf } from "../shared/errors.ts";
+import { messageOf } from "../shared/base/errors.ts";
+import { checkedMarkdown } from "../shared/operations/curating.ts";
 import { MOST_BYTES, thumbnailOf } from "../shared/thumbnails/picture.ts";
 import { UsageError } from "./usage.ts";
 

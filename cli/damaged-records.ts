@@ -1,6 +1,6 @@
-import type { Holdings } from "../shared/carrel.ts";
 import type { DamagedRecord } from "../shared/catalog/catalog.ts";
-import type { Crawl } from "../shared/catalog/crawl.ts";
+import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Crawl } from "../shared/model/crawl.ts";
 import { log } from "./output.ts";
 
 export const MEND_RECORD = '"carrel catalog restore" puts it back from a backup.';

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Holdings } from "../shared/carrel.ts";
-import type { Crawl } from "../shared/catalog/crawl.ts";
+import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Crawl } from "../shared/model/crawl.ts";
 import { curator } from "./session.ts";
 
 /**

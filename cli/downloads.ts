@@ -1,10 +1,10 @@
 import pMap from "p-map";
-import { EVERYTHING } from "../shared/access/scope.ts";
-import { inForce, restricted } from "../shared/access/withdrawn.ts";
-import type { Curation } from "../shared/catalog/actions.ts";
-import type { Crawl } from "../shared/catalog/crawl.ts";
-import { findingsOf, type Offer, offerOf, screeningJobs } from "../shared/downloads/offer.ts";
-import type { OpenCarrel } from "../shared/open.ts";
+import type { OpenCarrel } from "../shared/app/open.ts";
+import { findingsOf, type Offer, offerOf, screeningJobs } from "../shared/crawls/download-offer.ts";
+import type { Curation } from "../shared/model/actions.ts";
+import type { Crawl } from "../shared/model/crawl.ts";
+import { EVERYTHING } from "../shared/model/scope.ts";
+import { inForce, restricted } from "../shared/model/withdrawn.ts";
 import { crawlsOrWarn } from "./damaged-records.ts";
 import { runJobs } from "./indexing/run.ts";
 import { count, log } from "./output.ts";

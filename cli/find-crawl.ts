@@ -1,5 +1,5 @@
-import type { Holdings } from "../shared/carrel.ts";
-import type { Crawl } from "../shared/catalog/crawl.ts";
+import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Crawl } from "../shared/model/crawl.ts";
 
 export async function findCrawl({ catalog }: Holdings, idOrKey: string): Promise<Crawl> {
   const crawl = (await catalog.crawl(idOrKey)) ?? (await catalog.crawlAt(idOrKey));

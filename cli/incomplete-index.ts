@@ -1,5 +1,5 @@
-import type { Holdings } from "../shared/carrel.ts";
-import { isIncomplete } from "../shared/operations/completeness.ts";
+import type { Holdings } from "../shared/crawls/carrel.ts";
+import { isIncomplete } from "../shared/crawls/completeness.ts";
 import { log } from "./output.ts";
 
 /** For a command that gives what the index has, and then fails if that may not be all. */

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { messageOf } from "../shared/errors.ts";
+import { messageOf } from "../shared/base/errors.ts";
 import { addCatalogCommand } from "./commands/catalog.ts";
 import { addCollectionCommand } from "./commands/collection.ts";
 import { addCrawlCommand } from "./commands/crawl.ts";

@@ -1,7 +1,7 @@
 import { constants, userInfo } from "node:os";
 import type { Command } from "commander";
-import { setUpUnlessDown } from "../shared/catalog/installation.ts";
-import { type OpenCarrel, openCarrel } from "../shared/open.ts";
+import { type OpenCarrel, openCarrel } from "../shared/app/open.ts";
+import { setUpUnlessDown } from "../shared/operations/set-up.ts";
 import { printJson, printLines } from "./output.ts";
 
 /** How long work under way may take to stop by itself. Jobs survive being cut off, so this only spares a retry. */

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
 
-export { UsageError } from "../shared/errors.ts";
+export { UsageError } from "../shared/base/errors.ts";
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { OpenCarrel } from "../shared/open.ts";
+import type { OpenCarrel } from "../shared/app/open.ts";
 
 const POLL_MS = 500;
 /** An empty queue is the only sign of a job that was given up, and AWS's counts can be a minute behind. */

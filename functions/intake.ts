@@ -1,4 +1,4 @@
-import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
+import { SqsQueue } from "../shared/queue/sqs-queue.ts";
 import { cuesFor } from "./support/archive-event.ts";
 import { deployedSettings, required } from "./support/environment.ts";
 import { queueHandler } from "./support/queue-handler.ts";

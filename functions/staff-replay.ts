@@ -1,4 +1,4 @@
-import { SetupError } from "../shared/errors.ts";
+import { SetupError } from "../shared/base/errors.ts";
 import { createStaffReplay } from "../shared/staff/replay.ts";
 import { deployedSignIn } from "./support/sign-in.ts";
 import { siteHandlers } from "./support/site-handler.ts";

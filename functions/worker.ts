@@ -1,9 +1,9 @@
-import { setUpIndex } from "../shared/catalog/installation.ts";
-import { NoRoomError } from "../shared/errors.ts";
+import { runJob } from "../shared/app/run-job.ts";
+import { NoRoomError } from "../shared/base/errors.ts";
 import { isFailing, sourceStandings } from "../shared/importers/runs.ts";
-import { jobSchema } from "../shared/jobs/job.ts";
-import { runJob } from "../shared/jobs/run-job.ts";
-import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
+import { jobSchema } from "../shared/model/job.ts";
+import { setUpIndex } from "../shared/operations/set-up.ts";
+import { SqsQueue } from "../shared/queue/sqs-queue.ts";
 import { s3Client } from "../shared/storage/s3-client.ts";
 import { announce } from "./support/announce.ts";
 import { required } from "./support/environment.ts";

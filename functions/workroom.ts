@@ -1,6 +1,6 @@
-import { SetupError } from "../shared/errors.ts";
-import { SqsQueue } from "../shared/jobs/sqs-queue.ts";
-import { Seal } from "../shared/staff/seal.ts";
+import { SetupError } from "../shared/base/errors.ts";
+import { SqsQueue } from "../shared/queue/sqs-queue.ts";
+import { Seal } from "../shared/web/seal.ts";
 import { createWorkroom } from "../shared/workroom/app.tsx";
 import { required } from "./support/environment.ts";
 import { readSecret } from "./support/secret.ts";

@@ -1,6 +1,6 @@
 import { App, Errors } from "aws-cdk-lib";
+import { SetupError } from "../shared/base/errors.ts";
 import { readSettings } from "../shared/config/settings.ts";
-import { SetupError } from "../shared/errors.ts";
 import { CarrelStack } from "./carrel-stack.ts";
 
 const app = new App();

@@ -10,7 +10,7 @@ import {
 } from "aws-cdk-lib/aws-lambda";
 import { LogGroup, RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { Construct } from "constructs";
-import { builtFile } from "../shared/assets.ts";
+import { builtFile } from "../shared/base/assets.ts";
 
 export type FunctionName = "intake" | "worker" | "portal" | "replay" | "workroom" | "staff-replay";
 

@@ -4,8 +4,8 @@ import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Settings } from "../shared/config/settings.ts";
-import { syncJobsOf } from "../shared/importers/sources.ts";
-import { groupOf, type Job } from "../shared/jobs/job.ts";
+import { syncJobsOf } from "../shared/config/sources.ts";
+import { groupOf, type Job } from "../shared/model/job.ts";
 
 /** Jobs that run by the clock, or after a deployment. */
 export class Schedules extends Construct {

@@ -4,7 +4,7 @@ import type { IGrantable, IPrincipal } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
-import { LOOKUP_PATH, PLAYER } from "../shared/replay/protocol.ts";
+import { LOOKUP_PATH, PLAYER } from "../shared/model/replay-protocol.ts";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { behind, distribution, streamedBy, UNCACHED } from "./front.ts";

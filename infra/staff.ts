@@ -15,7 +15,7 @@ import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lam
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import type { Queue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
-import type { SignInSettings } from "../shared/staff/settings.ts";
+import type { SignInSettings } from "../shared/config/sign-in.ts";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { behind, UNCACHED } from "./front.ts";

@@ -5,7 +5,7 @@ import { count } from "../report.js";
 
 export async function audit({ folder, runs, report }) {
   const file = corpusFile(folder, "media.wacz");
-  const { openCarrel, newRun, advance, isOver } = await load("shared/open.ts", "shared/fixity/run.ts");
+  const { openCarrel, newRun, advance, isOver } = await load("shared/app/open.ts", "shared/fixity/run.ts");
   await withHome(folder, [file], async (home) => {
     const [{ sha256, size }] = (await indexAll(home)).result;
     const opened = await openCarrel({ home, env: {} });

@@ -36,7 +36,7 @@ export async function portal({ folder, runs, sized, report }) {
   if (!isFilled) await indexLinked(home, linked);
 
   const { openCarrel, createPortal, createReplay } = await load(
-    "shared/open.ts",
+    "shared/app/open.ts",
     "shared/portal/app.ts",
     "shared/replay/app.ts",
   );

@@ -8,7 +8,7 @@ const LOOKUPS = 2000;
 
 /** The median milliseconds to find the capture of a URL. */
 async function lookupTime(home, pages) {
-  const { openCarrel, keyRanges } = await load("shared/open.ts", "shared/formats/url-key.ts");
+  const { openCarrel, keyRanges } = await load("shared/app/open.ts", "shared/formats/url-key.ts");
   const { index, rules, close } = await openCarrel({ home, env: {}, setUp: false });
   const { scope } = await rules.decide("staff");
   const find = async (url) => {

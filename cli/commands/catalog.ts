@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import type { Command } from "commander";
-import { BadInputError } from "../../shared/errors.ts";
+import { BadInputError } from "../../shared/base/errors.ts";
 import { backUp, backupsOf, type Damaged } from "../../shared/operations/backup.ts";
 import { acceptLoss, type Closed } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";

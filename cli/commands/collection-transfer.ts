@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import type { Command } from "commander";
-import { crawlJson } from "../../shared/catalog/crawl-json.ts";
+import { crawlJson } from "../../shared/model/crawl-json.ts";
 import { exportCollection } from "../../shared/operations/export.ts";
 import { importCollection } from "../../shared/operations/import.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";

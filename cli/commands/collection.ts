@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import type { Holdings } from "../../shared/carrel.ts";
-import type { CollectionFields } from "../../shared/catalog/actions.ts";
-import { pinCrawl } from "../../shared/catalog/curating.ts";
-import { keepPicture } from "../../shared/thumbnails/stored.ts";
+import type { Holdings } from "../../shared/crawls/carrel.ts";
+import { keepPicture } from "../../shared/crawls/thumbnails.ts";
+import type { CollectionFields } from "../../shared/model/actions.ts";
+import { pinCrawl } from "../../shared/operations/curating.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";

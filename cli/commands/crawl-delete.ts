@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import type { Crawl } from "../../shared/catalog/crawl.ts";
-import { crawlJson } from "../../shared/catalog/crawl-json.ts";
-import { askForRemoval } from "../../shared/catalog/removals.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { closeCollection } from "../../shared/fixity/remove-collection.ts";
-import { isLinkKey } from "../../shared/links/link-key.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
+import type { Crawl } from "../../shared/model/crawl.ts";
+import { crawlJson } from "../../shared/model/crawl-json.ts";
+import { isLinkKey } from "../../shared/model/link-key.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { destroyOriginal } from "../destroy.ts";
 import { findCrawl } from "../find-crawl.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { crawlJson } from "../../shared/catalog/crawl-json.ts";
-import { offerOf } from "../../shared/downloads/offer.ts";
+import { offerOf } from "../../shared/crawls/download-offer.ts";
+import { crawlJson } from "../../shared/model/crawl-json.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlReport } from "../crawl-text.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";

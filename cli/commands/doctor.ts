@@ -7,7 +7,7 @@ export function addDoctorCommand(program: Command): void {
     .command("doctor")
     .description("check a home or a stack, and say how to mend each fault")
     .action(async (_, command: Command) => {
-      const { diagnose } = await import("../../shared/doctor/doctor.ts");
+      const { diagnose } = await import("../../shared/app/doctor/doctor.ts");
       const findings = await diagnose(command.optsWithGlobals<GlobalOptions>());
       const rows = findings.flatMap(({ result, check, detail, repair }) => [
         [result, check, detail],

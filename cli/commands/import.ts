@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import pMap, { pMapSkip } from "p-map";
-import type { Holdings } from "../../shared/carrel.ts";
+import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/config/sources.ts";
+import type { Holdings } from "../../shared/crawls/carrel.ts";
 import { runLines } from "../../shared/importers/runs.ts";
-import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/importers/sources.ts";
-import { statedSha256 } from "../../shared/links/link.ts";
+import { statedSha256 } from "../../shared/remote/link.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { isFinal } from "../indexing/run.ts";

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import type { OpenCarrel } from "../../shared/open.ts";
-import { isIncomplete } from "../../shared/operations/completeness.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { discardIndex } from "../../shared/operations/discard.ts";
-import { howToMakeRoom } from "../../shared/operations/generations.ts";
 import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { howToMakeRoom } from "../../shared/search/generations.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
 import { runToEnd } from "../indexing/run.ts";
 import { count, log } from "../output.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { MATCHES } from "../../shared/access/read-rule.ts";
+import { BadInputError, messageOf } from "../../shared/base/errors.ts";
 import {
   addRestriction,
   describeRestriction,
@@ -9,10 +9,10 @@ import {
   listRestrictions,
   previewRestriction,
   restrictionsOn,
-} from "../../shared/access/restrictions.ts";
-import { RULES_MAX_AGE_MS } from "../../shared/access/rules.ts";
-import type { Rule } from "../../shared/catalog/restriction.ts";
-import { BadInputError, messageOf } from "../../shared/errors.ts";
+} from "../../shared/crawls/restrictions.ts";
+import { RULES_MAX_AGE_MS } from "../../shared/crawls/rules.ts";
+import { MATCHES } from "../../shared/model/read-rule.ts";
+import type { Rule } from "../../shared/model/restriction.ts";
 import type { Reach } from "../../shared/search/search-index.ts";
 import { findCrawl } from "../find-crawl.ts";
 import { count, log, table } from "../output.ts";

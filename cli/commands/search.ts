@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import pMap from "p-map";
-import type { PageSummary } from "../../shared/search/documents.ts";
+import type { PageSummary } from "../../shared/model/documents.ts";
 import { CSV_HEAD, EXPORT_FORMATS, type ExportFormat, exportLine } from "../../shared/search/export-lines.ts";
 import { exportPages } from "../../shared/search/export-pages.ts";
 import { FACETS, type SearchRequest, type SearchResults } from "../../shared/search/results.ts";

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { builtFile } from "../../shared/assets.ts";
-import { isArchiveKey } from "../../shared/catalog/archive-key.ts";
-import { crawlJson } from "../../shared/catalog/crawl-json.ts";
-import { setUpUnlessDown } from "../../shared/catalog/installation.ts";
-import type { Job } from "../../shared/jobs/job.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { builtFile } from "../../shared/base/assets.ts";
+import { isArchiveKey } from "../../shared/model/archive-key.ts";
+import { crawlJson } from "../../shared/model/crawl-json.ts";
+import type { Job } from "../../shared/model/job.ts";
+import { setUpUnlessDown } from "../../shared/operations/set-up.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { jsonOf, log, printLines, table } from "../output.ts";
 import type { SiteOptions, Sites } from "../server/sites.ts";

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import type { Crawl } from "../../shared/catalog/crawl.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { messageOf } from "../../shared/base/errors.ts";
 import { NewerFormatError } from "../../shared/catalog/format.ts";
-import { checkPair, refuseLostCatalog } from "../../shared/catalog/installation.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { isIncomplete } from "../../shared/crawls/completeness.ts";
+import { checkPair } from "../../shared/crawls/installation.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import {
   headline,
@@ -12,11 +13,11 @@ import {
   uncataloguedKeys,
 } from "../../shared/fixity/summary.ts";
 import { isFailing, sourceStandings, standingLines } from "../../shared/importers/runs.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
+import type { Crawl } from "../../shared/model/crawl.ts";
 import { backupsOf } from "../../shared/operations/backup.ts";
-import { isIncomplete } from "../../shared/operations/completeness.ts";
 import { killedJobs } from "../../shared/operations/killed.ts";
 import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { refuseLostCatalog } from "../../shared/operations/set-up.ts";
 import { probeIndex } from "../../shared/search/probe.ts";
 import { count, table } from "../output.ts";
 import { printResult, withCarrel } from "../session.ts";

@@ -1,7 +1,13 @@
 import { type Command, Option } from "commander";
 import pMap from "p-map";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { randomId } from "../../shared/base/ids.ts";
 import type { DamagedRecord } from "../../shared/catalog/catalog.ts";
-import type { Crawl } from "../../shared/catalog/crawl.ts";
+import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import type { Outcome, Run } from "../../shared/fixity/run.ts";
+import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
+import { damageLine, movesOf, notesOf, PACKAGE_VERDICTS } from "../../shared/fixity/wording.ts";
+import type { Crawl } from "../../shared/model/crawl.ts";
 import {
   arrivalOf,
   arrivedFaulty,
@@ -10,13 +16,7 @@ import {
   type Finding,
   type FixityEvent,
   problemWith,
-} from "../../shared/fixity/event.ts";
-import { eventsOf } from "../../shared/fixity/history.ts";
-import type { Outcome, Run } from "../../shared/fixity/run.ts";
-import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
-import { damageLine, movesOf, notesOf, PACKAGE_VERDICTS } from "../../shared/fixity/wording.ts";
-import { randomId } from "../../shared/ids.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
+} from "../../shared/model/fixity-event.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { MEND_RECORD, reportDamaged } from "../damaged-records.ts";
 import { findCrawl } from "../find-crawl.ts";

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { ARCHIVE_ENDING } from "../../shared/catalog/archive-key.ts";
 import { parseWebUrl } from "../../shared/formats/url-key.ts";
+import { ARCHIVE_ENDING } from "../../shared/model/archive-key.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
 import type { Metadata } from "../../shared/packaging/datapackage.ts";
 import { asking, canAsk } from "../ask.ts";

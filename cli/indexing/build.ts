@@ -3,7 +3,7 @@ import { mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
-import { BadInputError } from "../../shared/errors.ts";
+import { BadInputError } from "../../shared/base/errors.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
 import { checkInput } from "../../shared/packaging/check-input.ts";
 import type { Metadata } from "../../shared/packaging/datapackage.ts";

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import type { Holdings } from "../../shared/carrel.ts";
-import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
+import type { Holdings } from "../../shared/crawls/carrel.ts";
 import { chunksOf, type RangeSource } from "../../shared/formats/range-source.ts";
-import { fingerprintOf, revisionOf } from "../../shared/ingest/identity.ts";
-import { isLinkKey } from "../../shared/links/link-key.ts";
+import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
+import { isLinkKey } from "../../shared/model/link-key.ts";
+import { fingerprintOf, revisionOf } from "../../shared/storage/fingerprint.ts";
 import { log } from "../output.ts";
 import type { Progress } from "../progress.ts";
 

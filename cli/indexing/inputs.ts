@@ -1,10 +1,10 @@
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { isArchiveKey, isBareKey } from "../../shared/catalog/archive-key.ts";
-import { BadInputError, messageOf } from "../../shared/errors.ts";
+import { BadInputError, messageOf } from "../../shared/base/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
 import { bareFormatOf } from "../../shared/formats/warc/bare.ts";
-import { shown } from "../../shared/links/http.ts";
+import { isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
+import { shown } from "../../shared/remote/http.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 

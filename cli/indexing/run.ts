@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Curation } from "../../shared/catalog/actions.ts";
-import type { Crawl } from "../../shared/catalog/crawl.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
 import { damageOf } from "../../shared/catalog/damage.ts";
-import { isAwsHost } from "../../shared/config/seams.ts";
+import { isAwsHost } from "../../shared/config/back-ends.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
-import { needsScreening } from "../../shared/downloads/offer.ts";
-import { revisionOf } from "../../shared/ingest/identity.ts";
-import type { Job } from "../../shared/jobs/job.ts";
-import type { LocalQueue } from "../../shared/jobs/local-queue.ts";
-import { readProgress } from "../../shared/jobs/progress.ts";
-import type { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
+import { needsScreening } from "../../shared/crawls/download-offer.ts";
+import { readProgress } from "../../shared/crawls/progress.ts";
+import type { Curation } from "../../shared/model/actions.ts";
+import type { Crawl } from "../../shared/model/crawl.ts";
+import type { Job } from "../../shared/model/job.ts";
+import type { LocalQueue } from "../../shared/queue/local-queue.ts";
+import type { SqsQueue } from "../../shared/queue/sqs-queue.ts";
+import { revisionOf } from "../../shared/storage/fingerprint.ts";
 import { Progress } from "../progress.ts";
 import { work } from "../worker.ts";
 

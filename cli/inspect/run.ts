@@ -1,8 +1,8 @@
 import { SingleBar } from "cli-progress";
+import { type OpenCarrel, openCarrel } from "../../shared/app/open.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
 import type { Entry } from "../../shared/ledger/entry.ts";
 import { type Ledger, withLedger } from "../../shared/ledger/ledger.ts";
-import { type OpenCarrel, openCarrel } from "../../shared/open.ts";
 import { flush, jsonOf, printJson, printLines } from "../output.ts";
 import type { GlobalOptions } from "../session.ts";
 import { sourceOf } from "./sources.ts";

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { BadInputError } from "../../shared/errors.ts";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { BadInputError } from "../../shared/base/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
-import type { OpenCarrel } from "../../shared/open.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 

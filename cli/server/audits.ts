@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Carrel } from "../../shared/carrel.ts";
-import { isRecent } from "../../shared/clock.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { isRecent } from "../../shared/base/clock.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import type { Carrel } from "../../shared/crawls/carrel.ts";
 import { auditDue } from "../../shared/fixity/audit-job.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
-import { headline, isNews, lastSummary, type Summary, summaryLines } from "../../shared/fixity/summary.ts";
+import { headline, isNews, lastSummary, summaryLines } from "../../shared/fixity/summary.ts";
+import type { Summary } from "../../shared/model/audit-summary.ts";
 import { log } from "../output.ts";
 
 /** A laptop sleeps through a long timer, so the clock is looked at this often. */

@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { messageOf, SetupError } from "../../shared/errors.ts";
+import { messageOf, SetupError } from "../../shared/base/errors.ts";
+import { rawPath } from "../../shared/model/addresses.ts";
 import { createPortal } from "../../shared/portal/app.ts";
 import { createReplay } from "../../shared/replay/app.ts";
-import { rawPath } from "../../shared/web/addresses.ts";
 import type { WorkroomCarrel } from "../../shared/workroom/context.ts";
 import { UsageError } from "../usage.ts";
 

@@ -1,7 +1,7 @@
-import { randomId } from "../../shared/ids.ts";
+import { randomId } from "../../shared/base/ids.ts";
+import { isPrivateLine } from "../../shared/config/sign-in.ts";
 import { createStaffReplay } from "../../shared/staff/replay.ts";
-import { Seal } from "../../shared/staff/seal.ts";
-import { isPrivateLine } from "../../shared/staff/settings.ts";
+import { Seal } from "../../shared/web/seal.ts";
 import { createWorkroom } from "../../shared/workroom/app.tsx";
 import type { WorkroomCarrel } from "../../shared/workroom/context.ts";
 import { curator } from "../session.ts";

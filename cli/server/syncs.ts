@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Carrel } from "../../shared/carrel.ts";
-import { messageOf } from "../../shared/errors.ts";
-import { syncJobsOf } from "../../shared/importers/sources.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { syncJobsOf } from "../../shared/config/sources.ts";
+import type { Carrel } from "../../shared/crawls/carrel.ts";
 import { log } from "../output.ts";
 
 const SYNC_EVERY_MS = 6 * 3_600_000;

@@ -1,5 +1,6 @@
 import { PublishCommand, SNSClient } from "@aws-sdk/client-sns";
-import { headline, isNews, type Summary, summaryLines } from "../../shared/fixity/summary.ts";
+import { headline, isNews, summaryLines } from "../../shared/fixity/summary.ts";
+import type { Summary } from "../../shared/model/audit-summary.ts";
 import { required } from "./environment.ts";
 import { report } from "./metrics.ts";
 

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import * as z from "zod";
-import { isArchiveKey } from "../../shared/catalog/archive-key.ts";
-import type { Job } from "../../shared/jobs/job.ts";
+import { isArchiveKey } from "../../shared/model/archive-key.ts";
+import type { Job } from "../../shared/model/job.ts";
 
 const eventSchema = z.object({ detail: z.object({ object: z.object({ key: z.string() }) }) });
 

@@ -1,5 +1,5 @@
+import { SetupError } from "../../shared/base/errors.ts";
 import { parseSettings, type Settings } from "../../shared/config/settings.ts";
-import { SetupError } from "../../shared/errors.ts";
 
 /** A variable that the stack gives this function. */
 export function required(name: string): string {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecent } from "../../shared/clock.ts";
+import { isRecent } from "../../shared/base/clock.ts";
 import { logger } from "./logger.ts";
 
 export const LOOK_EVERY_MS = 60_000;

@@ -1,5 +1,5 @@
-import { type Carrel, holdingsOf } from "../../shared/carrel.ts";
-import { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
+import { type Carrel, holdingsOf } from "../../shared/crawls/carrel.ts";
+import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";

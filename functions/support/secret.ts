@@ -1,5 +1,5 @@
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
-import { SetupError } from "../../shared/errors.ts";
+import { SetupError } from "../../shared/base/errors.ts";
 
 export async function readSecret(SecretId: string): Promise<string> {
   const { SecretString } = await new SecretsManagerClient({}).send(new GetSecretValueCommand({ SecretId }));

@@ -1,6 +1,6 @@
-import type { Holdings } from "../../shared/carrel.ts";
-import { Seal } from "../../shared/staff/seal.ts";
-import type { SignIn } from "../../shared/staff/session.ts";
+import type { Holdings } from "../../shared/crawls/carrel.ts";
+import { Seal } from "../../shared/web/seal.ts";
+import type { SignIn } from "../../shared/web/session.ts";
 import { required } from "./environment.ts";
 import { readSecret } from "./secret.ts";
 

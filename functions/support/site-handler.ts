@@ -1,10 +1,10 @@
 import { injectLambdaContext } from "@aws-lambda-powertools/logger/middleware";
 import middy from "@middy/core";
 import type { LambdaFunctionURLEvent } from "aws-lambda";
-import type { Carrel } from "../../shared/carrel.ts";
+import { SetupError } from "../../shared/base/errors.ts";
 import type { MetricName } from "../../shared/config/metrics.ts";
 import { type Addresses, type DeployedStack, readStack } from "../../shared/config/stack.ts";
-import { SetupError } from "../../shared/errors.ts";
+import type { Carrel } from "../../shared/crawls/carrel.ts";
 import { required } from "./environment.ts";
 import { following } from "./following.ts";
 import { HANDED_OVER, isFault, requestOf, resultOf, streamedResultOf } from "./function-url.ts";

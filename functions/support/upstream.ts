@@ -1,6 +1,6 @@
+import { SetupError } from "../../shared/base/errors.ts";
 import type { Settings } from "../../shared/config/settings.ts";
-import { SetupError } from "../../shared/errors.ts";
-import type { Upstream } from "../../shared/links/upstream.ts";
+import type { Upstream } from "../../shared/remote/upstream.ts";
 import { readSecret } from "./secret.ts";
 
 /** Logins come from the secret that CARREL_SYNC_SECRET names. Only public addresses are reached, unless a source lists others. */

@@ -1,8 +1,8 @@
 import type { Context } from "hono";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import type { Wanted } from "../lookup/preference.ts";
-import { addressOf, type CaptureRef, captureStamp, rawPath, urlInPath } from "../web/addresses.ts";
+import { addressOf, type CaptureRef, captureStamp, rawPath, urlInPath } from "../model/addresses.ts";
 
 const RAW = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?id_\/(.+)/i;
 

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { html } from "hono/html";
-import { collectionPath } from "../web/addresses.ts";
+import { collectionPath } from "../model/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 
 /** Searches and their facets have no end, and captures are other people's pages. */

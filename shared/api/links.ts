@@ -1,5 +1,5 @@
-import type { Captured } from "../search/documents.ts";
-import { capturePath, urlInPath } from "../web/addresses.ts";
+import { capturePath, urlInPath } from "../model/addresses.ts";
+import type { Captured } from "../model/documents.ts";
 
 export const LINK_FORMAT = "application/link-format";
 /** A Link header holds the URL several times, and CloudFront and Node refuse headers past about 16 kB. */

@@ -1,12 +1,13 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { END_OF_TIME, parseTime } from "../formats/timestamp.ts";
 import { parseWebUrl } from "../formats/url-key.ts";
 import { capturesOf, findCapture } from "../lookup/find-capture.ts";
-import { capturePath, rawPath, urlInPath } from "../web/addresses.ts";
+import { capturePath, rawPath, urlInPath } from "../model/addresses.ts";
+import { noCaptures, Refusal } from "../model/refusal.ts";
+import { openToOtherSites } from "../web/cors.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { asksForRaw, embeddedUrl, rawCapturePath, wantedRaw } from "./capture-address.ts";
-import { openToOtherSites } from "./cors.ts";
 import {
   httpDate,
   LINK_FORMAT,
@@ -17,7 +18,7 @@ import {
   timeMapUrl,
   urlInLink,
 } from "./links.ts";
-import { noCaptures, notCaptured, Refusal, refuseIfIncomplete } from "./refusal.ts";
+import { notCaptured, refuseIfIncomplete } from "./refusal.ts";
 
 const CAPTURE = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?\/(.+)/i;
 const HTTP_DATE = /^[A-Z][a-z]{2}, (\d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT)$/;

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import * as z from "zod";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 
 export const MATCHES = ["exact", "prefix", "host", "domain"] as const;

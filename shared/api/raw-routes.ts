@@ -1,7 +1,7 @@
 import { Hono } from "hono";
+import { openToOtherSites } from "../web/cors.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { asksForRaw, wantedRaw } from "./capture-address.ts";
-import { openToOtherSites } from "./cors.ts";
 import { rawHeaders } from "./raw/headers.ts";
 import { redirectOf } from "./raw/redirect.ts";
 import { sendPayload } from "./raw/send.ts";

@@ -1,34 +1,9 @@
 import type { ErrorHandler } from "hono";
-import type { Holdings } from "../carrel.ts";
-import { BadInputError } from "../errors.ts";
-import { isIncomplete } from "../operations/completeness.ts";
+import { BadInputError } from "../base/errors.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { isIncomplete } from "../crawls/completeness.ts";
+import { NotYet, noCaptures, nothingHere, Refusal } from "../model/refusal.ts";
 import type { SiteEnv } from "../web/site.ts";
-
-/** An answer other than the one asked for, in words that any reader may see. */
-export class Refusal extends Error {
-  override name = "Refusal";
-
-  constructor(
-    readonly status: 400 | 403 | 404 | 409 | 410 | 422 | 503,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-/** Work that is under way, and no fault. */
-export class NotYet extends Refusal {
-  constructor(
-    message: string,
-    readonly seconds: number,
-  ) {
-    super(503, message);
-  }
-}
-
-/** The same for what is hidden as for what never was. */
-export const nothingHere = () => new Refusal(404, "There is nothing at this address.");
-export const noCaptures = () => new Refusal(404, "No captures were found.");
 
 /** A list that is short for now would be taken for the whole, and "no captures" for a lost page. */
 export async function refuseIfIncomplete(holdings: Holdings): Promise<void> {

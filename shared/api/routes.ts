@@ -1,7 +1,7 @@
 import { Hono } from "hono";
+import { openToOtherSites } from "../web/cors.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { cdxServer } from "./cdx/server.ts";
-import { openToOtherSites } from "./cors.ts";
 import { discoveryRoutes } from "./discovery.ts";
 import { jsonRoutes } from "./json/routes.ts";
 import { mementoRoutes } from "./memento.ts";

@@ -1,6 +1,6 @@
-import type { Scope } from "../access/scope.ts";
 import { clipped } from "../formats/url-key.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
 import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
 
 /** A capture's place in the index's order. */

@@ -1,4 +1,4 @@
-import { randomId } from "../ids.ts";
+import { randomId } from "../base/ids.ts";
 
 /** Outside `actions/`, so that the loss of the latest actions, or of all, leaves a trace. */
 export const MARK = "marks/actions.json";

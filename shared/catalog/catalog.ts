@@ -1,10 +1,10 @@
 import pMap from "p-map";
-import { messageOf, SetupError } from "../errors.ts";
-import { hashOf } from "../ids.ts";
+import { messageOf, SetupError } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
+import { type Action, applyActions, type Curation, type RecordedAction } from "../model/actions.ts";
+import type { Crawl } from "../model/crawl.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "./action-log.ts";
-import { type Action, applyActions, type Curation, type RecordedAction } from "./actions.ts";
-import type { Crawl } from "./crawl.ts";
 import { DamagedObjectError, damageOf, isRecordAt } from "./damage.ts";
 import { FORMAT, refuseNewer } from "./format.ts";
 

@@ -1,5 +1,5 @@
-import { SetupError } from "../errors.ts";
-import type { Crawl } from "./crawl.ts";
+import { SetupError } from "../base/errors.ts";
+import type { Crawl } from "../model/crawl.ts";
 import { FORMAT, formatOf } from "./format.ts";
 
 /** An object of the catalog was fetched, and cannot be understood. */

@@ -1,4 +1,4 @@
-import { SetupError } from "../errors.ts";
+import { SetupError } from "../base/errors.ts";
 
 /** The version of every object's layout. */
 export const FORMAT = 1;

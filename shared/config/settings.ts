@@ -2,10 +2,10 @@ import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { messageOf, SetupError } from "../errors.ts";
-import { sourcesSchema } from "../importers/sources.ts";
-import { signInSchema } from "../staff/settings.ts";
+import { messageOf, SetupError } from "../base/errors.ts";
 import { deploymentSchema } from "./deployment.ts";
+import { signInSchema } from "./sign-in.ts";
+import { sourcesSchema } from "./sources.ts";
 
 const root = z
   .string()

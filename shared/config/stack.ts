@@ -1,7 +1,7 @@
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import * as z from "zod";
-import { messageOf, SetupError } from "../errors.ts";
-import { parseSeams, type Seams } from "./seams.ts";
+import { messageOf, SetupError } from "../base/errors.ts";
+import { parseSeams, type Seams } from "./back-ends.ts";
 import { parseSettings, type Settings } from "./settings.ts";
 import type { Share } from "./shares.ts";
 import { parameterOf } from "./stack-parameter.ts";

@@ -1,19 +1,19 @@
-import type { Carrel } from "../carrel.ts";
-import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
-import { BadInputError, ObjectChangedError } from "../errors.ts";
+import { BadInputError, ObjectChangedError } from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
-import { SpillLostError } from "../ingest/spill.ts";
 import { survey } from "../ingest/survey.ts";
 import { Work, warcPath } from "../ingest/work.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import { copyKeys, needsCopy } from "../model/access-copy.ts";
+import { type Crawl, fileNameOf } from "../model/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
 import type { WarcInput } from "../packaging/add-warc.ts";
 import type { Metadata } from "../packaging/datapackage.ts";
 import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
 import { UploadLostError } from "../storage/object-store.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
-import { copyKeys, needsCopy } from "./copy.ts";
+import { SpillLostError } from "../storage/spill.ts";
 
 /** A killed job loses no more work than this. */
 const CHECKPOINT_MS = 60_000;

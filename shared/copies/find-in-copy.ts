@@ -1,15 +1,16 @@
 import { gunzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { getSurt } from "warcio/utils";
-import { askedKey } from "../access/withdrawn.ts";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { type CdxLine, CdxParser } from "../formats/cdx.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import { type Entry, locate, STORED } from "../formats/zip/member.ts";
-import type { Capture } from "../search/documents.ts";
-import type { ObjectStore, StoredObject } from "../storage/object-store.ts";
+import type { Capture } from "../model/documents.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import { askedKey } from "../model/withdrawn.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
 
 /** One gzip member of a compressed index. */
 type Block = { offset: number; length: number };

@@ -1,7 +1,7 @@
-import type { Holdings } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import type { Capture } from "../search/documents.ts";
-import { copyKeys, needsCopy } from "./copy.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { copyKeys, needsCopy } from "../model/access-copy.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
 
 export interface ReplayState {
   state: "ready" | "preparing" | "impossible";

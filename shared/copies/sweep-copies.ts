@@ -1,8 +1,8 @@
-import { EVERYTHING } from "../access/scope.ts";
-import type { Carrel } from "../carrel.ts";
-import type { Job } from "../jobs/job.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { ACCESS_COPY, COPIES, copyKeys, needsCopy } from "../model/access-copy.ts";
+import type { Job } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { ACCESS_COPY, COPIES, copyKeys, needsCopy } from "./copy.ts";
 
 /** The copy of a large payload is deleted this long after it was asked for. */
 const UNUSED_MS = 30 * 24 * 3600_000;

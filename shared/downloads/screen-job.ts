@@ -1,7 +1,8 @@
 import { postToGetUrl } from "warcio/utils";
-import type { Carrel } from "../carrel.ts";
-import type { Screening } from "../catalog/crawl.ts";
-import { ObjectChangedError } from "../errors.ts";
+import { ObjectChangedError } from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { needsScreening } from "../crawls/download-offer.ts";
+import { loadWork, saveWork, workFolder } from "../crawls/progress.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { parseObject } from "../formats/loose-json.ts";
@@ -13,13 +14,12 @@ import { isRunNote, namesCredentials } from "../formats/warc/run-notes.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
 import { indexHolds, save } from "../ingest/commit.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
-import { SpillLostError } from "../ingest/spill.ts";
 import { survey } from "../ingest/survey.ts";
 import { Work } from "../ingest/work.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
 import { redacted } from "../ledger/privacy.ts";
-import { needsScreening } from "./offer.ts";
+import type { Screening } from "../model/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import { SpillLostError } from "../storage/spill.ts";
 
 /** The survey's warnings that mean that some of the file will not be read. */
 const UNREAD = ["truncated", "unreadable-member", "unreadable-package"];

@@ -1,11 +1,12 @@
+import type { Part } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { STORED } from "../formats/zip/member.ts";
-import type { Declared, Package, Part } from "./contents.ts";
-import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "./event.ts";
-import type { HashMethod } from "./hasher.ts";
+import type { HashMethod } from "../hashing/hasher.ts";
+import { type Clock, hashSpans, nameOfSpan, type Span, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "../model/fixity-event.ts";
+import type { Declared, Package } from "./contents.ts";
 import { combinedSignature, judgeSignature } from "./signature.ts";
-import { type Clock, hashSpans, nameOfSpan, type Span, type Sums, sumOf } from "./sums.ts";
 
 /** Worst first. */
 const VERDICTS: PackageVerdict[] = ["mismatch", "incomplete", "unchecked", "ok"];

@@ -1,8 +1,9 @@
-import type { Carrel } from "../carrel.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Summary } from "../model/audit-summary.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
 import { advance, dropRun, isOver, loadRun, newRun, type Run, saveRun } from "./run.ts";
 import { dueToday } from "./schedule.ts";
-import { type Summary, saveSummary, standingOf, uncataloguedKeys } from "./summary.ts";
+import { saveSummary, standingOf, uncataloguedKeys } from "./summary.ts";
 
 const SCHEDULED = "scheduled";
 

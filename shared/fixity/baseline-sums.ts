@@ -1,6 +1,7 @@
+import type { Part } from "../catalog/fixity-inventory.ts";
 import { STORED } from "../formats/zip/member.ts";
-import { type Package, type Part, packagesOf, partsOf } from "./contents.ts";
-import { type Clock, type HashedFile, hashSpans, type Span, type Sums } from "./sums.ts";
+import { type Clock, type HashedFile, hashSpans, type Span, type Sums } from "../hashing/sums.ts";
+import { type Package, packagesOf, partsOf } from "./contents.ts";
 
 /** All the hashing that a sound file's baseline needs. It takes nothing but the file, so any thread can do it. */
 export async function baselineSums(file: HashedFile, clock: Clock): Promise<Sums> {

@@ -1,15 +1,13 @@
-import type { Holdings } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { messageOf, ObjectChangedError } from "../errors.ts";
+import { messageOf, ObjectChangedError } from "../base/errors.ts";
+import { eventsOf } from "../catalog/fixity-history.ts";
+import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
-import { revisionOf } from "../ingest/identity.ts";
-import { statedSha256 } from "../links/link.ts";
-import { isOnDisk } from "../links/link-key.ts";
-import type { StoredObject } from "../storage/object-store.ts";
-import { assess, type Hashing } from "./assess.ts";
-import { spansOf } from "./baseline-sums.ts";
-import { type Package, packagesOf, partsOf } from "./contents.ts";
+import { type Clock, hashSpans, type Span, type Sums, sumOf } from "../hashing/sums.ts";
+import { carryBaseline, whereabouts } from "../ingest/duplicates.ts";
+import { capturesPast, withLost } from "../ingest/lost-captures.ts";
+import type { Crawl } from "../model/crawl.ts";
 import {
   baselineOf,
   baselinesOf,
@@ -19,17 +17,19 @@ import {
   lastReading,
   openDoubt,
   type Reading,
-} from "./event.ts";
+} from "../model/fixity-event.ts";
+import { isOnDisk } from "../model/link-key.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import { statedSha256 } from "../remote/link.ts";
+import { revisionOf } from "../storage/fingerprint.ts";
+import { assess, type Hashing } from "./assess.ts";
+import { spansOf } from "./baseline-sums.ts";
+import { type Package, packagesOf, partsOf } from "./contents.ts";
 import { beginningsOf, finishedCopyNote, type SeamScan, startsWith } from "./finished-copy.ts";
-import { eventsOf } from "./history.ts";
-import { loadInventory, saveInventory } from "./inventory.ts";
-import { capturesPast, withLost } from "./lost-captures.ts";
 import { comparedSpans, pinpoint, recordsIn, wholeAsWarc } from "./pinpoint.ts";
 import type { Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { signatureSince } from "./signature.ts";
-import { type Clock, hashSpans, type Span, type Sums, sumOf } from "./sums.ts";
-import { carryBaseline, whereabouts } from "./twins.ts";
 
 const TAIL_STEP = 1 << 20;
 

@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import { BadInputError, LimitError } from "../errors.ts";
+import { BadInputError, LimitError } from "../base/errors.ts";
+import type { Part } from "../catalog/fixity-inventory.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../formats/loose-json.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
@@ -7,19 +8,12 @@ import { layoutOf } from "../formats/wacz/layout.ts";
 import { readObject } from "../formats/wacz/manifest.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
-import { LOCAL_HEADER, locate, type Member, STORED } from "../formats/zip/member.ts";
-import { type Algorithm, type HashMethod, isAlgorithm } from "./hasher.ts";
+import { LOCAL_HEADER, locate, STORED } from "../formats/zip/member.ts";
+import { type Algorithm, isAlgorithm } from "../hashing/hasher.ts";
 
 const BY_LENGTH: Record<number, Algorithm> = { 32: "md5", 40: "sha1", 64: "sha256", 128: "sha512" };
 /** The versions that hash each block of a WARC twice. */
 const FAULTY_JS_WACZ = /js-wacz 0\.[01]\./;
-
-/** A member at any depth. Its `name` leads from the outermost ZIP, and its `start` counts from the start of the file. */
-export interface Part extends Member, HashMethod {
-  role?: "warc" | "index" | "package" | "manifest" | "digest" | "litter";
-  /** Why it cannot be read. */
-  fault?: string;
-}
 
 export interface Declared {
   /** Absent if the hash is of no kind that Carrel knows. */

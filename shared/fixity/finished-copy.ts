@@ -1,11 +1,11 @@
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 import { framePieces, type Piece } from "../formats/warc/framer.ts";
 import { LOCAL_HEADER, LOCAL_HEADER_BYTES } from "../formats/zip/member.ts";
+import { pauseIfLate, sumOf } from "../hashing/sums.ts";
+import { baselineOf, type FixityEvent, type Hashed, type Reading } from "../model/fixity-event.ts";
 import type { Hashing } from "./assess.ts";
 import type { Package } from "./contents.ts";
-import { baselineOf, type FixityEvent, type Hashed, type Reading } from "./event.ts";
 import { DAY_MS } from "./schedule.ts";
-import { pauseIfLate, sumOf } from "./sums.ts";
 
 const FINISHED_WITHIN_MS = 7 * DAY_MS;
 const DIRECTORY_HEADER = Buffer.from("PK\x01\x02", "latin1");

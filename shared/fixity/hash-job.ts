@@ -1,18 +1,18 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { COPIES, needsCopy } from "../copies/copy.ts";
-import { ObjectChangedError } from "../errors.ts";
+import { ObjectChangedError } from "../base/errors.ts";
+import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { loadWork, progressReporter, saveWork, workFolder } from "../crawls/progress.ts";
+import { OutOfTime } from "../hashing/sums.ts";
 import { indexHolds, save, withdraw } from "../ingest/commit.ts";
-import { revisionOf } from "../ingest/identity.ts";
+import { whereabouts } from "../ingest/duplicates.ts";
+import { takeHeadStart } from "../ingest/head-start.ts";
 import { newVersionOf } from "../ingest/new-versions.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { loadWork, progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
+import { COPIES, needsCopy } from "../model/access-copy.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { type FixityEvent, fixityOf, isCheck, lacksHistory, lastReading } from "../model/fixity-event.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import { revisionOf } from "../storage/fingerprint.ts";
 import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
-import { type FixityEvent, fixityOf, isCheck, lacksHistory, lastReading } from "./event.ts";
-import { takeHeadStart } from "./head-start.ts";
-import { eventsOf, recordEvent } from "./history.ts";
-import { OutOfTime } from "./sums.ts";
-import { whereabouts } from "./twins.ts";
 
 /**
  * Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events.

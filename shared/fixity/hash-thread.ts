@@ -1,15 +1,10 @@
-// The entry point of the thread that hashes a file on disk while it is being ingested.
-import { FolderStore } from "../storage/folder-store.ts";
-import type { StoredObject } from "../storage/object-store.ts";
-import { baselineSums } from "./baseline-sums.ts";
-import type { Sums } from "./sums.ts";
+import type { HashTask } from "../hashing/sums.ts";
 
-export interface HashTask {
-  folder: string;
-  object: StoredObject;
-  /** Shared with the main thread. Its one number is the part of the file that has been read. */
-  fraction: Float32Array;
-}
+// The entry point of the thread that hashes a file on disk while it is being ingested.
+
+import type { Sums } from "../hashing/sums.ts";
+import { FolderStore } from "../storage/folder-store.ts";
+import { baselineSums } from "./baseline-sums.ts";
 
 export default function hash({ folder, object, fraction }: HashTask): Promise<Sums> {
   const file = { ...new FolderStore(folder).open(object), onDisk: true };

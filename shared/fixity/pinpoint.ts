@@ -1,11 +1,10 @@
+import type { Inventory, Part } from "../catalog/fixity-inventory.ts";
 import { STORED } from "../formats/zip/member.ts";
+import { type Span, sumOf } from "../hashing/sums.ts";
+import type { Damage, Hashed } from "../model/fixity-event.ts";
 import type { Hashing } from "./assess.ts";
 import { placesOf } from "./baseline-sums.ts";
-import type { Part } from "./contents.ts";
-import type { Damage, Hashed } from "./event.ts";
-import type { Inventory } from "./inventory.ts";
 import { damagedRecords, type Scan } from "./records.ts";
-import { type Span, sumOf } from "./sums.ts";
 
 /** What a file must have hashed to be compared with a baseline: its places, and its members where they now lie. */
 export function comparedSpans(baseline: Hashed & Inventory, parts: Part[]): Span[] {

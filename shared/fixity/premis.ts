@@ -1,6 +1,6 @@
 import { html, raw } from "hono/html";
-import { isBareKey } from "../catalog/archive-key.ts";
-import { baselineOf, type FixityEvent, isCheck } from "./event.ts";
+import { isBareKey } from "../model/archive-key.ts";
+import { baselineOf, type FixityEvent, isCheck } from "../model/fixity-event.ts";
 import { type History, outcomeOf } from "./report.ts";
 import { eventDetails, eventName, PACKAGE_VERDICTS, RESULTS } from "./wording.ts";
 

@@ -1,3 +1,4 @@
+import type { Part } from "../catalog/fixity-inventory.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { CdxParser } from "../formats/cdx.ts";
 import { GZIP_MAGIC, gunzipped } from "../formats/gzip.ts";
@@ -6,13 +7,13 @@ import type { RangeSource } from "../formats/range-source.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { framePieces } from "../formats/warc/framer.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
+import type { Mark } from "../hashing/inflater.ts";
+import { type Clock, pauseIfLate } from "../hashing/sums.ts";
 import { readBlock } from "../ledger/block.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { describeRecord } from "../ledger/record.ts";
-import { faultOf, type Part } from "./contents.ts";
-import { type Damage, MOST_DAMAGE } from "./event.ts";
-import type { Mark } from "./inflater.ts";
-import { type Clock, pauseIfLate } from "./sums.ts";
+import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
+import { faultOf } from "./contents.ts";
 
 /** The ledger's findings which show that bytes are not as they were written. */
 const DAMAGING = ["digest-mismatch", "block-past-end", "length-mismatch"];
@@ -45,7 +46,7 @@ export async function damagedRecords(
   const content =
     warc.method === STORED
       ? contentOf(file, warc, { start: scan.offset })
-      : (await import("./inflater.ts")).unpackedFrom(file, warc, scan.offset, marks);
+      : (await import("../hashing/inflater.ts")).unpackedFrom(file, warc, scan.offset, marks);
   for await (const [reached, fault] of faultsIn(content, scan.offset)) {
     const last = scan.faults.at(-1);
     // What follows a fault and is no record is the rest of the same one.

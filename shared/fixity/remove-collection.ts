@@ -1,5 +1,5 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Crawl } from "../model/crawl.ts";
 
 /** Hides a collection at once, and gives its crawls, each of which is still to be removed by a job. */
 export async function closeCollection({ catalog }: Carrel, collection: string, by: string): Promise<Crawl[]> {

@@ -1,9 +1,9 @@
-import type { Audience } from "../access/scope.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
+import { eventsOf } from "../catalog/fixity-history.ts";
 import { csvLine } from "../formats/csv.ts";
-import { arrivalOf, type FixityEvent, fixityOf, isCheck, problemWith } from "./event.ts";
-import { eventsOf } from "./history.ts";
+import { type Crawl, fileNameOf } from "../model/crawl.ts";
+import { arrivalOf, type FixityEvent, fixityOf, isCheck, problemWith } from "../model/fixity-event.ts";
+import type { Audience } from "../model/scope.ts";
 import { eventDetails } from "./wording.ts";
 
 export interface History {

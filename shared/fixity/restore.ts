@@ -1,6 +1,6 @@
+import { type Clock, hashSpans, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Finding, type FixityEvent, type Hashed, isCheck } from "../model/fixity-event.ts";
 import type { ArchiveStore } from "../storage/object-store.ts";
-import { type Finding, type FixityEvent, type Hashed, isCheck } from "./event.ts";
-import { type Clock, hashSpans, OutOfTime, type Sums, sumOf } from "./sums.ts";
 
 /** The most that S3 copies in one request. */
 const COPY_LIMIT = 5 * 2 ** 30;

@@ -1,14 +1,21 @@
 import pRetry from "p-retry";
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import { ObjectChangedError, SetupError } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
+import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
-import { ObjectChangedError, SetupError } from "../errors.ts";
-import { revisionOf } from "../ingest/identity.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { type Clock, fitsIn, OutOfTime } from "../hashing/sums.ts";
+import type { Crawl } from "../model/crawl.ts";
+import {
+  baselineOf,
+  type Finding,
+  type Fixity,
+  fixityOf,
+  openDoubt,
+  problemWith,
+} from "../model/fixity-event.ts";
+import { revisionOf } from "../storage/fingerprint.ts";
 import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
-import { baselineOf, type Finding, type Fixity, fixityOf, openDoubt, problemWith } from "./event.ts";
-import { eventsOf, recordEvent } from "./history.ts";
-import { type Clock, fitsIn, OutOfTime } from "./sums.ts";
 
 const RETRIES = { retries: 2, minTimeout: 250 };
 

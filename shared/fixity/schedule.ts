@@ -1,6 +1,6 @@
-import type { Crawl } from "../catalog/crawl.ts";
 import type { Settings } from "../config/settings.ts";
-import { resultOf } from "./event.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { resultOf } from "../model/fixity-event.ts";
 
 export const DAY_MS = 86_400_000;
 /** One run may be missed before anything counts as overdue. */

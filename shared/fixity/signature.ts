@@ -1,14 +1,15 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
+import { messageOf } from "../base/errors.ts";
+import type { Part } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
-import { messageOf } from "../errors.ts";
 import { asText, type JsonObject } from "../formats/loose-json.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { signatureKind } from "../formats/wacz/manifest.ts";
 import { STORED } from "../formats/zip/member.ts";
+import type { Assessment, Signature } from "../model/fixity-event.ts";
 import type { ManifestCheck } from "./assess.ts";
 import { distrust, linkedChain } from "./certificates.ts";
-import type { Package, Part } from "./contents.ts";
-import type { Assessment, Signature } from "./event.ts";
+import type { Package } from "./contents.ts";
 
 const TIME_STAMPING = "1.3.6.1.5.5.7.3.8";
 const STAMP_WITHIN_MS = 10 * 60_000;

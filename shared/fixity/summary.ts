@@ -1,28 +1,15 @@
-import type { Holdings } from "../carrel.ts";
-import { isArchiveKey } from "../catalog/archive-key.ts";
 import type { DamagedRecord } from "../catalog/catalog.ts";
-import type { Crawl } from "../catalog/crawl.ts";
 import { damageOf } from "../catalog/damage.ts";
-import { damagedObjects } from "../operations/damaged-objects.ts";
-import { problemWith, resultOf } from "./event.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { isArchiveKey } from "../model/archive-key.ts";
+import type { Standing, Summary } from "../model/audit-summary.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { problemWith, resultOf } from "../model/fixity-event.ts";
+import { damagedObjects } from "./damaged-objects.ts";
 import { isOverdue } from "./schedule.ts";
 
 const LAST_SUMMARY = "audits/last.json";
 const MOST_LINES = 100;
-
-/** How the holdings stand. */
-export interface Standing {
-  failing: { crawl: string; key: string; problem: string }[];
-  overdue: { crawl: string; key: string; checked: string | null }[];
-}
-
-/** Of one scheduled run. */
-export interface Summary extends Standing {
-  at: string;
-  /** Of the files that it read. */
-  results: Record<string, number>;
-  uncatalogued: string[];
-}
 
 /** What about a crawl needs a curator, if anything does. */
 export function problemOf(crawl: Pick<Crawl, "status" | "fixity">): string | undefined {

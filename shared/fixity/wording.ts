@@ -1,5 +1,5 @@
-import { withPlace } from "../errors.ts";
-import type { Damage, FixityEvent, PackageVerdict, Result, Signature } from "./event.ts";
+import { withPlace } from "../base/errors.ts";
+import type { Damage, FixityEvent, PackageVerdict, Result, Signature } from "../model/fixity-event.ts";
 
 export const RESULTS: Record<Result, string> = {
   OK: "The file is the same as its baseline.",

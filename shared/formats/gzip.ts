@@ -1,6 +1,6 @@
 import { finished } from "node:stream/promises";
 import { crc32, createInflateRaw, type InflateRaw, inflateRawSync } from "node:zlib";
-import { BadInputError, messageOf } from "../errors.ts";
+import { BadInputError, messageOf } from "../base/errors.ts";
 import { ByteReader } from "./byte-reader.ts";
 
 export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);

@@ -1,4 +1,4 @@
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { type KeyRange, keyRanges, parseWebUrl, type UrlMatch } from "./url-key.ts";
 
 /** As in pywb, `*.example.org` and `example.org/a/*` are shorthands only where no kind of match is named. */

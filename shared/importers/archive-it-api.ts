@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { SetupError } from "../errors.ts";
-import type { Getter } from "../links/download.ts";
-import { addressOf, request, StatusError } from "../links/http.ts";
-import type { Upstream } from "../links/upstream.ts";
-import { fieldsOf, maybe, words } from "./api-reply.ts";
-import { ARCHIVE_IT_HOST, type ArchiveItSource } from "./sources.ts";
+import { SetupError } from "../base/errors.ts";
+import { ARCHIVE_IT_HOST, type ArchiveItSource } from "../config/sources.ts";
+import { fieldsOf, maybe, words } from "../remote/api-reply.ts";
+import type { Getter } from "../remote/download.ts";
+import { addressOf, request, StatusError } from "../remote/http.ts";
+import type { Upstream } from "../remote/upstream.ts";
 
 const DOWNLOAD_HOST = "https://warcs.archive-it.org";
 

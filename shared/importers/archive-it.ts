@@ -1,14 +1,14 @@
-import type { Holdings } from "../carrel.ts";
-import { isBareKey } from "../catalog/archive-key.ts";
-import { BadInputError } from "../errors.ts";
-import { hashOf } from "../ids.ts";
-import type { Getter } from "../links/download.ts";
+import { BadInputError } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
+import type { ArchiveItSource } from "../config/sources.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { isBareKey } from "../model/archive-key.ts";
 import type { WarcInput, WarningCode } from "../packaging/add-warc.ts";
 import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
+import type { Getter } from "../remote/download.ts";
 import { archiveItApi, type Collection, type CrawlJob, type WasapiFile } from "./archive-it-api.ts";
 import { type CheckState, checkedBytes, verbatim } from "./checked-bytes.ts";
 import { type Offer, type Parcel, passOver, RepackError, safeName, type Writing } from "./offer.ts";
-import type { ArchiveItSource } from "./sources.ts";
 
 /** A crawl with more is split, so that one bad WARC holds back only so much. */
 const WACZ_BYTES = 10 * 2 ** 30;

@@ -1,15 +1,15 @@
-import type { Carrel } from "../carrel.ts";
-import { isArchiveKey } from "../catalog/archive-key.ts";
-import { hashOf } from "../ids.ts";
-import { extentOf } from "../links/download.ts";
-import { presignedFile } from "../links/presigned.ts";
-import { probe, tagOf } from "../links/probe.ts";
-import type { BrowsertrixApi, Resource } from "./browsertrix-api.ts";
+import { hashOf } from "../base/ids.ts";
+import type { BrowsertrixSource } from "../config/sources.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { isArchiveKey } from "../model/archive-key.ts";
+import type { Origin } from "../model/origin.ts";
+import type { BrowsertrixApi, Resource } from "../remote/browsertrix-api.ts";
+import { extentOf } from "../remote/download.ts";
+import { presignedFile } from "../remote/presigned.ts";
+import { probe, tagOf } from "../remote/probe.ts";
 import { verbatim } from "./checked-bytes.ts";
 import { copyId } from "./needed-copies.ts";
 import { type Parcel, safeName, type Taking } from "./offer.ts";
-import type { Origin } from "./origin.ts";
-import type { BrowsertrixSource } from "./sources.ts";
 
 export interface Context {
   carrel: Carrel;

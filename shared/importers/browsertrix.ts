@@ -1,13 +1,13 @@
 import * as z from "zod";
-import type { Carrel } from "../carrel.ts";
-import { SetupError } from "../errors.ts";
-import { maybe, words } from "./api-reply.ts";
-import { BrowsertrixApi, NotFoundError, resourceSchema } from "./browsertrix-api.ts";
+import { SetupError } from "../base/errors.ts";
+import type { BrowsertrixSource } from "../config/sources.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Origin } from "../model/origin.ts";
+import { maybe, words } from "../remote/api-reply.ts";
+import { BrowsertrixApi, NotFoundError, resourceSchema } from "../remote/browsertrix-api.ts";
 import { type Context, fileId, parcelsOf } from "./browsertrix-parcels.ts";
 import { belongsIn } from "./needed-copies.ts";
 import { type Offer, type Parcel, passOver, safeName } from "./offer.ts";
-import type { Origin } from "./origin.ts";
-import type { BrowsertrixSource } from "./sources.ts";
 
 const FINISHED = /^(complete|stopped_.+)$/;
 const FAILED = /^(canceled|failed.*|skipped_.+)$/;

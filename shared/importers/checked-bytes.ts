@@ -1,4 +1,4 @@
-import { download, type Getter } from "../links/download.ts";
+import { download, type Getter } from "../remote/download.ts";
 import type { Parcel } from "./offer.ts";
 
 const HASHERS = { md5: "createMD5", sha1: "createSHA1", sha256: "createSHA256" } as const;

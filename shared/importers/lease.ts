@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecent } from "../clock.ts";
-import { hashOf, randomId } from "../ids.ts";
-import type { Turn } from "../jobs/job.ts";
+import { isRecent } from "../base/clock.ts";
+import { hashOf, randomId } from "../base/ids.ts";
+import type { Turn } from "../model/job.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
 /** So long does a killed sync hold up the next. */

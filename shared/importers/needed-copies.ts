@@ -1,7 +1,7 @@
-import type { Carrel, Holdings } from "../carrel.ts";
-import { collectionOf } from "../catalog/archive-key.ts";
-import { hashOf } from "../ids.ts";
-import { holdNeededCopies } from "./hold-copies.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Carrel, Holdings } from "../crawls/carrel.ts";
+import { holdNeededCopies } from "../ingest/hold-copies.ts";
+import { collectionOf } from "../model/archive-key.ts";
 import type { Taking } from "./offer.ts";
 import { idsBelow, readReceipt } from "./receipts.ts";
 

@@ -1,6 +1,6 @@
-import type { Link } from "../links/link.ts";
+import type { Origin } from "../model/origin.ts";
+import type { Link } from "../remote/link.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import type { Origin } from "./origin.ts";
 
 /** What a run lends to the crawls that it takes. */
 export interface Taking {

@@ -1,6 +1,6 @@
 import pMap from "p-map";
-import type { Carrel, Holdings } from "../carrel.ts";
-import { revivalNow } from "../catalog/removals.ts";
+import type { Carrel, Holdings } from "../crawls/carrel.ts";
+import { revivalNow } from "../crawls/removals.ts";
 
 /** Where upstream files went. It outlasts the object, so that what a curator removed does not come back. */
 export interface Receipt {

@@ -1,6 +1,6 @@
 import pMap from "p-map";
-import type { Holdings } from "../carrel.ts";
-import { type Source, sourceId } from "./sources.ts";
+import { type Source, sourceId } from "../config/sources.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 
 const HAND_RUN_SHOWN_MS = 7 * 86_400_000;
 

@@ -1,17 +1,17 @@
-import type { Carrel } from "../carrel.ts";
-import { messageOf, SetupError } from "../errors.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { isLinkKey } from "../links/link-key.ts";
-import { renewSharedUrls } from "../links/shared-urls.ts";
+import { messageOf, SetupError } from "../base/errors.ts";
+import { describeSource, type Source, sourceId } from "../config/sources.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import { isLinkKey } from "../model/link-key.ts";
+import { forgetRefusals } from "../remote/browsertrix-login.ts";
+import { rememberHost } from "../remote/chosen-hosts.ts";
+import { renewSharedUrls } from "../remote/shared-urls.ts";
 import { archiveItOffer } from "./archive-it.ts";
 import { browsertrixOffer } from "./browsertrix.ts";
-import { forgetRefusals } from "./browsertrix-login.ts";
-import { rememberHost } from "./chosen-hosts.ts";
 import { Lease } from "./lease.ts";
 import { type OfferedCrawl, RepackError } from "./offer.ts";
 import { readReceipt } from "./receipts.ts";
 import { type Run, saveRun } from "./runs.ts";
-import { describeSource, type Source, sourceId } from "./sources.ts";
 import { Transfer } from "./transfer.ts";
 
 const MOST_NOTES = 100;

@@ -1,18 +1,18 @@
-import type { Carrel } from "../carrel.ts";
-import { hashSpans, type Sums, sumOf } from "../fixity/sums.ts";
-import { hashOf } from "../ids.ts";
-import { revisionOf } from "../ingest/identity.ts";
-import { SpillLostError } from "../ingest/spill.ts";
-import type { Turn } from "../jobs/job.ts";
-import { saveLink } from "../links/link.ts";
-import { linkKey } from "../links/link-key.ts";
-import { readJson } from "../operations/read-json.ts";
+import { hashOf } from "../base/ids.ts";
+import { saveOrigin } from "../catalog/origin.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { hashSpans, type Sums, sumOf } from "../hashing/sums.ts";
+import type { Turn } from "../model/job.ts";
+import { linkKey } from "../model/link-key.ts";
+import { saveLink } from "../remote/link.ts";
+import { revisionOf } from "../storage/fingerprint.ts";
 import { UploadLostError } from "../storage/object-store.ts";
+import { readJson } from "../storage/read-json.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
+import { SpillLostError } from "../storage/spill.ts";
 import { MismatchError } from "./checked-bytes.ts";
 import type { Lease } from "./lease.ts";
 import { type Parcel, RepackError } from "./offer.ts";
-import { saveOrigin } from "./origin.ts";
 import { acknowledge, type Receipt } from "./receipts.ts";
 
 /** A killed sync loses no more work than this. */

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { extendRestrictions } from "../access/restrictions.ts";
-import { RULES_MAX_AGE_MS } from "../access/rules.ts";
-import type { Carrel } from "../carrel.ts";
-import { collectionOf } from "../catalog/archive-key.ts";
+import { randomId } from "../base/ids.ts";
 import type { Catalog, LostCrawl } from "../catalog/catalog.ts";
-import { type Crawl, fileNameOf } from "../catalog/crawl.ts";
-import { recordRevival } from "../catalog/removals.ts";
-import { recordEarlyOverwrite } from "../fixity/early-overwrite.ts";
-import { eventsOf, recordEvent } from "../fixity/history.ts";
-import { capturesPast } from "../fixity/lost-captures.ts";
-import { randomId } from "../ids.ts";
-import { holdAmongCopies } from "../importers/hold-copies.ts";
-import type { JobOf } from "../jobs/job.ts";
-import { workFolder } from "../jobs/progress.ts";
-import type { StoredObject } from "../storage/object-store.ts";
+import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { workFolder } from "../crawls/progress.ts";
+import { recordRevival } from "../crawls/removals.ts";
+import { extendRestrictions } from "../crawls/restrictions.ts";
+import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { collectionOf } from "../model/archive-key.ts";
+import { type Crawl, fileNameOf } from "../model/crawl.ts";
+import type { JobOf } from "../model/job.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import { fingerprintOf, revisionOf } from "../storage/fingerprint.ts";
 import { save, UNREAD } from "./commit.ts";
-import { fingerprintOf, revisionOf } from "./identity.ts";
+import { recordEarlyOverwrite } from "./early-overwrite.ts";
+import { holdAmongCopies } from "./hold-copies.ts";
 import { inheritRestrictions } from "./inherit.ts";
+import { capturesPast } from "./lost-captures.ts";
 
 /**
  * Decides which crawl a new or changed object is, and records that it is being indexed. Gives nothing if it is

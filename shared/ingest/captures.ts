@@ -1,9 +1,10 @@
+import { hashOf } from "../base/ids.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { withoutPasswords } from "../formats/warc/record.ts";
-import { hashOf } from "../ids.ts";
-import type { Capture } from "../search/documents.ts";
-import { isAttachment, type Location, type PageTask, type Sighting, type Wanted } from "./plan.ts";
+import { isAttachment } from "../model/capture-kinds.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Location, PageTask, Sighting, Wanted } from "./plan.ts";
 import { isScanned } from "./scan.ts";
 import { count } from "./tally.ts";
 import type { Work } from "./work.ts";

@@ -1,7 +1,7 @@
-import type { Attachment, Crawl, Provenance, Tally } from "../catalog/crawl.ts";
 import type { Member } from "../formats/zip/member.ts";
 import type { Salvage } from "../formats/zip/salvage.ts";
-import type { SpillState } from "./spill.ts";
+import type { Attachment, Crawl, Provenance, Tally } from "../model/crawl.ts";
+import type { SpillState } from "../storage/spill.ts";
 import { emptyTally } from "./tally.ts";
 import { emptyLog, type WarningLog } from "./warnings.ts";
 

@@ -1,7 +1,7 @@
-import { EVERYTHING } from "../access/scope.ts";
-import { AWAITED, type Crawl, fileNameOf } from "../catalog/crawl.ts";
 import { baseName } from "../formats/wacz/layout.ts";
-import type { JobOf } from "../jobs/job.ts";
+import { AWAITED, type Crawl, fileNameOf } from "../model/crawl.ts";
+import type { JobOf } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import type { CrawlQuery, SearchIndex } from "../search/search-index.ts";
 
 const CRAWLS_AT_ONCE = 50;

@@ -1,11 +1,11 @@
 import { pMapIterable } from "p-map";
+import { BUCKETS } from "../storage/spill.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { type Cursor, MisindexedError } from "./cursor.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { fetchRecords, inFileOrder, MERGE_GAP } from "./fetch-records.ts";
 import { type Location, type PageTask, wantedBy } from "./plan.ts";
 import { addPointer } from "./pointers.ts";
-import { BUCKETS } from "./spill.ts";
 import { count, countOutcome } from "./tally.ts";
 import { buildInThread, THREADS } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";

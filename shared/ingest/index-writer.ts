@@ -1,5 +1,5 @@
-import type { RebuildableIndex } from "../operations/generations.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Capture } from "../model/documents.ts";
+import type { RebuildableIndex } from "../search/generations.ts";
 import type { PreparedPage } from "../search/prepare-page.ts";
 
 const BATCH_BYTES = 4 << 20;

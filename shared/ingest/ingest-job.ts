@@ -1,7 +1,3 @@
-import type { Carrel } from "../carrel.ts";
-import { filedUnder } from "../catalog/actions.ts";
-import { isArchiveKey, isBareKey } from "../catalog/archive-key.ts";
-import type { Crawl } from "../catalog/crawl.ts";
 import {
   BadInputError,
   LimitError,
@@ -9,20 +5,24 @@ import {
   NoRoomError,
   ObjectChangedError,
   withPlace,
-} from "../errors.ts";
-import { removeCrawl, staysRemoved } from "../fixity/removal.ts";
-import { whereabouts } from "../fixity/twins.ts";
+} from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { loadWork } from "../crawls/progress.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { loadWork } from "../jobs/progress.ts";
+import { filedUnder } from "../model/actions.ts";
+import { isArchiveKey, isBareKey } from "../model/archive-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import { revisionOf } from "../storage/fingerprint.ts";
 import type { ObjectState } from "../storage/object-store.ts";
 import { admit } from "./admit.ts";
 import { commit, indexHolds, withdraw } from "./commit.ts";
 import type { Cursor } from "./cursor.ts";
 import { revisitJobsFor } from "./dependents.ts";
-import { revisionOf } from "./identity.ts";
+import { whereabouts } from "./duplicates.ts";
 import { refile } from "./refile.ts";
+import { removeCrawl, staysRemoved } from "./removal.ts";
 import { runPhases } from "./run-phases.ts";
 
 /** A file that does not end as it should is taken for a copy under way until it has lain still this long. */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { RULES_MAX_AGE_MS } from "../access/rules.ts";
-import type { Carrel } from "../carrel.ts";
-import { AWAITING_REVIEW } from "../catalog/actions.ts";
 import type { LostCrawl } from "../catalog/catalog.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { AWAITING_REVIEW } from "../model/actions.ts";
+import type { Crawl } from "../model/crawl.ts";
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
 export async function inheritRestrictions(

@@ -1,7 +1,7 @@
+import { BUCKETS } from "../storage/spill.ts";
 import { capturesOf } from "./captures.ts";
 import { tasksOf } from "./page-tasks.ts";
 import { type PageTask, type PlanEntry, wantedBy } from "./plan.ts";
-import { BUCKETS } from "./spill.ts";
 import { startThreads } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 

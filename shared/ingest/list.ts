@@ -9,9 +9,10 @@ import { baseName } from "../formats/wacz/layout.ts";
 import { manifestOf, readObject } from "../formats/wacz/manifest.ts";
 import { parseListedPage } from "../formats/wacz/page-list.ts";
 import { contentOf, type Member } from "../formats/zip/member.ts";
+import { isAttachment } from "../model/capture-kinds.ts";
 import { MAX_TEXT_LENGTH } from "../text/page-type.ts";
 import type { Package } from "./cursor.ts";
-import { aboutOf, bucketOf, isAttachment } from "./plan.ts";
+import { aboutOf, bucketOf } from "./plan.ts";
 import { count } from "./tally.ts";
 import type { Steps, Work } from "./work.ts";
 

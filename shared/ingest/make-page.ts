@@ -1,12 +1,13 @@
-import { askedKey } from "../access/withdrawn.ts";
-import type { LeftOutReason, TextSource } from "../catalog/crawl.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
-import type { Content, Page, Standing } from "../search/documents.ts";
+import { isError, isRedirect } from "../model/capture-kinds.ts";
+import type { LeftOutReason, TextSource } from "../model/crawl.ts";
+import type { Content, Page, Standing } from "../model/documents.ts";
+import { askedKey } from "../model/withdrawn.ts";
 import { tokensOf } from "../search/words/tokens.ts";
 import { languageOf } from "../text/language.ts";
 import { NO_CONTENT, pageTypeOf } from "../text/page-type.ts";
 import { foldLines, foldSpaces } from "../text/spaces.ts";
-import { isError, isRedirect, type PageTask } from "./plan.ts";
+import type { PageTask } from "./plan.ts";
 import type { Reading } from "./reading.ts";
 
 const BODY_SOURCES = { html: "html", pdf: "pdf", text: "plain", other: "none" } as const;

@@ -1,5 +1,5 @@
+import { isRedirect } from "../model/capture-kinds.ts";
 import type { Found } from "./captures.ts";
-import { isRedirect } from "./plan.ts";
 
 /** How many captures on either side of a time are weighed, which keeps a URL with very many of them quick. */
 const REACH = 32;

@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import type { Holdings } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { isRecent } from "../clock.ts";
+import { isRecent } from "../base/clock.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import type { Crawl } from "../model/crawl.ts";
 
 // A copy of the same bytes, as when the archive is moved to another bucket, has the same ETag and a new version id.
 // Reads are pinned to the old id, and a listing does not show the difference.

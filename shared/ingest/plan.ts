@@ -3,10 +3,11 @@ import type { CdxLine } from "../formats/cdx.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import type { ListedPage } from "../formats/wacz/page-list.ts";
-import type { Captured } from "../search/documents.ts";
+import { isAttachment, textRecordOf } from "../model/capture-kinds.ts";
+import type { Captured } from "../model/documents.ts";
+import { BUCKETS } from "../storage/spill.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import type { Reading } from "./reading.ts";
-import { BUCKETS } from "./spill.ts";
 
 /** A record that can be read alone. `warc` is an index into the cursor's `warcs`. */
 export interface Location {
@@ -62,19 +63,6 @@ export function wantedBy({ own, textRecord, snapshot }: PageTask): Wanted[] {
   return [own, textRecord, snapshot].filter((wanted) => wanted !== undefined);
 }
 
-/** The page of a rendered-text record: `urn:text:<url>`, or in 2021 `urn:text:<timestamp>/<url>`. */
-export function textRecordOf(url: string): { page: string; final: boolean } | undefined {
-  const match = /^urn:text(Final)?:(?:\d{4,17}\/)?(.+)$/s.exec(url);
-  return match?.[2] ? { page: match[2], final: Boolean(match[1]) } : undefined;
-}
-
-const SCOOP_FILE =
-  /^file:\/\/\/(screenshot\.png|dom-snapshot\.html|pdf-snapshot\.pdf|provenance-summary\.html|video-extracted-[^/]+)$/;
-
-export function isAttachment(url: string, { byScoop }: { byScoop: boolean }): boolean {
-  return byScoop ? url.startsWith("file:///") : SCOOP_FILE.test(url);
-}
-
 /** The key of the page that a record belongs to. */
 export function aboutOf(
   { url, method, mime, time }: CdxLine,
@@ -84,17 +72,4 @@ export function aboutOf(
   if (method && pageTypeOf(mime, url) !== "html")
     return `${urlKey(url)} ${parseTime(time).timestamp.slice(0, 19)}`;
   return urlKey(textRecordOf(url)?.page ?? (isAttachment(url, within) ? within.mainPage : undefined) ?? url);
-}
-
-/** Not `dns:`, `urn:` or `metadata:`, under which crawlers keep notes of their own. */
-export function isPageUrl(url: string): boolean {
-  return /^(https?|ftp|file):/i.test(url);
-}
-
-export function isRedirect(status = 200): boolean {
-  return status >= 300 && status < 400 && status !== 304;
-}
-
-export function isError(status = 200): boolean {
-  return status >= 400;
 }

@@ -1,5 +1,5 @@
-import { askedKey, pointerId } from "../access/withdrawn.ts";
-import type { Captured, Page } from "../search/documents.ts";
+import type { Captured, Page } from "../model/documents.ts";
+import { askedKey, pointerId } from "../model/withdrawn.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
 import type { PageTask } from "./plan.ts";

@@ -1,5 +1,4 @@
-import type { Provenance } from "../catalog/crawl.ts";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { collect } from "../formats/byte-reader.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { Layout } from "../formats/wacz/layout.ts";
@@ -7,6 +6,7 @@ import { manifestOf, readObject, signatureKind } from "../formats/wacz/manifest.
 import { readRecords } from "../formats/warc/framer.ts";
 import { parseFields } from "../formats/warc/header.ts";
 import { contentOf, type Member } from "../formats/zip/member.ts";
+import type { Provenance } from "../model/crawl.ts";
 import type { Package, Span } from "./cursor.ts";
 import type { Work } from "./work.ts";
 

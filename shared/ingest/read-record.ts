@@ -1,13 +1,13 @@
-import { BadInputError, LimitError } from "../errors.ts";
+import { BadInputError, LimitError } from "../base/errors.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import { mediaType, unbracketed } from "../formats/warc/header.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
 import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from "../formats/warc/record.ts";
+import { isRedirect, textRecordOf } from "../model/capture-kinds.ts";
 import { readDocument } from "../text/document.ts";
 import { NO_CONTENT, pageTypeOf, typeOfBody } from "../text/page-type.ts";
-import { isRedirect, textRecordOf } from "./plan.ts";
 import type { Reading } from "./reading.ts";
 
 /** Reads the bytes at which a CDX line says `url` lies. */

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { RULES_MAX_AGE_MS } from "../access/rules.ts";
-import { EVERYTHING } from "../access/scope.ts";
-import { coversStop, pointerId, restricted } from "../access/withdrawn.ts";
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
 import { distance } from "../formats/time-distance.ts";
 import { onlyKey, urlKey } from "../formats/url-key.ts";
-import { hashOf } from "../ids.ts";
-import { BY_WAY_OF, type Page, type Stop } from "../search/documents.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { BY_WAY_OF, type Page, type Stop } from "../model/documents.ts";
+import { EVERYTHING } from "../model/scope.ts";
+import { coversStop, pointerId, restricted } from "../model/withdrawn.ts";
 import { preparePage } from "../search/prepare-page.ts";
 import type { SearchIndex } from "../search/search-index.ts";
-import { isRedirect } from "./plan.ts";
 import { hiddenPage } from "./pointers.ts";
 
 /** As many as a browser follows. */

@@ -1,6 +1,6 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { workFolder } from "../jobs/progress.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { workFolder } from "../crawls/progress.ts";
+import type { Crawl } from "../model/crawl.ts";
 import { save, UNREAD } from "./commit.ts";
 
 /** Puts a crawl in another collection, to be read again there. Its file stays where it is. */

@@ -1,7 +1,7 @@
-import type { Carrel } from "../carrel.ts";
-import { AWAITED, type Crawl } from "../catalog/crawl.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { loadWork, saveWork, workFolder } from "../crawls/progress.ts";
+import { AWAITED, type Crawl } from "../model/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
 import { indexHolds, save, withRevisits } from "./commit.ts";
 import { noFindings, type RevisitFindings } from "./cursor.ts";
 import { ingest } from "./ingest-job.ts";

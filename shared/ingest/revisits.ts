@@ -1,15 +1,15 @@
-import { EVERYTHING, type Scope } from "../access/scope.ts";
-import { aboutKey } from "../access/withdrawn.ts";
-import type { Carrel } from "../carrel.ts";
-import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../catalog/crawl.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { keyRanges, urlKey } from "../formats/url-key.ts";
 import { baseName } from "../formats/wacz/layout.ts";
-import type { Capture, Page } from "../search/documents.ts";
+import { isError } from "../model/capture-kinds.ts";
+import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../model/crawl.ts";
+import type { Capture, Page } from "../model/documents.ts";
+import { EVERYTHING, type Scope } from "../model/scope.ts";
+import { aboutKey } from "../model/withdrawn.ts";
 import { preparePage } from "../search/prepare-page.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
 import type { RevisitFindings } from "./cursor.ts";
 import { titleOf } from "./make-page.ts";
-import { isError } from "./plan.ts";
 import { countOutcome } from "./tally.ts";
 import { warn } from "./warnings.ts";
 

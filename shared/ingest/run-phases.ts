@@ -1,7 +1,8 @@
-import type { Carrel } from "../carrel.ts";
-import { AWAITED, type Crawl } from "../catalog/crawl.ts";
-import type { Turn } from "../jobs/job.ts";
-import { progressReporter, saveWork, workFolder } from "../jobs/progress.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { progressReporter, saveWork, workFolder } from "../crawls/progress.ts";
+import { AWAITED, type Crawl } from "../model/crawl.ts";
+import type { Turn } from "../model/job.ts";
+import { SpillLostError } from "../storage/spill.ts";
 import { type Cursor, freshCursor, MisindexedError, PHASES, type Phase, phaseStart } from "./cursor.ts";
 import { extract } from "./extract.ts";
 import { join } from "./join.ts";
@@ -9,7 +10,6 @@ import { list } from "./list.ts";
 import { followRedirects } from "./redirects.ts";
 import { resolveRevisits } from "./revisits.ts";
 import { scan } from "./scan.ts";
-import { SpillLostError } from "./spill.ts";
 import { survey } from "./survey.ts";
 import { type Steps, Work } from "./work.ts";
 

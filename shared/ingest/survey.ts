@@ -1,9 +1,7 @@
 import { Readable } from "node:stream";
 import pMap from "p-map";
-import { isBareKey } from "../catalog/archive-key.ts";
-import { fileNameOf } from "../catalog/crawl.ts";
-import { BadInputError, LimitError } from "../errors.ts";
-import { giveHeadStart } from "../fixity/head-start.ts";
+import { BadInputError, LimitError } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { type Layout, layoutOf } from "../formats/wacz/layout.ts";
@@ -11,8 +9,10 @@ import { bareFormatOf } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
 import { contentOf, type Entry, LOCAL_HEADER, locate, type Member, STORED } from "../formats/zip/member.ts";
 import { salvageEntries } from "../formats/zip/salvage.ts";
-import { hashOf } from "../ids.ts";
+import { isBareKey } from "../model/archive-key.ts";
+import { fileNameOf } from "../model/crawl.ts";
 import type { Cursor, Package, Span } from "./cursor.ts";
+import { giveHeadStart } from "./head-start.ts";
 import { isScoop, readProvenance, readWarcinfo } from "./provenance.ts";
 import type { Steps, Work } from "./work.ts";
 

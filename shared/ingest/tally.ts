@@ -1,4 +1,4 @@
-import type { Counts, LeftOutReason, Tally } from "../catalog/crawl.ts";
+import type { Counts, LeftOutReason, Tally } from "../model/crawl.ts";
 
 export function emptyTally(): Tally {
   return {

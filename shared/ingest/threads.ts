@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { Piscina } from "piscina";
-import { builtFile } from "../assets.ts";
+import { builtFile } from "../base/assets.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { wantedBy } from "./plan.ts";

@@ -1,5 +1,5 @@
-import type { Counts, Warning } from "../catalog/crawl.ts";
-import { type Place, withPlace } from "../errors.ts";
+import { type Place, withPlace } from "../base/errors.ts";
+import type { Counts, Warning } from "../model/crawl.ts";
 import { count } from "./tally.ts";
 
 /** A crawl's record stays small however broken the crawl is. */

@@ -1,12 +1,12 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { workFolder } from "../crawls/progress.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
-import { workFolder } from "../jobs/progress.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { Spill, SpillLostError } from "../storage/spill.ts";
 import type { Cursor, Package, Span, Warc } from "./cursor.ts";
 import { IndexWriter } from "./index-writer.ts";
 import type { PageTask, PlanEntry } from "./plan.ts";
-import { Spill, SpillLostError } from "./spill.ts";
 import { warn } from "./warnings.ts";
 
 /** A phase yields how much of it is done, from 0 to 1, wherever the cursor is true and the job may stop. */

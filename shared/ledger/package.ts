@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { BadInputError, LimitError } from "../errors.ts";
+import { BadInputError, LimitError } from "../base/errors.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { layoutOf } from "../formats/wacz/layout.ts";

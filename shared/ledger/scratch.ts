@@ -1,8 +1,8 @@
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { randomId } from "../base/ids.ts";
 import type { RangeSource } from "../formats/range-source.ts";
-import { randomId } from "../ids.ts";
 
 /** A temporary file. It loses its name at once, so nothing is left behind however the process ends. */
 export class Scratch implements RangeSource {

@@ -1,4 +1,4 @@
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { gunzipped } from "../formats/gzip.ts";
 import { chunksOf, sliceSource } from "../formats/range-source.ts";

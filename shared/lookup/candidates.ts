@@ -1,6 +1,6 @@
 import DataLoader from "dataloader";
-import type { Scope } from "../access/scope.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
 import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
 
 /** How many captures on each side of a time are weighed. They share a key, but may differ in spelling. */

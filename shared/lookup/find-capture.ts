@@ -1,8 +1,8 @@
-import type { Scope } from "../access/scope.ts";
 import { keysOf } from "../formats/url-key.ts";
-import type { Capture } from "../search/documents.ts";
+import { type CaptureRef, isLinkable } from "../model/addresses.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
 import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
-import { type CaptureRef, isLinkable } from "../web/addresses.ts";
 import { listCaptures } from "./candidates.ts";
 import { Lookup } from "./lookup.ts";
 

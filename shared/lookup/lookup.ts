@@ -1,11 +1,11 @@
-import { EVERYTHING, type Scope, showsCrawl } from "../access/scope.ts";
-import { askedKey } from "../access/withdrawn.ts";
-import type { Crawl } from "../catalog/crawl.ts";
 import { shifted } from "../formats/timestamp.ts";
 import { keysOf, urlKey } from "../formats/url-key.ts";
-import type { Capture } from "../search/documents.ts";
+import { isLinkable } from "../model/addresses.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
+import { EVERYTHING, type Scope, showsCrawl } from "../model/scope.ts";
+import { askedKey } from "../model/withdrawn.ts";
 import type { SearchIndex } from "../search/search-index.ts";
-import { isLinkable } from "../web/addresses.ts";
 import { Candidates, type Within } from "./candidates.ts";
 import { bestFirst, byFlaws, type Fit, fitOf, type Wanted } from "./preference.ts";
 

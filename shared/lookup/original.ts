@@ -1,11 +1,11 @@
-import type { Scope } from "../access/scope.ts";
-import { askedKey, captureIdOf } from "../access/withdrawn.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { type KeyRange, keyRanges, onlyKey, startingWith, urlKey } from "../formats/url-key.ts";
 import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
 import { unbracketed } from "../formats/warc/header.ts";
 import type { RecordHead } from "../formats/warc/streamed-record.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
+import { askedKey, captureIdOf } from "../model/withdrawn.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 
 const MOST_CANDIDATES = 10_000;

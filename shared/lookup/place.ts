@@ -1,10 +1,11 @@
-import type { Holdings } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { copyKeys } from "../copies/copy.ts";
 import { findInCopy } from "../copies/find-in-copy.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
-import type { Capture } from "../search/documents.ts";
-import type { ArchiveStore, StoredObject } from "../storage/object-store.ts";
+import { copyKeys } from "../model/access-copy.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import type { ArchiveStore } from "../storage/object-store.ts";
 
 /** Where one record lies: in the original, or in its access copy. */
 export interface Place {

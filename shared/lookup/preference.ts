@@ -1,7 +1,7 @@
 import { distance } from "../formats/time-distance.ts";
-import { isRedirect } from "../ingest/plan.ts";
-import type { Capture } from "../search/documents.ts";
-import { addressOf, type CaptureRef, urlInPath } from "../web/addresses.ts";
+import { addressOf, type CaptureRef, urlInPath } from "../model/addresses.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import type { Capture } from "../model/documents.ts";
 
 /** Another scheme, user name, `www.`, closing slash or order of parameters counts as much as a day's distance. */
 const RESPELT_MS = 86_400_000;

@@ -1,10 +1,10 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { hashOf } from "../ids.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { save, UNREAD } from "../ingest/commit.ts";
 import { inheritRestrictions } from "../ingest/inherit.ts";
-import type { JobOf, Verdict } from "../jobs/job.ts";
-import { readJson } from "./read-json.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { JobOf, Verdict } from "../model/job.ts";
+import { readJson } from "../storage/read-json.ts";
 
 /** Where an imported record waits in `derived/`. */
 export const waitingRecord = (id: string) => `imports/${id}.json`;

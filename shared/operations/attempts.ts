@@ -1,9 +1,9 @@
-import type { Carrel } from "../carrel.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { save, withdraw } from "../ingest/commit.ts";
 import { isSettled } from "../ingest/ingest-job.ts";
-import type { Job, JobOf, Turn, Verdict } from "../jobs/job.ts";
+import type { Job, JobOf, Turn, Verdict } from "../model/job.ts";
+import { readJson } from "../storage/read-json.ts";
 import { type Killed, killedFolder } from "./killed.ts";
-import { readJson } from "./read-json.ts";
 
 /** The jobs that the sweep would queue again. */
 const SWEPT: Job["kind"][] = ["ingest", "hash", "copy", "thumbnail", "screen"];

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import * as z from "zod";
-import { BadInputError, messageOf } from "../errors.ts";
+import { BadInputError, messageOf } from "../base/errors.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 
 const lineSchema = z.object({ key: z.string().min(1), base64: z.base64() });

@@ -1,9 +1,9 @@
-import { EVERYTHING } from "../access/scope.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import type { Turn } from "../jobs/job.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Turn } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
+import type { RebuildableIndex } from "../search/generations.ts";
 import { preparePage } from "../search/prepare-page.ts";
-import type { RebuildableIndex } from "./generations.ts";
 
 const PAGES_AT_ONCE = 100;
 const CAPTURES_AT_ONCE = 2000;

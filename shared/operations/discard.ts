@@ -1,9 +1,10 @@
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { checkPair, setUpIndex } from "../catalog/installation.ts";
-import { messageOf } from "../errors.ts";
-import { noteLost, readAfresh } from "./completeness.ts";
+import { messageOf } from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { noteLost, readAfresh } from "../crawls/completeness.ts";
+import { checkPair } from "../crawls/installation.ts";
+import type { Crawl } from "../model/crawl.ts";
 import { cancelRebuild } from "./reindex.ts";
+import { setUpIndex } from "./set-up.ts";
 
 /**
  * Switches to an empty generation, and queues every file to be read into it. It reads no document of the live one,

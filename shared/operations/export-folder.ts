@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import { BadInputError, messageOf } from "../base/errors.ts";
 import { refuseNewer } from "../catalog/format.ts";
-import { BadInputError, messageOf } from "../errors.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { readJson } from "./read-json.ts";
+import { readJson } from "../storage/read-json.ts";
 
 /** Written last, so that an export which has it is whole. */
 export const MANIFEST = "export.json";

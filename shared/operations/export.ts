@@ -1,19 +1,19 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import pMap from "p-map";
-import type { Holdings } from "../carrel.ts";
-import type { Action, Curation } from "../catalog/actions.ts";
-import { filedUnder } from "../catalog/actions.ts";
-import { collectionOf } from "../catalog/archive-key.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { BadInputError } from "../errors.ts";
-import { lacksHistory } from "../fixity/event.ts";
-import { eventsOf } from "../fixity/history.ts";
+import { BadInputError } from "../base/errors.ts";
+import { eventsOf } from "../catalog/fixity-history.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { uncataloguedKeys } from "../fixity/summary.ts";
 import { chunksOf } from "../formats/range-source.ts";
-import { isLinkKey } from "../links/link-key.ts";
+import type { Action, Curation } from "../model/actions.ts";
+import { filedUnder } from "../model/actions.ts";
+import { collectionOf } from "../model/archive-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { lacksHistory } from "../model/fixity-event.ts";
+import { isLinkKey } from "../model/link-key.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { THUMBNAILS } from "../thumbnails/stored.ts";
 import { KEYED_FOLDERS, MANIFEST, type Manifest } from "./export-folder.ts";
 
 export interface Exported {

@@ -1,7 +1,7 @@
-import { EVERYTHING } from "../access/scope.ts";
-import type { Carrel } from "../carrel.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../ingest/dependents.ts";
-import type { JobOf, Verdict } from "../jobs/job.ts";
+import type { JobOf, Verdict } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
 
 /** No curator can remove or refile a crawl whose record is lost, so it must not stay in the index. */
 export async function forgetCrawl({ catalog, index, queue }: Carrel, job: JobOf<"forget">): Promise<Verdict> {

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { RULES_MAX_AGE_MS } from "../access/rules.ts";
-import { inForce } from "../access/withdrawn.ts";
-import type { Holdings } from "../carrel.ts";
-import { AWAITING_REVIEW, type CollectionFields, type Curation } from "../catalog/actions.ts";
-import { collectionOf } from "../catalog/archive-key.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { hashOf } from "../ids.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { AWAITING_REVIEW, type CollectionFields, type Curation } from "../model/actions.ts";
+import { collectionOf } from "../model/archive-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { inForce } from "../model/withdrawn.ts";
 
 export interface Arrival {
   collection: string;

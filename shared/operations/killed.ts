@@ -1,7 +1,7 @@
-import type { Carrel } from "../carrel.ts";
-import { hashOf } from "../ids.ts";
-import type { Job } from "../jobs/job.ts";
-import { readJson } from "./read-json.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Job } from "../model/job.ts";
+import { readJson } from "../storage/read-json.ts";
 
 /** Left in `derived/` by a job whose last attempt never ended. */
 export interface Killed {

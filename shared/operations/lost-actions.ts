@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "../catalog/action-log.ts";
-import { type Action, applyActions, type RecordedAction } from "../catalog/actions.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { isDamaged } from "../catalog/damage.ts";
+import { type Action, applyActions, type RecordedAction } from "../model/actions.ts";
 import { hasReaders } from "./import-curation.ts";
 
 /** Actions by name. */

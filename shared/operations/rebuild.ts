@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import { EVERYTHING } from "../access/scope.ts";
-import type { Carrel } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import { BadInputError, messageOf, ObjectChangedError } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
-import { BadInputError, messageOf, ObjectChangedError } from "../errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { loadWork, saveWork, workFolder } from "../crawls/progress.ts";
 import { indexHolds, recordOfReading, save, withRevisits } from "../ingest/commit.ts";
 import { type Cursor, noFindings } from "../ingest/cursor.ts";
 import { followRedirects } from "../ingest/redirects.ts";
 import { REVISIT_WARNINGS } from "../ingest/revisits.ts";
 import { runPhases } from "../ingest/run-phases.ts";
 import { emptyTally } from "../ingest/tally.ts";
-import type { JobOf, Turn, Verdict } from "../jobs/job.ts";
-import { loadWork, saveWork, workFolder } from "../jobs/progress.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import { type Carry, carryOver } from "./carry-over.ts";
 import { Progress } from "./reindex-progress.ts";
 

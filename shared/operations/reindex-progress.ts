@@ -1,6 +1,6 @@
-import type { Holdings } from "../carrel.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { readJson } from "./read-json.ts";
+import { readJson } from "../storage/read-json.ts";
 
 export const LAST = "reindex/last.json";
 

@@ -1,8 +1,8 @@
-import { EVERYTHING } from "../access/scope.ts";
-import type { Carrel } from "../carrel.ts";
 import { damageOf } from "../catalog/damage.ts";
-import type { Job, JobOf, Verdict } from "../jobs/job.ts";
-import { readJson } from "./read-json.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Job, JobOf, Verdict } from "../model/job.ts";
+import { EVERYTHING } from "../model/scope.ts";
+import { readJson } from "../storage/read-json.ts";
 import { type Batch, LAST, type Outcome, Progress } from "./reindex-progress.ts";
 
 /** An upload that comes during a rebuild waits behind no more jobs than this. */

@@ -1,15 +1,15 @@
 import { Readable } from "node:stream";
 import pMap from "p-map";
-import { EVERYTHING } from "../access/scope.ts";
-import type { Carrel } from "../carrel.ts";
+import { BadInputError, SetupError } from "../base/errors.ts";
 import { MARK } from "../catalog/action-log.ts";
 import { damageOf, isDamaged } from "../catalog/damage.ts";
 import { refuseNewer } from "../catalog/format.ts";
-import { setUpIndex } from "../catalog/installation.ts";
-import { BadInputError, SetupError } from "../errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import { objectsOf } from "./backup-file.ts";
 import { type Closed, type Log, type Mending, prepareForActions, readIfSound } from "./lost-actions.ts";
+import { setUpIndex } from "./set-up.ts";
 
 const INSTALLATION = "installation.json";
 

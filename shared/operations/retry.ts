@@ -1,4 +1,4 @@
-import type { Carrel } from "../carrel.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { killedJobs } from "./killed.ts";
 
 /** Queues again every crawl that has failed and every job that was given up, and says how many. It does not wait. */

@@ -1,4 +1,4 @@
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { GZIP_MAGIC } from "../formats/gzip.ts";
 import { readRecords } from "../formats/warc/framer.ts";

@@ -1,4 +1,4 @@
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 import { bareFormatOf } from "../formats/warc/bare.ts";
 import { readRecords } from "../formats/warc/framer.ts";

@@ -1,4 +1,4 @@
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { mediaType } from "../formats/warc/header.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
 import type { WarcRecord } from "../formats/warc/record.ts";

@@ -1,8 +1,8 @@
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
+import { hashOf } from "../base/ids.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { type Header, unbracketed } from "../formats/warc/header.ts";
-import { hashOf } from "../ids.ts";
 import type { Sink } from "./zip-writer.ts";
 
 const CLOSING = Buffer.from("\r\n\r\n");

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import { linesOf } from "../formats/lines.ts";
 import { chunksOf } from "../formats/range-source.ts";
-import { SpillLostError } from "../ingest/spill.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import { SpillLostError } from "../storage/spill.ts";
 
 const RUN_LENGTH = 16 << 20;
 const READ_BYTES = 128 << 10;

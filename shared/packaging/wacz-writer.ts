@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { BadInputError, withPlace } from "../errors.ts";
+import { BadInputError, withPlace } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
-import { hashOf } from "../ids.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { addWarc, type WarcInput, type WarcPlace, type WarningCode } from "./add-warc.ts";
 import { answers, cdxjLine, type Placed } from "./cdxj.ts";

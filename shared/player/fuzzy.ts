@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: AGPL-3.0-or-later
 import { FuzzyMatcher } from "@webrecorder/wabac/swlib";
-import type { Answer, Lacking, Question } from "../replay/protocol.ts";
+import type { Answer, Lacking, Question } from "../model/replay-protocol.ts";
 import { ask } from "./lookups.ts";
 
 const matcher = new FuzzyMatcher();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: AGPL-3.0-or-later
 import DataLoader from "dataloader";
-import { type Answer, LOOKUP_PATH, MOST_QUESTIONS, type Question } from "../replay/protocol.ts";
+import { type Answer, LOOKUP_PATH, MOST_QUESTIONS, type Question } from "../model/replay-protocol.ts";
 
 /** A page's requests reach the worker in bursts, a few milliseconds apart. */
 const GATHER_MS = 4;

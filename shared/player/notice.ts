@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: AGPL-3.0-or-later
-import type { Lacking } from "../replay/protocol.ts";
+import type { Lacking } from "../model/replay-protocol.ts";
 
 const STYLE =
   "body { max-width: 40rem; margin: 2rem auto; padding: 0 1rem; color: #1f2725; font: 1rem / 1.55 system-ui, sans-serif; overflow-wrap: anywhere }" +

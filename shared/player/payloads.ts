@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: AGPL-3.0-or-later
 import { LRUCache } from "lru-cache";
 import { AsyncIterReader, LimitReader } from "warcio";
-import type { Grant, Payload } from "../replay/protocol.ts";
+import type { Grant, Payload } from "../model/replay-protocol.ts";
 
 /** A grant has expired while its request waited, or the file has changed. Another lookup may help. */
 export class StaleError extends Error {}

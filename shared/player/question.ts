@@ -2,7 +2,7 @@
 import type { ArchiveRequest } from "@webrecorder/wabac/swlib";
 import { LRUCache } from "lru-cache";
 import { appendRequestQuery, postToGetUrl } from "warcio/utils";
-import { MOST_REPEATS, MOST_URL_LENGTH, type Question } from "../replay/protocol.ts";
+import { MOST_REPEATS, MOST_URL_LENGTH, type Question } from "../model/replay-protocol.ts";
 import { partOf } from "./payloads.ts";
 
 /** As much of a request's body as an index keeps. */

@@ -15,7 +15,7 @@ import {
   type Served,
   STREAMED_BYTES,
   withoutFragment,
-} from "../replay/protocol.ts";
+} from "../model/replay-protocol.ts";
 import { askFuzzily } from "./fuzzy.ts";
 import { RefusedError } from "./lookups.ts";
 import { notice, offerToSave } from "./notice.ts";

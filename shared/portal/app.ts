@@ -1,11 +1,11 @@
 import type { Hono } from "hono";
 import { jsxRenderer } from "hono/jsx-renderer";
 import { protocolRoutes } from "../api/routes.ts";
-import type { Holdings } from "../carrel.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import { signedInRoutes } from "../staff/tickets.ts";
+import { brandingRoutes } from "../web/branding.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile, VERSIONED } from "../web/static-files.ts";
-import { brandingRoutes } from "./branding.ts";
 import { pageHeaders } from "./headers.ts";
 import { captureRoutes } from "./routes/captures.tsx";
 import { exportRoutes } from "./routes/export.tsx";

@@ -1,8 +1,8 @@
-import type { Scope } from "../access/scope.ts";
+import { hashOf } from "../base/ids.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
-import { hashOf } from "../ids.ts";
-import { isRedirect } from "../ingest/plan.ts";
-import type { Capture } from "../search/documents.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { withoutTitle } from "../text/difference.ts";
 

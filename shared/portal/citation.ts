@@ -1,6 +1,6 @@
 import { compactTime, UNKNOWN_TIME } from "../formats/timestamp.ts";
-import { urlInPath } from "../web/addresses.ts";
-import { day, moment } from "./wording.ts";
+import { urlInPath } from "../model/addresses.ts";
+import { day, moment } from "../web/wording.ts";
 
 export interface Cited {
   title: string;

@@ -1,7 +1,7 @@
-import type { CollectionFields } from "../catalog/actions.ts";
-import type { Crawl } from "../catalog/crawl.ts";
+import type { CollectionFields } from "../model/actions.ts";
+import type { Crawl } from "../model/crawl.ts";
 import type { CollectionTotals } from "../search/search-index.ts";
-import { period } from "./wording.ts";
+import { period } from "../web/wording.ts";
 
 const MOST_VALUES = 5;
 

@@ -1,18 +1,22 @@
-import type { Scope } from "../access/scope.ts";
-import { Refusal } from "../api/refusal.ts";
-import type { Holdings } from "../carrel.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import { parseObject } from "../formats/loose-json.ts";
 import { compactTime, parseTime } from "../formats/timestamp.ts";
 import { fragmentOf } from "../formats/url-key.ts";
-import { isRedirect } from "../ingest/plan.ts";
 import { listCaptures } from "../lookup/candidates.ts";
 import { Lookup } from "../lookup/lookup.ts";
 import type { Wanted } from "../lookup/preference.ts";
 import { type Held, Records, type Reply, refusalFor, Unreadable } from "../lookup/records.ts";
-import type { Capture } from "../search/documents.ts";
-import { addressOf, capturePath, historyPath, isLinkable, requestUrl, urlInPath } from "../web/addresses.ts";
-import { replayedHead } from "./headers.ts";
-import { type Inspected, inspect } from "./inspect.ts";
+import {
+  addressOf,
+  capturePath,
+  historyPath,
+  isLinkable,
+  requestUrl,
+  urlInPath,
+} from "../model/addresses.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import type { Capture } from "../model/documents.ts";
+import { Refusal } from "../model/refusal.ts";
 import {
   type Answer,
   type FramePlace,
@@ -21,7 +25,10 @@ import {
   type Payload,
   type Question,
   STREAMED_BYTES,
-} from "./protocol.ts";
+} from "../model/replay-protocol.ts";
+import type { Scope } from "../model/scope.ts";
+import { replayedHead } from "./headers.ts";
+import { type Inspected, inspect } from "./inspect.ts";
 import { similarTo } from "./similar.ts";
 
 /** As many as a browser follows. */

@@ -1,14 +1,14 @@
 import type { Hono, MiddlewareHandler } from "hono";
 import { jsxRenderer } from "hono/jsx-renderer";
 import { rawRoutes } from "../api/raw-routes.ts";
-import type { Holdings } from "../carrel.ts";
-import { download } from "../downloads/route.ts";
-import { brandingRoutes } from "../portal/branding.ts";
-import { bannerRoute } from "../portal/routes/banner.tsx";
+import type { Holdings } from "../crawls/carrel.ts";
+import { LOOKUP_PATH, PLAYER } from "../model/replay-protocol.ts";
+import { brandingRoutes } from "../web/branding.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile, VERSIONED } from "../web/static-files.ts";
+import { bannerRoute } from "./banner-route.tsx";
+import { download } from "./download-route.ts";
 import { lookupRoutes } from "./lookup-routes.ts";
-import { LOOKUP_PATH, PLAYER } from "./protocol.ts";
 import { framedViewer, unanswered, wholeViewer } from "./viewer.tsx";
 
 /** A batch of lookups is too long for an address. */

@@ -1,15 +1,15 @@
 import { LRUCache } from "lru-cache";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
 import { mediaType } from "../formats/warc/header.ts";
 import { codingsOf, decodePayload } from "../formats/warc/payload.ts";
 import { bearsOut } from "../formats/warc/payload-stream.ts";
 import { isCredentialHeader } from "../formats/warc/record.ts";
 import { type RecordOpening, readOpening } from "../formats/warc/record-opening.ts";
 import type { Place } from "../lookup/place.ts";
-import type { Capture } from "../search/documents.ts";
+import type { Capture } from "../model/documents.ts";
+import { STREAMED_BYTES } from "../model/replay-protocol.ts";
 import { charsetOf } from "../text/charset.ts";
 import { pageTypeOf } from "../text/page-type.ts";
-import { STREAMED_BYTES } from "./protocol.ts";
 
 /** A text's character set may show only far into it. */
 const OPENING_BYTES = { text: 512 << 10, other: 64 << 10 };

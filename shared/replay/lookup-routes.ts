@@ -4,11 +4,18 @@ import { compress } from "hono/compress";
 import * as z from "zod";
 import { INERT } from "../api/raw/headers.ts";
 import { sendPayload } from "../api/raw/send.ts";
-import { noCaptures, onRefusal, Refusal } from "../api/refusal.ts";
+import { onRefusal } from "../api/refusal.ts";
 import { listCaptures } from "../lookup/candidates.ts";
+import { noCaptures, Refusal } from "../model/refusal.ts";
+import {
+  LOOKUP_PATH,
+  MOST_QUESTIONS,
+  MOST_REPEATS,
+  MOST_URL_LENGTH,
+  type Question,
+} from "../model/replay-protocol.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { Answers } from "./answers.ts";
-import { LOOKUP_PATH, MOST_QUESTIONS, MOST_REPEATS, MOST_URL_LENGTH, type Question } from "./protocol.ts";
 
 const url = z.string().max(MOST_URL_LENGTH);
 const questions: z.ZodType<Question[]> = z

@@ -5,9 +5,9 @@ import { rangesOf } from "../formats/url-pattern.ts";
 import { listCaptures } from "../lookup/candidates.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import type { Wanted } from "../lookup/preference.ts";
+import { requestUrl } from "../model/addresses.ts";
+import type { Lacking } from "../model/replay-protocol.ts";
 import type { CaptureQuery } from "../search/search-index.ts";
-import { requestUrl } from "../web/addresses.ts";
-import type { Lacking } from "./protocol.ts";
 
 const MOST_LISTED = 200;
 const MOST_BESIDE = 50;

@@ -1,14 +1,14 @@
 import type { Context, Handler, MiddlewareHandler } from "hono";
 import { parseTime } from "../formats/timestamp.ts";
-import { readingOf } from "../portal/reading.ts";
-import { findShown } from "../portal/shown.ts";
-import { Banner, titleOf } from "../portal/views/banner.tsx";
-import { Document, useSite } from "../portal/views/layout.tsx";
-import { isLinkable, rawPath, urlInPath } from "../web/addresses.ts";
+import { isLinkable, rawPath, urlInPath } from "../model/addresses.ts";
+import { type FramePlace, framePath, placeIn } from "../model/replay-protocol.ts";
+import { Document, useSite } from "../web/layout.tsx";
+import { findShown } from "../web/shown.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { staticPath } from "../web/static-files.ts";
 import { framePlaceOf } from "./answers.ts";
-import { type FramePlace, framePath, placeIn } from "./protocol.ts";
+import { Banner, titleOf } from "./banner.tsx";
+import { readingOf } from "./reading.ts";
 
 /** wombat sends links with a `target` to the frame of this name. */
 const FRAME_NAME = "___wb_replay_top_frame";

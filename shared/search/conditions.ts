@@ -1,6 +1,6 @@
-import type { Scope } from "../access/scope.ts";
-import type { Withdrawn } from "../access/withdrawn.ts";
 import type { KeyRange } from "../formats/url-key.ts";
+import type { Scope } from "../model/scope.ts";
+import type { Withdrawn } from "../model/withdrawn.ts";
 
 /** Fields that are searched by word, with what a match in each is worth. */
 export const WORD_WEIGHTS = { title: 8, headings: 4, about: 2, author: 2, body: 1 } as const;

@@ -1,4 +1,4 @@
-import type { Crawl } from "../catalog/crawl.ts";
+import type { Crawl } from "../model/crawl.ts";
 import { all, type Condition, columnValue, is, not } from "./conditions.ts";
 
 /** What either engine keeps of a crawl. Its span is in milliseconds. */

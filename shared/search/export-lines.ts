@@ -1,6 +1,6 @@
 import { csvLine } from "../formats/csv.ts";
-import { capturePath, isLinkable } from "../web/addresses.ts";
-import type { PageSummary } from "./documents.ts";
+import { capturePath, isLinkable } from "../model/addresses.ts";
+import type { PageSummary } from "../model/documents.ts";
 
 export const EXPORT_FORMATS = ["csv", "jsonl"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

@@ -1,6 +1,6 @@
-import type { Scope } from "../access/scope.ts";
-import { BadInputError } from "../errors.ts";
-import type { PageSummary } from "./documents.ts";
+import { BadInputError } from "../base/errors.ts";
+import type { PageSummary } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
 import type { SearchRequest } from "./results.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { readRequest } from "./search-pages.ts";

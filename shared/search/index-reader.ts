@@ -1,10 +1,10 @@
 import pMap from "p-map";
-import type { Scope } from "../access/scope.ts";
-import type { Withdrawn } from "../access/withdrawn.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { indexIsGone, SetupError } from "../errors.ts";
+import { indexIsGone, SetupError } from "../base/errors.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture, Captured, Page, PageSummary } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
+import type { Withdrawn } from "../model/withdrawn.ts";
 import { all, between, type Condition, fieldsOf, inScope, is, type Table } from "./conditions.ts";
-import type { Capture, Captured, Page, PageSummary } from "./documents.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
 import { leadingToShown, ledThrough, reach } from "./rule-reach.ts";

@@ -1,5 +1,5 @@
+import type { Page } from "../model/documents.ts";
 import { all, any, type Condition, conjunctsOf, type WordField, wantedWords } from "./conditions.ts";
-import type { Page } from "./documents.ts";
 import type { Sort, ValueCount } from "./results.ts";
 
 /** Paging reaches this many results. An export has no limit. */

@@ -1,10 +1,10 @@
 /// <reference lib="es2024.string" />
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
-import { aboutKey } from "../access/withdrawn.ts";
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
+import type { Capture, Captured, Page } from "../model/documents.ts";
+import { aboutKey } from "../model/withdrawn.ts";
 import { scratch } from "../text/scratch.ts";
 import { type Column, columnValue, type WordField } from "./conditions.ts";
-import type { Capture, Captured, Page } from "./documents.ts";
 import { hostOf, registrableDomain } from "./site.ts";
 import { tokenLine } from "./words/tokens.ts";
 import { urlWords } from "./words/url-words.ts";

@@ -1,4 +1,4 @@
-import { EVERYTHING } from "../access/scope.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { searchPages } from "./search-pages.ts";
 

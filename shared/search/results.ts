@@ -1,4 +1,4 @@
-import type { PageType } from "./documents.ts";
+import type { PageType } from "../model/documents.ts";
 
 export const FACETS = ["collection", "site", "year", "type", "language"] as const;
 export type Facet = (typeof FACETS)[number];

@@ -1,10 +1,11 @@
 // What a rule takes with it: the revisits of what it names, and the redirects that lead there.
-import type { Scope } from "../access/scope.ts";
-import { pointerId, type Withdrawn } from "../access/withdrawn.ts";
+
 import { onlyKey } from "../formats/url-key.ts";
-import { isRedirect } from "../ingest/plan.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import { BY_WAY_OF, type Capture } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
+import { pointerId, type Withdrawn } from "../model/withdrawn.ts";
 import { all, any, inScope, is, isRuledOut, isWithdrawn, not } from "./conditions.ts";
-import { BY_WAY_OF, type Capture } from "./documents.ts";
 import type { Reach } from "./search-index.ts";
 import { BATCH, orderBy, type Reads, searchable } from "./selection.ts";
 

@@ -1,8 +1,8 @@
-import type { Scope } from "../access/scope.ts";
-import type { Withdrawn } from "../access/withdrawn.ts";
-import type { Crawl } from "../catalog/crawl.ts";
 import type { KeyRange } from "../formats/url-key.ts";
-import type { Capture, Captured, Page, PageSummary } from "./documents.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture, Captured, Page, PageSummary } from "../model/documents.ts";
+import type { Scope } from "../model/scope.ts";
+import type { Withdrawn } from "../model/withdrawn.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import type { PreparedPage } from "./prepare-page.ts";
 

@@ -1,5 +1,5 @@
-import type { Scope } from "../access/scope.ts";
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
+import type { Scope } from "../model/scope.ts";
 import { all, type Condition, is, type Words, wantedWords } from "./conditions.ts";
 import { MAX_FACET_VALUES, MAX_RESULTS, type Matches } from "./matches.ts";
 import { type ParsedQuery, parseQuery } from "./query/parse-query.ts";

@@ -1,5 +1,5 @@
 // What is asked of an engine, in terms that both share.
-import type { Scope } from "../access/scope.ts";
+import type { Scope } from "../model/scope.ts";
 import { all, type Column, type Condition, inScope, is, not, type Table } from "./conditions.ts";
 
 export const BATCH = 1000;

@@ -1,6 +1,6 @@
-import type { Scope } from "../access/scope.ts";
-import { askedKey, covers, keysIn, type Withdrawn } from "../access/withdrawn.ts";
-import type { Crawl, Provenance } from "../catalog/crawl.ts";
+import type { Crawl, Provenance } from "../model/crawl.ts";
+import type { Scope } from "../model/scope.ts";
+import { askedKey, covers, keysIn, type Withdrawn } from "../model/withdrawn.ts";
 
 /** What one reader may not see of a crawl. */
 export interface Withheld {

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import type { Scope } from "../access/scope.ts";
-import { captureIdOf } from "../access/withdrawn.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { hashOf } from "../ids.ts";
+import { hashOf } from "../base/ids.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Scope } from "../model/scope.ts";
+import { captureIdOf } from "../model/withdrawn.ts";
 import { all, between, type Condition, inScope, is, isRuledOut, isWithheld, not } from "./conditions.ts";
 import type { CollectionTotals } from "./search-index.ts";
 import { orderBy, type Reads } from "./selection.ts";

@@ -1,7 +1,7 @@
 import * as oidc from "openid-client";
-import type { Curation } from "../catalog/actions.ts";
-import type { Visitor } from "./session.ts";
-import type { SignInSettings } from "./settings.ts";
+import type { SignInSettings } from "../config/sign-in.ts";
+import type { Curation } from "../model/actions.ts";
+import type { Visitor } from "../web/session.ts";
 
 export type ProviderSettings = SignInSettings & { issuer: string; clientId: string; clientSecret?: string };
 

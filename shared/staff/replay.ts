@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Context, Hono } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { LRUCache } from "lru-cache";
-import type { Holdings } from "../carrel.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import { Lookup } from "../lookup/lookup.ts";
+import { rawPath } from "../model/addresses.ts";
+import { LOOKUP_PATH, PLAYER, REFUSED } from "../model/replay-protocol.ts";
 import { createReplay, replayMethods } from "../replay/app.ts";
-import { LOOKUP_PATH, PLAYER, REFUSED } from "../replay/protocol.ts";
 import { isFramed, toPortal, viewedPlace } from "../replay/viewer.tsx";
-import { rawPath } from "../web/addresses.ts";
+import { isOwnRequest, type SignIn } from "../web/session.ts";
 import { createSite, type SiteEnv } from "../web/site.ts";
-import { isOwnRequest, type SignIn } from "./session.ts";
 import { type Bearer, pathDigest, type Ticket } from "./tickets.ts";
 
 const COOKIE = "__Host-carrel-pass";

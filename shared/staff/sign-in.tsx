@@ -1,11 +1,18 @@
 import { type Context, Hono } from "hono";
-import { hashOf } from "../ids.ts";
-import { Layout } from "../portal/views/layout.tsx";
-import { Problem } from "../portal/views/problem.tsx";
+import { hashOf } from "../base/ids.ts";
+import { Layout } from "../web/layout.tsx";
+import { Problem } from "../web/problem.tsx";
+import type { Seal } from "../web/seal.ts";
+import {
+  cookie,
+  isOwnRequest,
+  keepCookie,
+  SESSION_SECONDS,
+  type SignIn,
+  type Visitor,
+} from "../web/session.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { type Attempt, causeOf, Provider, type ProviderSettings } from "./provider.ts";
-import type { Seal } from "./seal.ts";
-import { cookie, isOwnRequest, keepCookie, SESSION_SECONDS, type SignIn, type Visitor } from "./session.ts";
 
 const ATTEMPT_SECONDS = 900;
 

@@ -1,11 +1,11 @@
 import { type Context, Hono } from "hono";
-import type { Audience } from "../access/scope.ts";
-import { hashOf } from "../ids.ts";
+import { hashOf } from "../base/ids.ts";
 import { findCapture } from "../lookup/find-capture.ts";
-import { timeOf } from "../portal/parameters.ts";
-import { rawPath } from "../web/addresses.ts";
+import { rawPath } from "../model/addresses.ts";
+import type { Audience } from "../model/scope.ts";
+import { timeOf } from "../web/parameters.ts";
+import { isOwnRequest, type SignIn, visitorOf } from "../web/session.ts";
 import type { SiteEnv, SiteOptions } from "../web/site.ts";
-import { isOwnRequest, type SignIn, visitorOf } from "./session.ts";
 
 /** For someone signed in, every link to the replay host goes through here, and is sent on to one host or the other. */
 const SWITCH = "/staff/replay";

@@ -1,7 +1,7 @@
 import { link, lstat, open, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
-import { randomId } from "../ids.ts";
+import { randomId } from "../base/ids.ts";
 
 /** A temporary file that nobody has written to for this long was left by a killed process. */
 const ABANDONED_AFTER_MS = 24 * 3_600_000;

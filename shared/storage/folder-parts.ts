@@ -1,6 +1,6 @@
 import { type FileHandle, open, readdir, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { hashOf, randomId } from "../ids.ts";
+import { hashOf, randomId } from "../base/ids.ts";
 import { publishNew, removeAbandoned, temporaryBeside } from "./atomic-file.ts";
 import { type Parts, type Upload, UploadLostError } from "./object-store.ts";
 

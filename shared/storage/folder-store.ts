@@ -3,11 +3,12 @@ import { lstat, mkdir, open, readdir, readFile, rm, stat } from "node:fs/promise
 import { dirname, join, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
 import pMap from "p-map";
-import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../errors.ts";
+import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
+import type { StoredObject } from "../model/stored-object.ts";
 import { addFile, isTemporary, replaceFile } from "./atomic-file.ts";
 import { folderParts } from "./folder-parts.ts";
-import type { ObjectState, ObjectStore, StoredObject } from "./object-store.ts";
+import type { ObjectState, ObjectStore } from "./object-store.ts";
 
 /** What systems keep at the top of a disk, often unreadable to its user. */
 const SYSTEM_FOLDERS =

@@ -1,14 +1,6 @@
 import type { Readable } from "node:stream";
 import type { RangeSource } from "../formats/range-source.ts";
-
-export interface StoredObject {
-  key: string;
-  size: number;
-  /** Changes whenever the bytes may have: an ETag, or a file's size and time. Never a hash to rely on. */
-  tag: string;
-  /** Only from `head`, and only in a versioned bucket. */
-  versionId?: string;
-}
+import type { StoredObject } from "../model/stored-object.ts";
 
 export interface ObjectState extends StoredObject {
   /** When it was last written to, in milliseconds. Set only where a half-written object can be seen. */

@@ -13,9 +13,10 @@ import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
 import pRetry from "p-retry";
-import { messageOf, ObjectChangedError, SetupError } from "../errors.ts";
+import { messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
-import type { ObjectState, ObjectStore, Parts, StoredObject } from "./object-store.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import type { ObjectState, ObjectStore, Parts } from "./object-store.ts";
 import { s3Parts } from "./s3-parts.ts";
 
 /** An upload has at most 10,000 parts, so this allows 312 GiB. */

@@ -1,6 +1,6 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { mediaType } from "../formats/warc/header.ts";
-import type { Content, PageType } from "../search/documents.ts";
+import type { Content, PageType } from "../model/documents.ts";
 import { charsetOf } from "./charset.ts";
 import { readHtml } from "./html.ts";
 import { MAX_TEXT_LENGTH, NO_CONTENT } from "./page-type.ts";

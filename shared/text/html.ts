@@ -1,4 +1,4 @@
-import type { Content } from "../search/documents.ts";
+import type { Content } from "../model/documents.ts";
 import { scanMarkup } from "./markup.ts";
 import { foldSpaces } from "./spaces.ts";
 

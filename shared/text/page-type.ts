@@ -1,4 +1,4 @@
-import type { Content, PageType } from "../search/documents.ts";
+import type { Content, PageType } from "../model/documents.ts";
 
 const TYPES = new Map<string, PageType>([
   ["text/html", "html"],

@@ -1,6 +1,6 @@
-import { builtFile } from "../assets.ts";
+import { builtFile } from "../base/assets.ts";
 import { asText } from "../formats/loose-json.ts";
-import type { Content } from "../search/documents.ts";
+import type { Content } from "../model/documents.ts";
 import { foldLines, foldSpaces } from "./spaces.ts";
 
 export type PdfFault = "scanned" | "encrypted" | "broken";

@@ -1,15 +1,15 @@
 import { Parser } from "htmlparser2";
-import { EVERYTHING } from "../access/scope.ts";
-import type { Holdings } from "../carrel.ts";
-import type { Crawl, Thumbnail } from "../catalog/crawl.ts";
-import { BadInputError } from "../errors.ts";
+import { BadInputError } from "../base/errors.ts";
+import type { Holdings } from "../crawls/carrel.ts";
 import { collect } from "../formats/byte-reader.ts";
 import { keyRanges } from "../formats/url-key.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
 import { streamRecord } from "../formats/warc/streamed-record.ts";
 import { placeOf } from "../lookup/place.ts";
+import type { Crawl, Thumbnail } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
+import { EVERYTHING } from "../model/scope.ts";
 import { all, is } from "../search/conditions.ts";
-import type { Capture } from "../search/documents.ts";
 import { MOST_BYTES } from "./picture.ts";
 
 const PAGES_TRIED = 3;

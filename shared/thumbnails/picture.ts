@@ -1,5 +1,5 @@
 import { imageDimensionsFromData } from "image-dimensions";
-import { BadInputError, LimitError, messageOf } from "../errors.ts";
+import { BadInputError, LimitError, messageOf } from "../base/errors.ts";
 
 export const MOST_BYTES = 16 << 20;
 const MOST_MEGAPIXELS = 25;

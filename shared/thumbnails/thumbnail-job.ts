@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Carrel, Holdings } from "../carrel.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { BadInputError, ObjectChangedError } from "../errors.ts";
+import { BadInputError, ObjectChangedError } from "../base/errors.ts";
+import type { Carrel, Holdings } from "../crawls/carrel.ts";
+import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { indexHolds, save } from "../ingest/commit.ts";
-import type { JobOf, Verdict } from "../jobs/job.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { JobOf, Verdict } from "../model/job.ts";
 import { candidates } from "./candidates.ts";
 import { thumbnailOf } from "./picture.ts";
-import { THUMBNAILS } from "./stored.ts";
 
 /** Makes a crawl's thumbnail, and notes in its record which capture it shows. */
 export async function makeThumbnail(carrel: Carrel, { key }: JobOf<"thumbnail">): Promise<Verdict> {

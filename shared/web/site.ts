@@ -1,9 +1,9 @@
 import { Hono, type MiddlewareHandler } from "hono";
-import type { Decision } from "../access/rules.ts";
-import { type Audience, showsCollection } from "../access/scope.ts";
-import { preflightReply } from "../api/cors.ts";
-import type { Holdings } from "../carrel.ts";
-import type { SignIn, Visitor } from "../staff/session.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import type { Decision } from "../crawls/rules.ts";
+import { type Audience, showsCollection } from "../model/scope.ts";
+import { preflightReply } from "./cors.ts";
+import type { SignIn, Visitor } from "./session.ts";
 
 export interface SiteOptions {
   audience: Audience;

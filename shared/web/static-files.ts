@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import type { Handler } from "hono";
 import { getMimeType } from "hono/utils/mime";
-import { builtFile } from "../assets.ts";
-import { hashOf } from "../ids.ts";
+import { builtFile } from "../base/assets.ts";
+import { hashOf } from "../base/ids.ts";
 
 /** Below it, a script or stylesheet is named by `staticPath`. */
 export const VERSIONED = "/static/v/:version";

@@ -1,15 +1,15 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import type { Carrel } from "../carrel.ts";
-import type { Action } from "../catalog/actions.ts";
-import { BadInputError, UsageError } from "../errors.ts";
-import type { JobQueue } from "../jobs/job.ts";
-import type { Seal } from "../staff/seal.ts";
-import type { Visitor } from "../staff/session.ts";
+import { BadInputError, UsageError } from "../base/errors.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import { keepPicture } from "../crawls/thumbnails.ts";
+import type { Action } from "../model/actions.ts";
+import { withQuery } from "../model/addresses.ts";
+import type { JobQueue } from "../model/job.ts";
 import { thumbnailOf } from "../thumbnails/picture.ts";
-import { keepPicture } from "../thumbnails/stored.ts";
-import { withQuery } from "../web/addresses.ts";
+import type { Seal } from "../web/seal.ts";
+import type { Visitor } from "../web/session.ts";
 import type { SiteEnv } from "../web/site.ts";
 
 export type WorkroomCarrel = Carrel & { queue: JobQueue & { backlog(): Promise<number> } };

@@ -1,9 +1,9 @@
 import pMap from "p-map";
-import { EVERYTHING } from "../access/scope.ts";
-import type { Holdings } from "../carrel.ts";
-import type { Curation } from "../catalog/actions.ts";
-import type { Crawl } from "../catalog/crawl.ts";
-import { type Progress, readProgress } from "../jobs/progress.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { type Progress, readProgress } from "../crawls/progress.ts";
+import type { Curation } from "../model/actions.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { EVERYTHING } from "../model/scope.ts";
 
 export type Watched = Crawl & { progress?: Progress };
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { addRestriction } from "../../shared/access/restrictions.ts";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { addRestriction } from "../../shared/crawls/restrictions.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { setCollection } from "../portal/sites.js";
 import { archivedPage, launchBrowser, serveSites } from "../support/browser.js";
 import { corpusFile } from "../support/corpus.js";

@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { MATCHES } from "../../shared/access/read-rule.ts";
+import { runJob } from "../../shared/app/run-job.ts";
 import {
   addRestriction,
   liftRestriction,
   listRestrictions,
   previewRestriction,
-} from "../../shared/access/restrictions.ts";
-import { Rules } from "../../shared/access/rules.ts";
-import { EVERYTHING } from "../../shared/access/scope.ts";
-import { covers, withdrawnBy } from "../../shared/access/withdrawn.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+} from "../../shared/crawls/restrictions.ts";
+import { Rules } from "../../shared/crawls/rules.ts";
+import { MATCHES } from "../../shared/model/read-rule.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
+import { covers, withdrawnBy } from "../../shared/model/withdrawn.ts";
 import { saying, workplace } from "../cli/command.js";
 import { captured, lookUp, replayed, setCollection, textAt, URLS } from "../portal/sites.js";
 import { ENGINES } from "../support/engines.js";

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { noteLost } from "../../shared/operations/completeness.ts";
+import { noteLost } from "../../shared/crawls/completeness.ts";
 import { captured, setCollection, URLS } from "../portal/sites.js";
 import { wacz } from "../support/wacz.js";
 import { onEngines } from "./archive.js";

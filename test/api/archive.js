@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
-import { Rules } from "../../shared/access/rules.ts";
+import { Rules } from "../../shared/crawls/rules.ts";
 import { appsOf, URLS } from "../portal/sites.js";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { IN_PLACE, urlOf } from "../copies/files.js";
 import { URLS } from "../portal/sites.js";
 import { corpusFile } from "../support/corpus.js";

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { beforeAll, expect, it } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
-import { collectionPath } from "../../shared/web/addresses.ts";
+import { builtFile } from "../../shared/base/assets.ts";
+import { collectionPath } from "../../shared/model/addresses.ts";
 import { captured, setCollection } from "../portal/sites.js";
 import { accessibilityFaults } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";

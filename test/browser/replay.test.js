@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { captured } from "../portal/sites.js";
 import { CORPUS, describeWith } from "../support/needs.js";
 import { wacz, zip } from "../support/wacz.js";

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { wacz } from "../support/wacz.js";
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 });

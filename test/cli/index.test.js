@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { ZipFile } from "yazl";
 import { bufferSource } from "../../shared/formats/range-source.ts";
-import { fingerprintOf } from "../../shared/ingest/identity.ts";
+import { fingerprintOf } from "../../shared/storage/fingerprint.ts";
 import { warc } from "../support/wacz.js";
 import { saying, workplace } from "./command.js";
 

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { checkFloods } from "../../shared/doctor/floods.ts";
-import { checkTriggers } from "../../shared/doctor/triggers.ts";
+import { checkFloods } from "../../shared/app/doctor/floods.ts";
+import { checkTriggers } from "../../shared/app/doctor/triggers.ts";
 import { accountServer } from "../functions/account.js";
 
 const shares = [

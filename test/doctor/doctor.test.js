@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { checkEvents } from "../../shared/doctor/bucket.ts";
+import { checkEvents } from "../../shared/app/doctor/bucket.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { saying, workplace } from "../cli/command.js";
 import { standIn } from "../importers/stand-ins.js";

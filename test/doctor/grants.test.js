@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { checkGrants } from "../../shared/doctor/grants.ts";
-import { checkReplay } from "../../shared/doctor/sites.ts";
+import { checkGrants } from "../../shared/app/doctor/grants.ts";
+import { checkReplay } from "../../shared/app/doctor/sites.ts";
 import { saying } from "../cli/command.js";
 import { describeWith, S3_URL } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";

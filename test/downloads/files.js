@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { offerOf, screeningJobs } from "../../shared/downloads/offer.ts";
-import { filePath } from "../../shared/web/addresses.ts";
+import { offerOf, screeningJobs } from "../../shared/crawls/download-offer.ts";
+import { filePath } from "../../shared/model/addresses.ts";
 import { passTime } from "../importers/syncing.js";
 import { appsOf, setCollection, URLS } from "../portal/sites.js";
 import { page } from "../support/wacz.js";

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
-import { addRestriction } from "../../shared/access/restrictions.ts";
-import { confirmDownload } from "../../shared/catalog/curating.ts";
-import { filePath } from "../../shared/web/addresses.ts";
+import { addRestriction } from "../../shared/crawls/restrictions.ts";
+import { filePath } from "../../shared/model/addresses.ts";
+import { confirmDownload } from "../../shared/operations/curating.ts";
 import { linksIn, setCollection, textAt } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";

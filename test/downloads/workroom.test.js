@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { filePath } from "../../shared/web/addresses.ts";
+import { filePath } from "../../shared/model/addresses.ts";
 import { setCollection } from "../portal/sites.js";
 import { deskOf } from "../staff/desk.js";
 import { servedWithSignIn } from "../staff/served.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { rm, writeFile } from "node:fs/promises";
 import { DeleteObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { onTestFinished } from "vitest";
-import { eventsOf } from "../../shared/fixity/history.ts";
+import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { advance, isOver, newRun } from "../../shared/fixity/run.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";

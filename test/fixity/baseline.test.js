@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from "node:crypto";
 import { rename, rm, utimes } from "node:fs/promises";
 import { describe, expect, it, vi } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
-import { revivalNow } from "../../shared/catalog/removals.ts";
+import { revivalNow } from "../../shared/crawls/removals.ts";
 import { problemOf } from "../../shared/fixity/summary.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { ENGINES } from "../support/engines.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz, zip } from "../support/wacz.js";

@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { rename, rm } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { copyKeys } from "../../shared/copies/copy.ts";
-import { eventsOf } from "../../shared/fixity/history.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { advance, newRun } from "../../shared/fixity/run.ts";
 import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { copyKeys } from "../../shared/model/access-copy.ts";
 import { sha256, wacz, warc } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, PAGES, sample } from "./audits.js";
 

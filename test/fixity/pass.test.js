@@ -3,9 +3,9 @@ import { deflateRawSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
 import { baselineSums } from "../../shared/fixity/baseline-sums.ts";
 import { newCheck, runCheck } from "../../shared/fixity/check.ts";
-import { HEAD_START_BYTES } from "../../shared/fixity/head-start.ts";
-import { hashSpans, nameOfSpan, OutOfTime, sumOf } from "../../shared/fixity/sums.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
+import { hashSpans, nameOfSpan, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
+import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, membersIn, PAGES, URLS, urlsIn } from "./audits.js";
 

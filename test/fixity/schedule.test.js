@@ -1,8 +1,8 @@
 import { afterEach, expect, it, vi } from "vitest";
+import { runJob } from "../../shared/app/run-job.ts";
 import { DAY_MS, dueToday, isOverdue } from "../../shared/fixity/schedule.ts";
 import { lastSummary } from "../../shared/fixity/summary.ts";
-import { groupOf } from "../../shared/jobs/job.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { groupOf } from "../../shared/model/job.ts";
 import { wacz } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, PAGES, sample } from "./audits.js";
 

@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import zlib from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { BadInputError } from "../../shared/errors.ts";
+import { BadInputError } from "../../shared/base/errors.ts";
 import { digestInHex } from "../../shared/formats/warc/digest.ts";
 import { readRecords } from "../../shared/formats/warc/framer.ts";
 import { parseHeader } from "../../shared/formats/warc/header.ts";

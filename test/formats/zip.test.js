@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { BadInputError, LimitError } from "../../shared/errors.ts";
+import { BadInputError, LimitError } from "../../shared/base/errors.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readDirectory } from "../../shared/formats/zip/directory.ts";
 import { contentOf, locate } from "../../shared/formats/zip/member.ts";

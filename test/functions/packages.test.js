@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 
 const inCheckout = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz } from "../support/wacz.js";
 import { deploy, readGrant } from "./deployment.js";

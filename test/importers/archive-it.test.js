@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { sourceSchema } from "../../shared/config/sources.ts";
 import { trustedHosts } from "../../shared/importers/archive-it-api.ts";
-import { sourceSchema } from "../../shared/importers/sources.ts";
 import { syncSource } from "../../shared/importers/sync.ts";
 import { archiveIt, sendFile, standIn } from "./stand-ins.js";
 import { syncingHome, warcFile } from "./syncing.js";

@@ -1,9 +1,9 @@
 import { readFile, rm } from "node:fs/promises";
 import { describe, expect, it } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
-import { logIn } from "../../shared/importers/browsertrix-login.ts";
+import { syncJobsOf } from "../../shared/config/sources.ts";
 import { isFailing, sourceStandings } from "../../shared/importers/runs.ts";
-import { syncJobsOf } from "../../shared/importers/sources.ts";
+import { logIn } from "../../shared/remote/browsertrix-login.ts";
 import { saying } from "../cli/command.js";
 import { browsertrix, LOGIN } from "./stand-ins.js";
 import { item, keysIn, largeWacz, passTime, syncingHome } from "./syncing.js";

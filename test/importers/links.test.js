@@ -1,8 +1,8 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { describe, expect, it } from "vitest";
-import { lookupWithin, refuseHostBeyond } from "../../shared/links/address-guard.ts";
-import { request } from "../../shared/links/http.ts";
-import { filePath } from "../../shared/web/addresses.ts";
+import { filePath } from "../../shared/model/addresses.ts";
+import { lookupWithin, refuseHostBeyond } from "../../shared/remote/address-guard.ts";
+import { request } from "../../shared/remote/http.ts";
 import { ask, saying, workplace } from "../cli/command.js";
 import { browsertrix, SECRETS, sendFile, standIn } from "./stand-ins.js";
 import { item } from "./syncing.js";

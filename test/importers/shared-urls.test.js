@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { holdingsOf } from "../../shared/carrel.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { holdingsOf } from "../../shared/crawls/carrel.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { browsertrix } from "./stand-ins.js";
 import { item, passTime, syncingHome } from "./syncing.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { onTestFinished, vi } from "vitest";
-import { holdingsOf } from "../../shared/carrel.ts";
-import { sourceSchema } from "../../shared/importers/sources.ts";
+import { sourceSchema } from "../../shared/config/sources.ts";
+import { holdingsOf } from "../../shared/crawls/carrel.ts";
 import { freshSync, sync } from "../../shared/importers/sync.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { saying } from "../cli/command.js";

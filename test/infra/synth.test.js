@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { App, Stack } from "aws-cdk-lib";
 import { Template } from "aws-cdk-lib/assertions";
 import { afterAll, describe, expect, it } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 
 const run = promisify(execFile);
 const scratch = await mkdtemp(join(tmpdir(), "carrel-synth-"));

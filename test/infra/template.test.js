@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parameterOf } from "../../shared/config/stack-parameter.ts";
-import { groupOf, jobSchema } from "../../shared/jobs/job.ts";
+import { groupOf, jobSchema } from "../../shared/model/job.ts";
 import { routeOf } from "../functions/distribution.js";
 import { synthesise } from "./synthesised.js";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
 import { keyRanges } from "../../shared/formats/url-key.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { readerOfFiles } from "../support/reading.js";
 import { codesOf } from "../support/receipt.js";
 import { page, pageList, wacz, warc } from "../support/wacz.js";

@@ -1,10 +1,10 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { compileScope, EVERYTHING } from "../../shared/access/scope.ts";
-import { checkPair, pair } from "../../shared/catalog/installation.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { checkPair, pair } from "../../shared/crawls/installation.ts";
 import { COPY_PATIENCE_MS } from "../../shared/ingest/ingest-job.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { compileScope, EVERYTHING } from "../../shared/model/scope.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rm, stat, statfs, truncate, writeFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { databaseOf, generationOf } from "../../shared/search/sqlite/generations.ts";
 import { SqliteIndex } from "../../shared/search/sqlite/sqlite-index.ts";
 import { eventually, workplace } from "../cli/command.js";

@@ -1,12 +1,12 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
-import { pair } from "../../shared/catalog/installation.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { NoRoomError } from "../../shared/base/errors.ts";
 import { deploymentSchema } from "../../shared/config/deployment.ts";
-import { NoRoomError } from "../../shared/errors.ts";
+import { pair } from "../../shared/crawls/installation.ts";
 import { IndexWriter } from "../../shared/ingest/index-writer.ts";
-import { JOBS_AT_ONCE } from "../../shared/jobs/job.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
-import { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
+import { JOBS_AT_ONCE } from "../../shared/model/job.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
+import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { isBusy } from "../../shared/search/opensearch/client.ts";
 import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";

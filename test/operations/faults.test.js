@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import pMap from "p-map";
 import { expect, it, onTestFinished } from "vitest";
-import { holdingsOf } from "../../shared/carrel.ts";
-import { pair } from "../../shared/catalog/installation.ts";
-import { groupOf } from "../../shared/jobs/job.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { holdingsOf } from "../../shared/crawls/carrel.ts";
+import { pair } from "../../shared/crawls/installation.ts";
+import { groupOf } from "../../shared/model/job.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";

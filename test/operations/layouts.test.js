@@ -1,9 +1,9 @@
 import { expect, it, onTestFinished } from "vitest";
-import { addRestriction } from "../../shared/access/restrictions.ts";
-import { compileScope } from "../../shared/access/scope.ts";
-import { pair } from "../../shared/catalog/installation.ts";
-import { askForRemoval } from "../../shared/catalog/removals.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { pair } from "../../shared/crawls/installation.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
+import { addRestriction } from "../../shared/crawls/restrictions.ts";
+import { compileScope } from "../../shared/model/scope.ts";
 import { indexDefinition } from "../../shared/search/opensearch/mappings.ts";
 import { Connection } from "../../shared/search/sqlite/connection.ts";
 import { databaseOf, generationOf } from "../../shared/search/sqlite/generations.ts";

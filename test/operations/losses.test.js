@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { Catalog } from "../../shared/catalog/catalog.ts";
-import { revivalNow } from "../../shared/catalog/removals.ts";
+import { revivalNow } from "../../shared/crawls/removals.ts";
 import { backUp } from "../../shared/operations/backup.ts";
 import { acceptLoss } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";

@@ -1,11 +1,11 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { compileScope } from "../../shared/access/scope.ts";
-import { askForRemoval, revivalNow } from "../../shared/catalog/removals.ts";
-import { eventsOf } from "../../shared/fixity/history.ts";
+import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import { isIncomplete, noteLost } from "../../shared/crawls/completeness.ts";
+import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
+import { compileScope } from "../../shared/model/scope.ts";
 import { backUp } from "../../shared/operations/backup.ts";
-import { isIncomplete, noteLost } from "../../shared/operations/completeness.ts";
 import { exportCollection } from "../../shared/operations/export.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";

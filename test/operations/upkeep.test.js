@@ -1,13 +1,13 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
-import { setUpIndex } from "../../shared/catalog/installation.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
-import { ArchiveFolder } from "../../shared/operations/archive-folder.ts";
+import { runJob } from "../../shared/app/run-job.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { backUp, backupsOf } from "../../shared/operations/backup.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
 import { retryFailed } from "../../shared/operations/retry.ts";
+import { setUpIndex } from "../../shared/operations/set-up.ts";
+import { ArchiveFolder } from "../../shared/storage/archive-folder.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { testHome } from "../support/home.js";
 import { listOf } from "../support/property.js";

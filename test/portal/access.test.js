@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { Rules } from "../../shared/access/rules.ts";
-import { filePath } from "../../shared/web/addresses.ts";
+import { Rules } from "../../shared/crawls/rules.ts";
+import { filePath } from "../../shared/model/addresses.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";

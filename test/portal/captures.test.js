@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { runJob } from "../../shared/app/run-job.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
-import { renderMarkdown } from "../../shared/portal/markdown.ts";
+import { renderMarkdown } from "../../shared/web/markdown.ts";
 import { testHome } from "../support/home.js";
 import { TS, wacz } from "../support/wacz.js";
 import { appsOf, captured, setCollection, textAt } from "./sites.js";

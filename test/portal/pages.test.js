@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { collectionPath } from "../../shared/web/addresses.ts";
+import { collectionPath } from "../../shared/model/addresses.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";

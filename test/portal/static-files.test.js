@@ -2,7 +2,7 @@ import { cp, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { staticPath } from "../../shared/web/static-files.ts";
 import { testHome } from "../support/home.js";
 import { appsOf } from "./sites.js";
@@ -21,7 +21,7 @@ it("gives a script a new address when a module that it imports changes", async (
   const dist = await mkdtemp(join(tmpdir(), "carrel-dist-"));
   onTestFinished(() => rm(dist, { recursive: true }));
   await cp(builtFile("static"), join(dist, "static"), { recursive: true });
-  vi.doMock("../../shared/assets.ts", () => ({ builtFile: (name) => join(dist, name) }));
+  vi.doMock("../../shared/base/assets.ts", () => ({ builtFile: (name) => join(dist, name) }));
   async function afterRestart() {
     vi.resetModules();
     return (await import("../../shared/web/static-files.ts")).staticPath("banner.js");

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { NoRoomError } from "../../shared/errors.ts";
-import { LocalQueue } from "../../shared/jobs/local-queue.ts";
-import { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
+import { NoRoomError } from "../../shared/base/errors.ts";
+import { LocalQueue } from "../../shared/queue/local-queue.ts";
+import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { testSqs } from "../support/sqs.js";
 
 const RETRY = { attempts: 3, firstDelayMs: 20 };

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from "vitest";
-import { LocalQueue } from "../../shared/jobs/local-queue.ts";
+import { LocalQueue } from "../../shared/queue/local-queue.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000 });

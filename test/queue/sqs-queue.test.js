@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { SqsQueue } from "../../shared/jobs/sqs-queue.ts";
+import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { testSqs } from "../support/sqs.js";
 
 let sqs;

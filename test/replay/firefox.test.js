@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { launch } from "puppeteer-core";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { builtFile } from "../../shared/assets.ts";
+import { builtFile } from "../../shared/base/assets.ts";
 import { appsOf, captured } from "../portal/sites.js";
 import { serveSites } from "../support/browser.js";
 import { describeWith, FIREFOX } from "../support/needs.js";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { NOT_NOW } from "../../shared/replay/protocol.ts";
+import { NOT_NOW } from "../../shared/model/replay-protocol.ts";
 import { appsOf, replayed } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";

@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { beforeAll, expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
 import { capturesOf } from "../../shared/lookup/find-capture.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { readingRoom } from "../browser/reading-room.js";
 import { captured } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";

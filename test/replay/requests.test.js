@@ -1,5 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
-import { STREAMED_BYTES } from "../../shared/replay/protocol.ts";
+import { STREAMED_BYTES } from "../../shared/model/replay-protocol.ts";
 import { readingRoom } from "../browser/reading-room.js";
 import { captured } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";

@@ -1,11 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
 import { ByteReader, collect } from "../../shared/formats/byte-reader.ts";
 import { compactTime, parseTime } from "../../shared/formats/timestamp.ts";
 import { keysOf } from "../../shared/formats/url-key.ts";
 import { framePieces } from "../../shared/formats/warc/framer.ts";
 import { listCaptures } from "../../shared/lookup/candidates.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { appsOf } from "../portal/sites.js";
 import { launchBrowser, serveSites } from "../support/browser.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";

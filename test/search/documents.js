@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { hashOf } from "../../shared/base/ids.ts";
 import { urlKey } from "../../shared/formats/url-key.ts";
-import { hashOf } from "../../shared/ids.ts";
 import { preparePage } from "../../shared/search/prepare-page.ts";
 
 function captured({

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { exportPages } from "../../shared/search/export-pages.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { ENGINES } from "../support/engines.js";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
 import { keyRanges } from "../../shared/formats/url-key.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { exportPages } from "../../shared/search/export-pages.ts";
 import { MAX_TEXT_BYTES, preparePage } from "../../shared/search/prepare-page.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { ENGINES } from "../support/engines.js";
 import { describeWith } from "../support/needs.js";

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { ENGINES } from "../support/engines.js";
 import { openForTest, page } from "./documents.js";

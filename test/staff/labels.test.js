@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { addRestriction } from "../../shared/access/restrictions.ts";
+import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { captured, setCollection } from "../portal/sites.js";
 import { archivedPage, launchBrowser } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { EVERYTHING } from "../../shared/access/scope.ts";
 import { urlKey } from "../../shared/formats/url-key.ts";
 import { listCaptures } from "../../shared/lookup/candidates.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { captured, setCollection } from "../portal/sites.js";
 import { archivedPage } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";

@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { addRestriction } from "../../shared/access/restrictions.ts";
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { listCaptures } from "../../shared/lookup/candidates.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { ask } from "../cli/command.js";
 import { captured, setCollection } from "../portal/sites.js";
 import { archivedPage } from "../support/browser.js";

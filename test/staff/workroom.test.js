@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { afterAll, expect, it } from "vitest";
-import { eventsOf } from "../../shared/fixity/history.ts";
+import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { newRun, saveRun } from "../../shared/fixity/run.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 

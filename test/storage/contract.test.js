@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { ObjectChangedError } from "../../shared/errors.ts";
+import { ObjectChangedError } from "../../shared/base/errors.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";

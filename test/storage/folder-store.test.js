@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { afterEach, beforeEach, expect, it } from "vitest";
-import { BadInputError, ObjectChangedError, SetupError } from "../../shared/errors.ts";
+import { BadInputError, ObjectChangedError, SetupError } from "../../shared/base/errors.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 
 let top;

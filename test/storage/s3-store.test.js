@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import pMap from "p-map";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { SetupError } from "../../shared/errors.ts";
+import { SetupError } from "../../shared/base/errors.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";

@@ -6,7 +6,7 @@ import {
   PutBucketVersioningCommand,
 } from "@aws-sdk/client-s3";
 import pMap from "p-map";
-import { randomId } from "../../shared/ids.ts";
+import { randomId } from "../../shared/base/ids.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 
 /** A new bucket on the test server. `remove` deletes it with all its versions. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { randomId } from "../../shared/ids.ts";
+import { randomId } from "../../shared/base/ids.ts";
 import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
 import { SqliteIndex } from "../../shared/search/sqlite/sqlite-index.ts";
 import { OPENSEARCH_URL } from "./needs.js";

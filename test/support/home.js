@@ -1,11 +1,11 @@
 import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { EVERYTHING } from "../../shared/access/scope.ts";
-import { holdingsOf } from "../../shared/carrel.ts";
-import { pair } from "../../shared/catalog/installation.ts";
+import { runJob } from "../../shared/app/run-job.ts";
 import { parseSettings } from "../../shared/config/settings.ts";
-import { runJob } from "../../shared/jobs/run-job.ts";
+import { holdingsOf } from "../../shared/crawls/carrel.ts";
+import { pair } from "../../shared/crawls/installation.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { ENGINES } from "./engines.js";

@@ -1,4 +1,4 @@
-import { EVERYTHING } from "../../shared/access/scope.ts";
+import { EVERYTHING } from "../../shared/model/scope.ts";
 import { listOf } from "./property.js";
 
 /** All that an installation holds, less what is random or tells when: to compare one run with another. */

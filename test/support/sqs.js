@@ -1,6 +1,6 @@
 import { CreateQueueCommand, GetQueueAttributesCommand, SQSClient } from "@aws-sdk/client-sqs";
 import { buildApp } from "fauxqs";
-import { randomId } from "../../shared/ids.ts";
+import { randomId } from "../../shared/base/ids.ts";
 
 /** An SQS emulator on loopback. Code that makes its own client finds it through `env`. */
 export async function testSqs() {

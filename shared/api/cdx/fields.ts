@@ -1,5 +1,5 @@
-import { BadInputError } from "../../errors.ts";
-import type { Capture } from "../../search/documents.ts";
+import { BadInputError } from "../../base/errors.ts";
+import type { Capture } from "../../model/documents.ts";
 
 /** A CDX server's values are all strings, and `-` where there is none. */
 const READERS = {

@@ -1,5 +1,5 @@
-import { BadInputError, messageOf } from "../../errors.ts";
-import type { Capture } from "../../search/documents.ts";
+import { BadInputError, messageOf } from "../../base/errors.ts";
+import type { Capture } from "../../model/documents.ts";
 import { ALL_FIELDS, cdxjLine, fieldNamed, fieldOf } from "./fields.ts";
 
 /** A match costs at most this many steps for each character. */

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import type { Scope } from "../../access/scope.ts";
+import { hashOf } from "../../base/ids.ts";
 import { rangesOf } from "../../formats/url-pattern.ts";
-import { hashOf } from "../../ids.ts";
-import type { Capture } from "../../search/documents.ts";
+import type { Capture } from "../../model/documents.ts";
+import { NotYet, Refusal } from "../../model/refusal.ts";
+import type { Scope } from "../../model/scope.ts";
 import type { SearchIndex } from "../../search/search-index.ts";
-import { NotYet, Refusal } from "../refusal.ts";
 import { capturesAfter, type Position } from "../walk.ts";
 import { compileCollapse, compileFilter } from "./filters.ts";
 import { BLOCK_ROWS, type CdxQuery } from "./query.ts";

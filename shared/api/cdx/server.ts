@@ -1,11 +1,12 @@
 import type { Context } from "hono";
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import { distance } from "../../formats/time-distance.ts";
-import type { Capture } from "../../search/documents.ts";
+import type { Capture } from "../../model/documents.ts";
+import { noCaptures, Refusal } from "../../model/refusal.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { LINK_FORMAT, mementoLink } from "../links.ts";
 import { readParameters } from "../parameters.ts";
-import { noCaptures, Refusal, refuseIfIncomplete } from "../refusal.ts";
+import { refuseIfIncomplete } from "../refusal.ts";
 import { ALL_FIELDS, cdxjLine, fieldNamed, jsonLine, textLine } from "./fields.ts";
 import { BLOCK_ROWS, type CdxQuery, cdxParameters, MOST_ROWS } from "./query.ts";
 import { readRows } from "./rows.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import { rangesOf } from "../../formats/url-pattern.ts";
 import { findCapture } from "../../lookup/find-capture.ts";
-import { captureTime } from "../../portal/wording.ts";
-import type { Capture } from "../../search/documents.ts";
-import { answersRequest, capturePath, historyPath, isLinkable } from "../../web/addresses.ts";
+import { answersRequest, capturePath, historyPath, isLinkable } from "../../model/addresses.ts";
+import type { Capture } from "../../model/documents.ts";
+import { captureTime } from "../../web/wording.ts";
 import { rawCapturePath } from "../capture-address.ts";
 import { count, instant, MATCHES, oneOf, period, text } from "../parameters.ts";
 import { notIndexed, refuseIfIncomplete } from "../refusal.ts";

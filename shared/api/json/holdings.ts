@@ -1,12 +1,13 @@
 import * as z from "zod";
-import { type Audience, showsCollection } from "../../access/scope.ts";
-import type { Curation } from "../../catalog/actions.ts";
-import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
-import { crawlJson } from "../../catalog/crawl-json.ts";
 import { withoutCommandLine } from "../../formats/warc/run-notes.ts";
+import type { Curation } from "../../model/actions.ts";
+import { type Crawl, fileNameOf } from "../../model/crawl.ts";
+import { crawlJson } from "../../model/crawl-json.ts";
+import { nothingHere } from "../../model/refusal.ts";
+import { type Audience, showsCollection } from "../../model/scope.ts";
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { count, text } from "../parameters.ts";
-import { nothingHere, notIndexed, refuseIfIncomplete } from "../refusal.ts";
+import { notIndexed, refuseIfIncomplete } from "../refusal.ts";
 import { operation } from "./operation.ts";
 
 const stated = z.string().nullable();

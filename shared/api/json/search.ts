@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { isIncomplete } from "../../operations/completeness.ts";
-import { FILTERS, type Filter, SORTS } from "../../portal/search-state.ts";
+import { isIncomplete } from "../../crawls/completeness.ts";
 import { FACETS } from "../../search/results.ts";
 import { DEFAULT_LIMIT, searchPages } from "../../search/search-pages.ts";
+import { FILTERS, type Filter, SORTS } from "../../web/search-state.ts";
 import { count, oneOf } from "../parameters.ts";
 import { operation } from "./operation.ts";
 

@@ -1,6 +1,6 @@
 import { isCredentialHeader } from "../../formats/warc/record.ts";
 import type { RecordHead } from "../../formats/warc/streamed-record.ts";
-import type { Capture } from "../../search/documents.ts";
+import type { Capture } from "../../model/documents.ts";
 import { httpDate, linkHeader } from "../links.ts";
 
 /** Length and codings are those of the reply. */

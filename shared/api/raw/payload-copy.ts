@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import type { Holdings } from "../../carrel.ts";
-import type { Crawl } from "../../catalog/crawl.ts";
-import { copyKeys } from "../../copies/copy.ts";
-import { BadInputError } from "../../errors.ts";
-import type { Capture } from "../../search/documents.ts";
-import { NotYet } from "../refusal.ts";
+import { BadInputError } from "../../base/errors.ts";
+import type { Holdings } from "../../crawls/carrel.ts";
+import { copyKeys } from "../../model/access-copy.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import type { Capture } from "../../model/documents.ts";
+import { NotYet } from "../../model/refusal.ts";
 
 /** The capture whose record holds a payload, and its crawl. */
 export interface Held {

@@ -1,8 +1,8 @@
 import { urlKey } from "../../formats/url-key.ts";
 import type { Lookup } from "../../lookup/lookup.ts";
 import { mayRedirect } from "../../lookup/preference.ts";
-import type { Capture } from "../../search/documents.ts";
-import { isLinkable, urlInPath } from "../../web/addresses.ts";
+import { isLinkable, urlInPath } from "../../model/addresses.ts";
+import type { Capture } from "../../model/documents.ts";
 import { rawCapturePath } from "../capture-address.ts";
 import { isSendable } from "./headers.ts";
 

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { collect } from "../byte-reader.ts";
 import { inMiB, LIMITS } from "../limits.ts";
 import { asList, asObject, asText, type JsonObject } from "../loose-json.ts";

@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gunzipped } from "../gzip.ts";
 import { chunksOf, type RangeSource } from "../range-source.ts";

@@ -1,4 +1,4 @@
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import type { Damage } from "./framer.ts";
 
 /** Damage to the ZIP's own deflate stream ends the WARC. */

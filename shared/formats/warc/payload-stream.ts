@@ -1,7 +1,7 @@
 import { pipeline, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { Decompress } from "fzstd";
-import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { CHUNK_LINE, chunkLine, hasZlibWrapper, undoCoding } from "./payload.ts";
 

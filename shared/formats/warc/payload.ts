@@ -1,6 +1,6 @@
 import zlib from "node:zlib";
 import { Decompress } from "fzstd";
-import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { inMiB, LIMITS } from "../limits.ts";
 import type { Header } from "./header.ts";
 

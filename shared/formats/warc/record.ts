@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { BadInputError, messageOf } from "../../errors.ts";
+import { BadInputError, messageOf } from "../../base/errors.ts";
 import { GZIP_MAGIC } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";
 import { asCount } from "../loose-json.ts";

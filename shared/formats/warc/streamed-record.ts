@@ -1,4 +1,4 @@
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";

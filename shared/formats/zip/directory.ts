@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import yauzl from "yauzl";
-import { BadInputError, LimitError, messageOf } from "../../errors.ts";
+import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { LIMITS } from "../limits.ts";
 import { type RangeSource, readAhead, sliceSource } from "../range-source.ts";
 import type { Entry } from "./member.ts";

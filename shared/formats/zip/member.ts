@@ -1,4 +1,4 @@
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { inflate } from "../gzip.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../range-source.ts";

@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import { UNKNOWN_TIME } from "../../formats/timestamp.ts";
 import { capturesOf } from "../../lookup/find-capture.ts";
-import { addressOf, capturePath } from "../../web/addresses.ts";
+import { addressOf, capturePath } from "../../model/addresses.ts";
+import type { Shown } from "../../web/shown.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { bibtex, type Cited, citationKey, ris } from "../citation.ts";
-import type { Shown } from "../shown.ts";
 import { Citation } from "../views/citation.tsx";
 
 const FILES = {

@@ -2,9 +2,9 @@ import { type Context, Hono } from "hono";
 import { CSV_HEAD, EXPORT_FORMATS, exportLine } from "../../search/export-lines.ts";
 import { exportPages } from "../../search/export-pages.ts";
 import { searchPages } from "../../search/search-pages.ts";
+import { wholeNumber } from "../../web/parameters.ts";
+import { exportPath, readSearchState } from "../../web/search-state.ts";
 import type { SiteEnv } from "../../web/site.ts";
-import { wholeNumber } from "../parameters.ts";
-import { exportPath, readSearchState } from "../search-state.ts";
 import { Export } from "../views/export.tsx";
 import { onlyWhenComplete } from "./problems.tsx";
 

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { Hono } from "hono";
-import { showsCollection } from "../../access/scope.ts";
-import type { Crawl } from "../../catalog/crawl.ts";
 import { premisReport } from "../../fixity/premis.ts";
 import { csvReport, historiesOf } from "../../fixity/report.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { showsCollection } from "../../model/scope.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { onlyWhenComplete } from "./problems.tsx";
 

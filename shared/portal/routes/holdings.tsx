@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import pMap from "p-map";
-import { showsCollection } from "../../access/scope.ts";
 import { replayState } from "../../copies/replay-state.ts";
-import { isIncomplete } from "../../operations/completeness.ts";
+import { isIncomplete } from "../../crawls/completeness.ts";
+import { showsCollection } from "../../model/scope.ts";
+import { pageNumber } from "../../web/parameters.ts";
 import type { SiteEnv } from "../../web/site.ts";
-import { pageNumber } from "../parameters.ts";
 import { Collection } from "../views/collection.tsx";
 import { CrawlPage } from "../views/crawl.tsx";
 import { Home } from "../views/home.tsx";

@@ -1,12 +1,12 @@
 import type { Context, ErrorHandler, MiddlewareHandler, NotFoundHandler } from "hono";
-import { BadInputError } from "../../errors.ts";
+import { BadInputError } from "../../base/errors.ts";
+import { isIncomplete } from "../../crawls/completeness.ts";
 import { END_OF_TIME } from "../../formats/timestamp.ts";
 import { parseWebUrl } from "../../formats/url-key.ts";
 import { findCapture } from "../../lookup/find-capture.ts";
-import { isIncomplete } from "../../operations/completeness.ts";
+import { Problem } from "../../web/problem.tsx";
 import type { SiteEnv } from "../../web/site.ts";
 import { NotCaptured } from "../views/not-captured.tsx";
-import { Problem } from "../views/problem.tsx";
 
 function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, message: string) {
   c.status(status);

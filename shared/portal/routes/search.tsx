@@ -1,10 +1,10 @@
 import { Hono } from "hono";
+import { isIncomplete } from "../../crawls/completeness.ts";
 import { capturesOf } from "../../lookup/find-capture.ts";
-import { isIncomplete } from "../../operations/completeness.ts";
 import { searchPages } from "../../search/search-pages.ts";
+import { pageNumber } from "../../web/parameters.ts";
+import { RESULTS_PER_PAGE, readSearchState } from "../../web/search-state.ts";
 import type { SiteEnv } from "../../web/site.ts";
-import { pageNumber } from "../parameters.ts";
-import { RESULTS_PER_PAGE, readSearchState } from "../search-state.ts";
 import { Search } from "../views/search.tsx";
 
 export const searchRoutes = new Hono<SiteEnv>().get("/search", async (c) => {

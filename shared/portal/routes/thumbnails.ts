@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
-import { showsCollection } from "../../access/scope.ts";
+import { collectionThumbnail, crawlThumbnail } from "../../crawls/thumbnails.ts";
+import { showsCollection } from "../../model/scope.ts";
 import { pictureType } from "../../thumbnails/picture.ts";
-import { collectionThumbnail, crawlThumbnail } from "../../thumbnails/stored.ts";
 import type { SiteEnv } from "../../web/site.ts";
 
 export const NO_THUMBNAIL = "/static/no-thumbnail.svg";

@@ -1,6 +1,6 @@
-import { capturePath } from "../../web/addresses.ts";
+import { capturePath } from "../../model/addresses.ts";
+import { counted, day, month } from "../../web/wording.ts";
 import type { Version } from "../changes.ts";
-import { counted, day, month } from "../wording.ts";
 
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 

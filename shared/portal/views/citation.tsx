@@ -1,9 +1,9 @@
-import type { Capture } from "../../search/documents.ts";
-import { capturePath } from "../../web/addresses.ts";
+import { capturePath } from "../../model/addresses.ts";
+import type { Capture } from "../../model/documents.ts";
+import { Layout } from "../../web/layout.tsx";
+import { Band, Part, Url } from "../../web/parts.tsx";
+import { captureTime } from "../../web/wording.ts";
 import { bibtex, type Cited, plainCitation, ris } from "../citation.ts";
-import { captureTime } from "../wording.ts";
-import { Layout } from "./layout.tsx";
-import { Band, Part, Url } from "./parts.tsx";
 
 export function Citation({ cited, capture }: { cited: Cited; capture: Capture }) {
   const files = [

@@ -1,15 +1,15 @@
-import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
+import { collectionPath, crawlPath } from "../../model/addresses.ts";
+import { type Crawl, fileNameOf } from "../../model/crawl.ts";
 import type { CollectionTotals } from "../../search/search-index.ts";
-import { collectionPath, crawlPath } from "../../web/addresses.ts";
+import { Layout } from "../../web/layout.tsx";
+import { IncompleteNotice, StaffMarks } from "../../web/marks.tsx";
+import { Pagination } from "../../web/pagination.tsx";
+import { AccessTag, Band, Fact, Figures, Markdown, Part, useCollection, yearsOf } from "../../web/parts.tsx";
+import { SearchForm } from "../../web/search-form.tsx";
+import { searchPath } from "../../web/search-state.ts";
+import { counted, crawlTitle, fileSize, period } from "../../web/wording.ts";
 import { findingAid, type Statement } from "../finding-aid.ts";
-import { searchPath } from "../search-state.ts";
-import { counted, crawlTitle, fileSize, period } from "../wording.ts";
 import { StatusTag } from "./crawl-state.tsx";
-import { Layout } from "./layout.tsx";
-import { IncompleteNotice, StaffMarks } from "./marks.tsx";
-import { Pagination } from "./pagination.tsx";
-import { AccessTag, Band, Fact, Figures, Markdown, Part, useCollection, yearsOf } from "./parts.tsx";
-import { SearchForm } from "./search-form.tsx";
 import { CollectionThumbnail, CrawlThumbnail } from "./thumbnail.tsx";
 
 interface Props {

@@ -1,9 +1,9 @@
+import { capturePath, crawlPath, historyPath } from "../../model/addresses.ts";
 import { difference, type Stretch, withoutTitle } from "../../text/difference.ts";
-import { capturePath, crawlPath, historyPath } from "../../web/addresses.ts";
-import type { Shown } from "../shown.ts";
-import { captureTime, counted, crawlTitle, number } from "../wording.ts";
-import { Layout } from "./layout.tsx";
-import { Band, Notice, Url } from "./parts.tsx";
+import { Layout } from "../../web/layout.tsx";
+import { Band, Notice, Url } from "../../web/parts.tsx";
+import type { Shown } from "../../web/shown.ts";
+import { captureTime, counted, crawlTitle, number } from "../../web/wording.ts";
 
 /** Escaped, this many still fit in a Lambda's reply. */
 const MOST_CHARACTERS = 400_000;

@@ -1,12 +1,12 @@
-import { type Crawl, fileNameOf, type Provenance } from "../../catalog/crawl.ts";
-import { needsCopy } from "../../copies/copy.ts";
+import { pinnedPicture } from "../../crawls/thumbnails.ts";
 import { withoutCommandLine } from "../../formats/warc/run-notes.ts";
-import { originRows } from "../../importers/origin.ts";
-import { pinnedPicture } from "../../thumbnails/stored.ts";
-import { crawlPath } from "../../web/addresses.ts";
-import { counted, crawlTitle, moment } from "../wording.ts";
-import { useSite } from "./layout.tsx";
-import { Fact } from "./parts.tsx";
+import { needsCopy } from "../../model/access-copy.ts";
+import { crawlPath } from "../../model/addresses.ts";
+import { type Crawl, fileNameOf, type Provenance } from "../../model/crawl.ts";
+import { originRows } from "../../model/origin.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Fact } from "../../web/parts.tsx";
+import { counted, crawlTitle, moment } from "../../web/wording.ts";
 
 const STATED = [
   ["title", "Title"],

@@ -1,13 +1,3 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import {
-  arrivalOf,
-  baselineOf,
-  type FixityEvent,
-  fixityOf,
-  isCheck,
-  resultOf,
-  type Signature,
-} from "../../fixity/event.ts";
 import { historyOf } from "../../fixity/report.ts";
 import { dueAt } from "../../fixity/schedule.ts";
 import {
@@ -19,9 +9,19 @@ import {
   RESULTS,
   signatureMeaning,
 } from "../../fixity/wording.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import {
+  arrivalOf,
+  baselineOf,
+  type FixityEvent,
+  fixityOf,
+  isCheck,
+  resultOf,
+  type Signature,
+} from "../../model/fixity-event.ts";
+import { useSite } from "../../web/layout.tsx";
+import { counted, day, moment } from "../../web/wording.ts";
 import { fixityReportPath } from "../routes/fixity.ts";
-import { counted, day, moment } from "../wording.ts";
-import { useSite } from "./layout.tsx";
 
 const MOST_EVENTS = 50;
 const VERDICTS = {

@@ -1,8 +1,8 @@
-import type { Crawl, CrawlStatus } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
-import { resultOf } from "../../fixity/event.ts";
-import { useSite } from "./layout.tsx";
-import { Notice } from "./parts.tsx";
+import type { Crawl, CrawlStatus } from "../../model/crawl.ts";
+import { resultOf } from "../../model/fixity-event.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Notice } from "../../web/parts.tsx";
 
 const STATES: Record<Exclude<CrawlStatus, "indexed">, { tag: string; title: string; detail: string }> = {
   queued: {

@@ -1,18 +1,18 @@
 import type { Child } from "hono/jsx";
-import { type Crawl, fileNameOf } from "../../catalog/crawl.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
-import { mayDownload } from "../../downloads/offer.ts";
-import { isLinkKey, NOT_PRESERVED } from "../../links/link-key.ts";
-import { hasThumbnail } from "../../thumbnails/stored.ts";
-import { filePath } from "../../web/addresses.ts";
-import { searchPath } from "../search-state.ts";
-import { crawlTitle, fileSize, period } from "../wording.ts";
+import { mayDownload } from "../../crawls/download-offer.ts";
+import { hasThumbnail } from "../../crawls/thumbnails.ts";
+import { filePath } from "../../model/addresses.ts";
+import { type Crawl, fileNameOf } from "../../model/crawl.ts";
+import { isLinkKey, NOT_PRESERVED } from "../../model/link-key.ts";
+import { Layout, useSite } from "../../web/layout.tsx";
+import { InPartMark, StaffMarks } from "../../web/marks.tsx";
+import { Band, CaptureLink, CollectionLink, Figures, Markdown, Notice, Part, Url } from "../../web/parts.tsx";
+import { searchPath } from "../../web/search-state.ts";
+import { crawlTitle, fileSize, period } from "../../web/wording.ts";
 import { FileFacts, ProvenanceFacts } from "./crawl-facts.tsx";
 import { CrawlFixity } from "./crawl-fixity.tsx";
 import { CrawlState } from "./crawl-state.tsx";
-import { Layout, useSite } from "./layout.tsx";
-import { InPartMark, StaffMarks } from "./marks.tsx";
-import { Band, CaptureLink, CollectionLink, Figures, Markdown, Notice, Part, Url } from "./parts.tsx";
 import { ReceiptTables } from "./receipt.tsx";
 import { CrawlThumbnail } from "./thumbnail.tsx";
 

@@ -1,7 +1,7 @@
-import { type ExportPlace, exportPath, type SearchState, searchPath } from "../search-state.ts";
-import { counted, number } from "../wording.ts";
-import { Layout } from "./layout.tsx";
-import { Band, Notice } from "./parts.tsx";
+import { Layout } from "../../web/layout.tsx";
+import { Band, Notice } from "../../web/parts.tsx";
+import { type ExportPlace, exportPath, type SearchState, searchPath } from "../../web/search-state.ts";
+import { counted, number } from "../../web/wording.ts";
 
 interface Props {
   state: SearchState;

@@ -1,7 +1,13 @@
 import { FACETS, type Facet, type SearchResults, type ValueCount } from "../../search/results.ts";
-import { activeFilters, type Filter, type SearchState, searchPath, toggleFilter } from "../search-state.ts";
-import { languageName, month, number, typeName } from "../wording.ts";
-import { useCollection } from "./parts.tsx";
+import { useCollection } from "../../web/parts.tsx";
+import {
+  activeFilters,
+  type Filter,
+  type SearchState,
+  searchPath,
+  toggleFilter,
+} from "../../web/search-state.ts";
+import { languageName, month, number, typeName } from "../../web/wording.ts";
 
 const SHOWN_AT_FIRST = 6;
 

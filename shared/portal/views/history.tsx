@@ -5,13 +5,13 @@ import {
   crawlPath,
   historyPath,
   urlInPath,
-} from "../../web/addresses.ts";
+} from "../../model/addresses.ts";
+import { Layout } from "../../web/layout.tsx";
+import { IncompleteNotice } from "../../web/marks.tsx";
+import { Band, CollectionLink, Part, Url } from "../../web/parts.tsx";
+import { captureTime, counted, moment, period } from "../../web/wording.ts";
 import type { Change, Version } from "../changes.ts";
-import { captureTime, counted, moment, period } from "../wording.ts";
 import { anchorOf, Calendar, isChanged } from "./calendar.tsx";
-import { Layout } from "./layout.tsx";
-import { IncompleteNotice } from "./marks.tsx";
-import { Band, CollectionLink, Part, Url } from "./parts.tsx";
 
 const CHANGES: Record<Change, string> = {
   first: "First capture",

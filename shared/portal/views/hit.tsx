@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
+import { historyPath, isLinkable } from "../../model/addresses.ts";
 import type { SearchResult } from "../../search/results.ts";
-import { historyPath, isLinkable } from "../../web/addresses.ts";
-import { counted, day, typeName } from "../wording.ts";
-import { StaffMarks } from "./marks.tsx";
-import { CaptureLink, CollectionLink, Url } from "./parts.tsx";
+import { StaffMarks } from "../../web/marks.tsx";
+import { CaptureLink, CollectionLink, Url } from "../../web/parts.tsx";
+import { counted, day, typeName } from "../../web/wording.ts";
 
 export function Hit({ result }: { result: SearchResult }) {
   const { url, title, snippet, highlights, status = 200 } = result;

@@ -1,9 +1,9 @@
 import type { CollectionTotals } from "../../search/search-index.ts";
-import { counted, fileSize } from "../wording.ts";
-import { Layout, useSite } from "./layout.tsx";
-import { IncompleteNotice } from "./marks.tsx";
-import { AccessTag, CollectionLink, Figures, useCollection, yearsOf } from "./parts.tsx";
-import { SearchForm } from "./search-form.tsx";
+import { Layout, useSite } from "../../web/layout.tsx";
+import { IncompleteNotice } from "../../web/marks.tsx";
+import { AccessTag, CollectionLink, Figures, useCollection, yearsOf } from "../../web/parts.tsx";
+import { SearchForm } from "../../web/search-form.tsx";
+import { counted, fileSize } from "../../web/wording.ts";
 import { CollectionThumbnail } from "./thumbnail.tsx";
 
 const alphabet = new Intl.Collator("en", { numeric: true });

@@ -1,8 +1,8 @@
 import { parseWebUrl } from "../../formats/url-key.ts";
-import type { Capture } from "../../search/documents.ts";
-import { searchPath } from "../search-state.ts";
-import { CaptureLink, Url } from "./parts.tsx";
-import { Problem } from "./problem.tsx";
+import type { Capture } from "../../model/documents.ts";
+import { CaptureLink, Url } from "../../web/parts.tsx";
+import { Problem } from "../../web/problem.tsx";
+import { searchPath } from "../../web/search-state.ts";
 
 /** `home` is a capture of the site's front page. */
 export function NotCaptured({ url, home }: { url: string; home?: Capture }) {

@@ -1,9 +1,9 @@
-import type { Reading } from "../reading.ts";
-import { number } from "../wording.ts";
-import { Banner, titleOf } from "./banner.tsx";
+import { Banner, titleOf } from "../../replay/banner.tsx";
+import type { Reading } from "../../replay/reading.ts";
+import { Document } from "../../web/layout.tsx";
+import { Notice } from "../../web/parts.tsx";
+import { number } from "../../web/wording.ts";
 import { CrawlState } from "./crawl-state.tsx";
-import { Document } from "./layout.tsx";
-import { Notice } from "./parts.tsx";
 
 /** Escaped, this many still fit in a Lambda's reply. */
 const MOST_CHARACTERS = 500_000;

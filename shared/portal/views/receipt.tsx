@@ -6,8 +6,8 @@ import {
   type LeftOutReason,
   type Receipt,
   type TextSource,
-} from "../../catalog/crawl.ts";
-import { counted, number } from "../wording.ts";
+} from "../../model/crawl.ts";
+import { counted, number } from "../../web/wording.ts";
 
 type Row = [label: string, count: number];
 

@@ -1,9 +1,9 @@
-import { capturePath, viewerPath } from "../../web/addresses.ts";
+import { capturePath, viewerPath } from "../../model/addresses.ts";
+import { Banner, titleOf } from "../../replay/banner.tsx";
+import type { Reading } from "../../replay/reading.ts";
+import { Document, useSite } from "../../web/layout.tsx";
+import { Notice } from "../../web/parts.tsx";
 import { staticPath } from "../../web/static-files.ts";
-import type { Reading } from "../reading.ts";
-import { Banner, titleOf } from "./banner.tsx";
-import { Document, useSite } from "./layout.tsx";
-import { Notice } from "./parts.tsx";
 
 export function Replay(shown: Reading) {
   const { capture, asked } = shown;

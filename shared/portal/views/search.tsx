@@ -1,7 +1,12 @@
 import { parseWebUrl } from "../../formats/url-key.ts";
-import type { Capture } from "../../search/documents.ts";
+import { historyPath } from "../../model/addresses.ts";
+import type { Capture } from "../../model/documents.ts";
 import type { SearchResults } from "../../search/results.ts";
-import { historyPath } from "../../web/addresses.ts";
+import { Layout } from "../../web/layout.tsx";
+import { IncompleteNotice } from "../../web/marks.tsx";
+import { Pagination } from "../../web/pagination.tsx";
+import { Url } from "../../web/parts.tsx";
+import { SearchForm } from "../../web/search-form.tsx";
 import {
   activeFilters,
   exportPath,
@@ -9,15 +14,10 @@ import {
   type SearchState,
   SORTS,
   searchPath,
-} from "../search-state.ts";
-import { counted, day, number } from "../wording.ts";
+} from "../../web/search-state.ts";
+import { counted, day, number } from "../../web/wording.ts";
 import { ActiveFilters, Facets } from "./facets.tsx";
 import { Hit } from "./hit.tsx";
-import { Layout } from "./layout.tsx";
-import { IncompleteNotice } from "./marks.tsx";
-import { Pagination } from "./pagination.tsx";
-import { Url } from "./parts.tsx";
-import { SearchForm } from "./search-form.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const SORT_NAMES = { relevance: "Best match", newest: "Newest", oldest: "Oldest" };

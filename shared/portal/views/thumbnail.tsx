@@ -1,8 +1,8 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import { hasThumbnail } from "../../thumbnails/stored.ts";
-import { withQuery } from "../../web/addresses.ts";
+import { hasThumbnail } from "../../crawls/thumbnails.ts";
+import { withQuery } from "../../model/addresses.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { useSite } from "../../web/layout.tsx";
 import { NO_THUMBNAIL } from "../routes/thumbnails.ts";
-import { useSite } from "./layout.tsx";
 
 /** It stands beside a title that says all it could, so it has no text of its own. */
 function Picture({ src }: { src: string }) {

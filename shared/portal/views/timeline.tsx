@@ -1,6 +1,6 @@
 import type { ValueCount } from "../../search/results.ts";
-import { type SearchState, searchPath, withFilter } from "../search-state.ts";
-import { counted, month } from "../wording.ts";
+import { type SearchState, searchPath, withFilter } from "../../web/search-state.ts";
+import { counted, month } from "../../web/wording.ts";
 
 /** Past this many years, those without captures are left out, so that one wild date cannot flatten the rest. */
 const MOST_YEARS = 40;

@@ -1,7 +1,7 @@
 // Keeps the banner, the address and the title true as the reader goes through an archived site. Archived scripts can
 // forge the viewer's reports, so one is only a reason to ask the server, and its words are never more than text.
 // It runs before the frame is parsed, as a module might not: a message that nobody hears is lost.
-import { MOST_URL_LENGTH, type Report, withoutFragment } from "../protocol.ts";
+import { MOST_URL_LENGTH, type Report, withoutFragment } from "../../model/replay-protocol.ts";
 import { cameByHistory, whenFramed } from "./frame.ts";
 import { showParts } from "./parts.ts";
 

@@ -1,5 +1,5 @@
 import { distance, howFar } from "../../formats/time-distance.ts";
-import type { Part } from "../protocol.ts";
+import type { Part } from "../../model/replay-protocol.ts";
 
 const MOST_LISTED = 200;
 const LONGEST_SHOWN = 300;

@@ -7,7 +7,7 @@ import {
   type Report,
   SERVED,
   type Served,
-} from "../protocol.ts";
+} from "../../model/replay-protocol.ts";
 import { whenFramed } from "./frame.ts";
 
 const LOOK_EVERY_MS = 100;

@@ -1,7 +1,7 @@
 import { Client, errors } from "@opensearch-project/opensearch";
 import { AwsSigv4Signer } from "@opensearch-project/opensearch/aws-v3";
 import pRetry from "p-retry";
-import { messageOf, NoRoomError, SetupError } from "../../errors.ts";
+import { messageOf, NoRoomError, SetupError } from "../../base/errors.ts";
 
 /** A person waits for a read, so it gives up soon. A job can outwait half a minute of overload. */
 const PATIENCE = {

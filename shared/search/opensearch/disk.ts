@@ -1,5 +1,5 @@
-import { isRecent } from "../../clock.ts";
-import { NoRoomError } from "../../errors.ts";
+import { isRecent } from "../../base/clock.ts";
+import { NoRoomError } from "../../base/errors.ts";
 import { type OpenSearchClient, OpenSearchError } from "./client.ts";
 
 const GIB = 2 ** 30;

@@ -1,6 +1,6 @@
-import { isRecent } from "../../clock.ts";
-import { SetupError } from "../../errors.ts";
-import { randomId } from "../../ids.ts";
+import { isRecent } from "../../base/clock.ts";
+import { SetupError } from "../../base/errors.ts";
+import { randomId } from "../../base/ids.ts";
 import { COLUMNS, fieldsLacking, HEADS, type Table } from "../conditions.ts";
 import type { Claim } from "../search-index.ts";
 import { type OpenSearchClient, OpenSearchError } from "./client.ts";

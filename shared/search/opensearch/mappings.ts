@@ -1,6 +1,6 @@
-import { hashOf } from "../../ids.ts";
+import { hashOf } from "../../base/ids.ts";
+import { DOCUMENTS_VERSION } from "../../model/documents.ts";
 import { COLUMNS, HEAD_LENGTHS, HEADS, type Table, WORD_FIELDS, wordField } from "../conditions.ts";
-import { DOCUMENTS_VERSION } from "../documents.ts";
 import { MAX_RESULTS } from "../matches.ts";
 import type { Claim } from "../search-index.ts";
 

@@ -1,10 +1,10 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import { SetupError } from "../../errors.ts";
-import { hashOf } from "../../ids.ts";
-import type { RebuildableIndex } from "../../operations/generations.ts";
+import { SetupError } from "../../base/errors.ts";
+import { hashOf } from "../../base/ids.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import type { Capture } from "../../model/documents.ts";
 import { type Condition, type Table, wordField } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
-import type { Capture } from "../documents.ts";
+import type { RebuildableIndex } from "../generations.ts";
 import { IndexReader } from "../index-reader.ts";
 import type { Matches, MatchRequest } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";

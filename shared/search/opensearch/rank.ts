@@ -1,6 +1,6 @@
-import { hashOf } from "../../ids.ts";
+import { hashOf } from "../../base/ids.ts";
+import type { Page } from "../../model/documents.ts";
 import { all, type Condition, is } from "../conditions.ts";
-import type { Page } from "../documents.ts";
 import {
   COUNTED,
   MAX_FACET_VALUES,

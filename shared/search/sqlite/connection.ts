@@ -1,6 +1,6 @@
 import Database from "libsql";
 import { LRUCache } from "lru-cache";
-import { damaged, namingDamage } from "../../sqlite-damage.ts";
+import { damaged, namingDamage } from "../../base/sqlite-damage.ts";
 
 /** How long to wait for another process's write. */
 const BUSY_TIMEOUT_MS = 60_000;

@@ -11,9 +11,9 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hashOf, randomId } from "../../ids.ts";
+import { hashOf, randomId } from "../../base/ids.ts";
+import { DOCUMENTS_VERSION } from "../../model/documents.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
-import { DOCUMENTS_VERSION } from "../documents.ts";
 import type { Claim } from "../search-index.ts";
 import { Connection } from "./connection.ts";
 

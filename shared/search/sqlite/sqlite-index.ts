@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import type { Crawl } from "../../catalog/crawl.ts";
-import type { RebuildableIndex } from "../../operations/generations.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import type { Capture } from "../../model/documents.ts";
 import type { Condition, Table } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
-import type { Capture } from "../documents.ts";
+import type { RebuildableIndex } from "../generations.ts";
 import { IndexReader } from "../index-reader.ts";
 import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";

@@ -1,5 +1,5 @@
+import type { Content } from "../../model/documents.ts";
 import type { Words } from "../conditions.ts";
-import type { Content } from "../documents.ts";
 import { isUnspaced } from "./fold.ts";
 import { scanTokens } from "./tokens.ts";
 

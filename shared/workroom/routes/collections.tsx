@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import type { CollectionFields } from "../../catalog/actions.ts";
-import { checkedMarkdown, pinCrawl } from "../../catalog/curating.ts";
-import { askForRemoval } from "../../catalog/removals.ts";
-import { screeningJobs } from "../../downloads/offer.ts";
-import { UsageError } from "../../errors.ts";
+import { UsageError } from "../../base/errors.ts";
+import { screeningJobs } from "../../crawls/download-offer.ts";
+import { askForRemoval } from "../../crawls/removals.ts";
 import { closeCollection } from "../../fixity/remove-collection.ts";
-import { pageNumber } from "../../portal/parameters.ts";
+import type { CollectionFields } from "../../model/actions.ts";
+import { checkedMarkdown, pinCrawl } from "../../operations/curating.ts";
+import { pageNumber } from "../../web/parameters.ts";
 import {
   type Asked,
   absent,

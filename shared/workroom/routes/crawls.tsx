@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import type { Crawl } from "../../catalog/crawl.ts";
-import { checkedMarkdown, confirmDownload, pinCapture } from "../../catalog/curating.ts";
-import { askForRemoval } from "../../catalog/removals.ts";
-import { UsageError } from "../../errors.ts";
+import { UsageError } from "../../base/errors.ts";
+import { randomId } from "../../base/ids.ts";
+import { askForRemoval } from "../../crawls/removals.ts";
 import { newRun, saveRun } from "../../fixity/run.ts";
-import { randomId } from "../../ids.ts";
 import { revisitJobsFor } from "../../ingest/dependents.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { checkedMarkdown, confirmDownload, pinCapture } from "../../operations/curating.ts";
 import {
   type Asked,
   absent,

@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import pMap from "p-map";
-import type { RecordedAction } from "../../catalog/actions.ts";
-import { UsageError } from "../../errors.ts";
+import { UsageError } from "../../base/errors.ts";
+import { syncJobsOf } from "../../config/sources.ts";
 import { lastSummary } from "../../fixity/summary.ts";
-import { syncJobsOf } from "../../importers/sources.ts";
+import type { RecordedAction } from "../../model/actions.ts";
 import { retryFailed } from "../../operations/retry.ts";
-import { pageNumber } from "../../portal/parameters.ts";
-import { counted } from "../../portal/wording.ts";
+import { pageNumber } from "../../web/parameters.ts";
+import { counted } from "../../web/wording.ts";
 import { done, formOf, optional, record, type WorkroomEnv } from "../context.ts";
 import { crawlsOf, withProgress } from "../holdings.ts";
 import { Audits } from "../views/audits.tsx";

@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { BadInputError } from "../../base/errors.ts";
 import {
   addRestriction,
   describeRestriction,
   liftRestriction,
   previewRestriction,
-} from "../../access/restrictions.ts";
-import { BadInputError } from "../../errors.ts";
+} from "../../crawls/restrictions.ts";
 import { done, formOf, optional, type WorkroomEnv } from "../context.ts";
 import { Restrictions } from "../views/restrictions.tsx";
 

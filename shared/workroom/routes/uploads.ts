@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import type { Holdings } from "../../carrel.ts";
-import { isArchiveKey } from "../../catalog/archive-key.ts";
-import { UsageError } from "../../errors.ts";
-import { SESSION_SECONDS } from "../../staff/session.ts";
+import { UsageError } from "../../base/errors.ts";
+import type { Holdings } from "../../crawls/carrel.ts";
+import { withQuery } from "../../model/addresses.ts";
+import { isArchiveKey } from "../../model/archive-key.ts";
 import type { Upload } from "../../storage/object-store.ts";
-import { withQuery } from "../../web/addresses.ts";
+import { SESSION_SECONDS } from "../../web/session.ts";
 import { type Asked, formOf, record, type WorkroomEnv } from "../context.ts";
 
 const PART_BYTES = 8 << 20;

@@ -1,9 +1,10 @@
-import type { Crawl } from "../../catalog/crawl.ts";
 import { isOverdue } from "../../fixity/schedule.ts";
-import { headline, problemOf, type Summary } from "../../fixity/summary.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { Part, Url } from "../../portal/views/parts.tsx";
-import { moment } from "../../portal/wording.ts";
+import { headline, problemOf } from "../../fixity/summary.ts";
+import type { Summary } from "../../model/audit-summary.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Part, Url } from "../../web/parts.tsx";
+import { moment } from "../../web/wording.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
 import { Desk } from "./desk.tsx";
 

@@ -1,10 +1,10 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { Pagination } from "../../portal/views/pagination.tsx";
-import { AccessTag, Part, useCollection } from "../../portal/views/parts.tsx";
+import { hasThumbnail } from "../../crawls/thumbnails.ts";
+import { collectionPath } from "../../model/addresses.ts";
+import type { Crawl } from "../../model/crawl.ts";
 import { CollectionThumbnail } from "../../portal/views/thumbnail.tsx";
-import { hasThumbnail } from "../../thumbnails/stored.ts";
-import { collectionPath } from "../../web/addresses.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Pagination } from "../../web/pagination.tsx";
+import { AccessTag, Part, useCollection } from "../../web/parts.tsx";
 import { staticPath } from "../../web/static-files.ts";
 import { collectionDesk } from "../context.ts";
 import type { Watched } from "../holdings.ts";

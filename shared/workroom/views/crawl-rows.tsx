@@ -1,8 +1,8 @@
-import { restrictionsOn } from "../../access/restrictions.ts";
+import { restrictionsOn } from "../../crawls/restrictions.ts";
 import { problemOf } from "../../fixity/summary.ts";
 import { StatusTag } from "../../portal/views/crawl-state.tsx";
-import { useSite } from "../../portal/views/layout.tsx";
-import { counted, fileSize, moment } from "../../portal/wording.ts";
+import { useSite } from "../../web/layout.tsx";
+import { counted, fileSize, moment } from "../../web/wording.ts";
 import { crawlDesk } from "../context.ts";
 import type { Watched } from "../holdings.ts";
 

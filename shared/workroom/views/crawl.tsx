@@ -1,12 +1,12 @@
-import { AWAITING_REVIEW } from "../../catalog/actions.ts";
-import { fileNameOf } from "../../catalog/crawl.ts";
-import { problemWith } from "../../fixity/event.ts";
+import { AWAITING_REVIEW } from "../../model/actions.ts";
+import { crawlPath } from "../../model/addresses.ts";
+import { fileNameOf } from "../../model/crawl.ts";
+import { problemWith } from "../../model/fixity-event.ts";
 import { CrawlFixity } from "../../portal/views/crawl-fixity.tsx";
-import { useSite } from "../../portal/views/layout.tsx";
-import { Part, useCollection } from "../../portal/views/parts.tsx";
 import { ReceiptTables } from "../../portal/views/receipt.tsx";
 import { CrawlThumbnail } from "../../portal/views/thumbnail.tsx";
-import { crawlPath } from "../../web/addresses.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Part, useCollection } from "../../web/parts.tsx";
 import { collectionDesk, crawlDesk } from "../context.ts";
 import type { Watched } from "../holdings.ts";
 import { CrawlSummary } from "./crawl-rows.tsx";

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import { useRequestContext } from "hono/jsx-renderer";
-import { Layout, useSite } from "../../portal/views/layout.tsx";
+import { Layout, useSite } from "../../web/layout.tsx";
 import { staticPath } from "../../web/static-files.ts";
 
 const PLACES = {

@@ -1,8 +1,8 @@
-import type { Crawl } from "../../catalog/crawl.ts";
-import { findingsOf, type Offer, offerOf } from "../../downloads/offer.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { Notice, Part, useCollection } from "../../portal/views/parts.tsx";
-import { counted } from "../../portal/wording.ts";
+import { findingsOf, type Offer, offerOf } from "../../crawls/download-offer.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Notice, Part, useCollection } from "../../web/parts.tsx";
+import { counted } from "../../web/wording.ts";
 import { collectionDesk, crawlDesk } from "../context.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
 import { Form, Tick } from "./desk.tsx";

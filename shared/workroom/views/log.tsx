@@ -1,9 +1,9 @@
-import { describeRestriction } from "../../access/restrictions.ts";
-import type { Action, Curation, RecordedAction } from "../../catalog/actions.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { Pagination } from "../../portal/views/pagination.tsx";
-import { Part } from "../../portal/views/parts.tsx";
-import { moment } from "../../portal/wording.ts";
+import { describeRestriction } from "../../crawls/restrictions.ts";
+import type { Action, Curation, RecordedAction } from "../../model/actions.ts";
+import { useSite } from "../../web/layout.tsx";
+import { Pagination } from "../../web/pagination.tsx";
+import { Part } from "../../web/parts.tsx";
+import { moment } from "../../web/wording.ts";
 import { Desk } from "./desk.tsx";
 
 const REQUESTS = {

@@ -1,8 +1,8 @@
-import type { Crawl } from "../../catalog/crawl.ts";
 import { problemOf } from "../../fixity/summary.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { AccessTag, Figures, Part, useCollection } from "../../portal/views/parts.tsx";
-import { counted } from "../../portal/wording.ts";
+import type { Crawl } from "../../model/crawl.ts";
+import { useSite } from "../../web/layout.tsx";
+import { AccessTag, Figures, Part, useCollection } from "../../web/parts.tsx";
+import { counted } from "../../web/wording.ts";
 import { collectionDesk } from "../context.ts";
 import { collectionIds, type Watched } from "../holdings.ts";
 import { CrawlRows } from "./crawl-rows.tsx";

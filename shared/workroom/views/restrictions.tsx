@@ -1,9 +1,9 @@
-import { describeRestriction, type ListedRestriction, listRestrictions } from "../../access/restrictions.ts";
-import type { Rule } from "../../catalog/restriction.ts";
-import { useSite } from "../../portal/views/layout.tsx";
-import { CaptureLink, Part, Url } from "../../portal/views/parts.tsx";
-import { counted, moment } from "../../portal/wording.ts";
+import { describeRestriction, type ListedRestriction, listRestrictions } from "../../crawls/restrictions.ts";
+import type { Rule } from "../../model/restriction.ts";
 import type { Reach } from "../../search/search-index.ts";
+import { useSite } from "../../web/layout.tsx";
+import { CaptureLink, Part, Url } from "../../web/parts.tsx";
+import { counted, moment } from "../../web/wording.ts";
 import { crawlDesk } from "../context.ts";
 import { Desk, Field, Form } from "./desk.tsx";
 

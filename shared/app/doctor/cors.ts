@@ -1,0 +1,30 @@
+import type { ArchiveStore } from "../../storage/object-store.ts";
+import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
+
+/** Asks a bucket what a browser asks before it reads a range. */
+export async function checkCors(store: ArchiveStore, origin: string): Promise<Outcome> {
+  const signed = await store.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 60);
+  if (!signed) return skipped(`${store.location} is a folder, which Carrel serves itself`);
+  // Throws if there is no such bucket, which would else look like one without a rule.
+  await store.head("any.wacz");
+  const { headers } = await fetch(signed, {
+    method: "OPTIONS",
+    headers: { origin, "access-control-request-method": "GET", "access-control-request-headers": "range" },
+    signal: patience(),
+  });
+  const lists = (header: string, value: string) =>
+    (headers.get(`access-control-${header}`) ?? "")
+      .split(",")
+      .some((one) => ["*", value].includes(one.trim().toLowerCase()));
+  if (
+    lists("allow-origin", origin) &&
+    lists("allow-headers", "range") &&
+    lists("expose-headers", "content-range")
+  ) {
+    return ok(`Browsers may read ranges from ${store.location}`);
+  }
+  return fault(
+    `Browsers may not read ranges from ${store.location}, so nothing in it replays`,
+    "Add a CORS rule to the bucket: origin *, methods GET and HEAD, header Range, exposing Content-Range and Accept-Ranges.",
+  );
+}

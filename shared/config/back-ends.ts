@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { SetupError } from "../base/errors.ts";
+
+const unlessEmpty = (schema: z.ZodType<string>) =>
+  z.preprocess((value) => value || undefined, schema.optional());
+const bucket = unlessEmpty(
+  z.string().regex(/^[\w.-]+$/, "Give a bucket's name alone, without s3:// or a path"),
+);
+const url = unlessEmpty(z.url({ protocol: /^https?$/, error: "Give an http:// or https:// address" }));
+
+const seamsSchema = z
+  .object({
+    CARREL_ARCHIVE_BUCKET: bucket,
+    CARREL_STATE_BUCKET: bucket,
+    CARREL_OPENSEARCH_URL: url,
+    CARREL_INDEX_PREFIX: unlessEmpty(
+      z
+        .string()
+        .regex(/^[a-z0-9][a-z0-9._-]*$/, "Use lower-case letters, digits, dots, hyphens and underscores"),
+    ),
+    CARREL_QUEUE_URL: url,
+  })
+  .refine((seams) => !seams.CARREL_ARCHIVE_BUCKET || seams.CARREL_STATE_BUCKET, {
+    path: ["CARREL_STATE_BUCKET"],
+    error: "An archive bucket needs a state bucket, which keeps its access rules",
+  });
+
+/** The variables that choose each seam's implementation. Whatever is unset stays embedded. */
+export type Seams = z.output<typeof seamsSchema>;
+
+export function parseSeams(variables: unknown, place: string): Seams {
+  const parsed = seamsSchema.safeParse(variables);
+  if (parsed.success) return parsed.data;
+  throw new SetupError(`${place} is not valid:\n${z.prettifyError(parsed.error)}`);
+}
+
+/** Whether requests to a search server must be signed with AWS credentials. */
+export function isAwsHost(address: string): boolean {
+  return /\.(amazonaws\.com(\.cn)?|on\.aws)$/.test(new URL(address).hostname);
+}

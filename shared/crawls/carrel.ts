@@ -1,0 +1,41 @@
+import { Catalog } from "../catalog/catalog.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Summary } from "../model/audit-summary.ts";
+import type { JobQueue } from "../model/job.ts";
+import { LinkedArchive } from "../remote/linked-archive.ts";
+import { LOCAL_UPSTREAM, type Upstream } from "../remote/upstream.ts";
+import type { RebuildableIndex } from "../search/generations.ts";
+import type { ArchiveStore, ObjectStore } from "../storage/object-store.ts";
+import { Rules } from "./rules.ts";
+
+/** What the portal and replay work with. */
+export interface Holdings {
+  settings: Settings;
+  archive: ArchiveStore;
+  catalog: Catalog;
+  derived: ObjectStore;
+  index: RebuildableIndex;
+  rules: Rules;
+  upstream: Upstream;
+  /** For what a site cannot do itself: copy a large payload, or find a fresh URL for a link. */
+  queue?: Pick<JobQueue, "send">;
+  /** Set where the host cuts a longer reply off. A raw capture past it is fetched from the bucket. */
+  mostReplyBytes?: number;
+}
+
+/** One installation, whichever implementation each seam has. */
+export interface Carrel extends Holdings {
+  queue: JobQueue;
+  /** Where copies of the catalog are kept. */
+  backups?: ObjectStore;
+  /** Tells the operators how a scheduled audit went. */
+  announce?(summary: Summary): Promise<void>;
+}
+
+export function holdingsOf(
+  parts: Omit<Holdings, "catalog" | "rules" | "upstream"> & { catalog: ObjectStore; upstream?: Upstream },
+): Holdings {
+  const catalog = new Catalog(parts.catalog);
+  const holdings = { upstream: LOCAL_UPSTREAM, ...parts, catalog, rules: new Rules(catalog, parts.index) };
+  return { ...holdings, archive: new LinkedArchive(parts.archive, holdings) };
+}

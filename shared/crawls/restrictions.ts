@@ -1,0 +1,114 @@
+import { BadInputError } from "../base/errors.ts";
+import { randomId } from "../base/ids.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Curation } from "../model/actions.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture, Page } from "../model/documents.ts";
+import { readRule, readTarget } from "../model/read-rule.ts";
+import { type Restriction, type Rule, stateOf } from "../model/restriction.ts";
+import { EVERYTHING } from "../model/scope.ts";
+import { aboutKey, coversStop, inForce, withdrawnBy } from "../model/withdrawn.ts";
+import type { Reach } from "../search/search-index.ts";
+import type { Holdings } from "./carrel.ts";
+
+export type ListedRestriction = Restriction & { state: ReturnType<typeof stateOf> };
+
+export async function addRestriction(
+  holdings: Holdings,
+  asked: Rule,
+  by: string,
+): Promise<ListedRestriction> {
+  const { catalog } = holdings;
+  const rule = readRule(asked);
+  if (linkedPage(rule)) await previewRestriction(holdings, rule);
+  if (rule.crawl) await crawlsWithBytesOf(catalog, rule.crawl);
+  const id = randomId(8);
+  await catalog.record({ kind: "add-restriction", restriction: id, rule }, by);
+  // A file that arrives from here on finds the rule by itself.
+  for (const crawl of rule.crawl ? await crawlsWithBytesOf(catalog, rule.crawl) : []) {
+    if (crawl !== rule.crawl)
+      await catalog.record({ kind: "extend-restriction", restriction: id, crawl }, by);
+  }
+  return find(catalog, id);
+}
+
+export async function liftRestriction(
+  { catalog }: Holdings,
+  id: string,
+  by: string,
+): Promise<ListedRestriction> {
+  if (!(await find(catalog, id)).lifted)
+    await catalog.record({ kind: "lift-restriction", restriction: id }, by);
+  return find(catalog, id);
+}
+
+/** Oldest first, with those that were lifted or have expired. */
+export function listRestrictions({ restrictions }: Curation): ListedRestriction[] {
+  return [...restrictions.values()].map((restriction) => ({ ...restriction, state: stateOf(restriction) }));
+}
+
+/** What a rule matches at present, in all collections. It needs no reason. */
+export async function previewRestriction(holdings: Holdings, asked: Omit<Rule, "reason">): Promise<Reach> {
+  const rule = readTarget(asked);
+  const crawls = rule.crawl && (await crawlsWithBytesOf(holdings.catalog, rule.crawl));
+  const reach = await holdings.index.reach(EVERYTHING, crawls ? { crawls } : withdrawnBy(rule));
+  // Another archive's link of that form may itself have been captured.
+  const page = reach.captures === 0 && linkedPage(rule);
+  if (page) throw new BadInputError(`That is a link to a capture. Withdraw ${page}, the page that it shows.`);
+  return reach;
+}
+
+/** A complainant sends the portal's link, and not the page's own address. */
+function linkedPage({ url = "" }: Pick<Rule, "url">): string | undefined {
+  return /\/(?:web|text|cite)\/(?:\d[\w~]*|\*)\/(https?:.+)/.exec(url)?.[1];
+}
+
+type Marked = Pick<Capture, "crawl" | "url" | "timestamp" | "attachedTo"> &
+  Pick<Page, "lenderKey" | "lenderTime" | "lenderCrawl" | "redirect">;
+
+/** The rules in force that withdraw a capture or page, or the whole of a crawl. */
+export function restrictionsOn(curation: Curation, subject: Marked | Pick<Crawl, "id">): Restriction[] {
+  return inForce(curation).filter((rule) => {
+    if (!("url" in subject)) return rule.crawls.includes(subject.id);
+    const { crawl, timestamp, lenderKey, lenderTime = timestamp, lenderCrawl } = subject;
+    if (rule.crawl) return rule.crawls.some((id) => id === crawl || id === lenderCrawl);
+    const stops = [{ key: aboutKey(subject), timestamp }, ...(subject.redirect?.via ?? [])];
+    if (lenderKey !== undefined) stops.push({ key: lenderKey, timestamp: lenderTime });
+    return stops.some((stop) => coversStop([withdrawnBy(rule)], stop));
+  });
+}
+
+/** "everything under https://example.org/a/, captured from 2024-01-01" */
+export function describeRestriction({ url, match = "exact", from, to, crawl }: Omit<Rule, "reason">): string {
+  if (crawl) return `crawl ${crawl}`;
+  const what = { exact: "", prefix: "everything under ", host: "the host of ", domain: "the domain of " }[
+    match
+  ];
+  const when = (time: string) => time.replace(/T(00:00:00\.000|23:59:59\.999)Z$/, "");
+  const span = [from && `from ${when(from)}`, to && `up to ${when(to)}`].filter(Boolean).join(" ");
+  return `${what}${url}${span && `, captured ${span}`}`;
+}
+
+/** Puts a crawl under the rules that withdraw its bytes elsewhere. Gives whether any does. */
+export async function extendRestrictions(catalog: Catalog, { id, fingerprint }: Crawl): Promise<boolean> {
+  const twins = await catalog.names(`fingerprints/${fingerprint}/`);
+  if (twins.every((twin) => twin === id)) return false;
+  const rules = inForce(await catalog.curation()).filter(({ crawls }) =>
+    crawls.some((one) => twins.includes(one)),
+  );
+  for (const rule of rules.filter(({ crawls }) => !crawls.includes(id)))
+    await catalog.record({ kind: "extend-restriction", restriction: rule.id, crawl: id }, "ingest");
+  return rules.length > 0;
+}
+
+async function crawlsWithBytesOf(catalog: Catalog, id: string): Promise<string[]> {
+  const crawl = await catalog.crawl(id);
+  if (!crawl) throw new BadInputError(`There is no crawl ${id}.`);
+  return [...new Set([id, ...(await catalog.names(`fingerprints/${crawl.fingerprint}/`))])];
+}
+
+async function find(catalog: Catalog, id: string): Promise<ListedRestriction> {
+  const found = listRestrictions(await catalog.curation()).find((one) => one.id === id);
+  if (!found) throw new BadInputError(`There is no restriction ${id}.`);
+  return found;
+}

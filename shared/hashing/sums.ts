@@ -1,0 +1,141 @@
+import { setImmediate } from "node:timers/promises";
+import { BadInputError } from "../base/errors.ts";
+import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
+import type { Turn } from "../model/job.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import { type Hasher, type HashMethod, openHasher } from "./hasher.ts";
+
+/** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
+const SLOW_READ = 40_000;
+const CHUNK_BYTES = 8 << 20;
+/** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
+const DISK_CHUNK_BYTES = 2 << 20;
+const READS_AHEAD = 4;
+/** Deflate expands at most 1,032 times, so this bounds the work between two looks at the clock. */
+const UNPACKING_STEP_BYTES = 256 << 10;
+
+/** A run of a file's bytes, and how to hash it. */
+export interface Span extends HashMethod {
+  start: number;
+  size: number;
+}
+
+/** Digests of one file, and the pass that is under way. It is plain JSON, so a later turn can take it up. */
+export interface Sums {
+  done: Record<string, string>;
+  /** Why a span could not be unpacked. */
+  faults?: Record<string, string>;
+  pass?: { offset: number; states: Record<string, string> };
+  /** A native pass ran out of time, and was lost. */
+  slow?: boolean;
+}
+
+export interface Clock extends Turn {
+  onProgress?(fraction: number): unknown;
+}
+
+export interface HashedFile extends RangeSource {
+  onDisk?: boolean;
+}
+
+/** Unwinds a check whose turn is over. Its cursor holds all that it has done. */
+export class OutOfTime extends Error {}
+
+export function pauseIfLate({ deadline }: Turn): void {
+  if (Date.now() >= deadline) throw new OutOfTime();
+}
+
+export function fitsIn({ deadline }: Turn, bytes: number): boolean {
+  return Date.now() + bytes / SLOW_READ < deadline;
+}
+
+export function nameOfSpan({ start, size, algorithm = "sha256", form }: Span): string {
+  return `${start}+${size} ${algorithm}${form ? ` ${form}` : ""}`;
+}
+
+/** In hex. Absent for a span that reaches past the end of the file. */
+export function sumOf(sums: Sums, span: Span): string | undefined {
+  return sums.done[nameOfSpan(span)];
+}
+
+/** Adds to `sums` the spans that it lacks, however they overlap, in one pass. */
+export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clock: Clock): Promise<void> {
+  const isSettled = (span: Span) => sumOf(sums, span) ?? sums.faults?.[nameOfSpan(span)];
+  const lacking = spans.filter((span) => !isSettled(span) && span.start + span.size <= file.size);
+  const waiting = [...new Map(lacking.map((span) => [nameOfSpan(span), span])).values()];
+  waiting.sort((a, b) => b.start - a.start);
+  const end = waiting.reduce((most, { start, size }) => Math.max(most, start + size), 0);
+  const first = waiting.at(-1);
+  if (!first) return;
+
+  const saved = sums.pass;
+  let offset = saved?.offset ?? first.start;
+  const portable = Boolean(saved || sums.slow) || !fitsIn(clock, end - offset);
+  const open = new Map<Span, Hasher>();
+  const take = async (chunk: Buffer) => {
+    const reach = offset + chunk.length;
+    for (let span = waiting.at(-1); span && span.start <= reach; span = waiting.at(-1)) {
+      open.set(span, await openHasher(span, portable, saved?.states[nameOfSpan(span)]));
+      waiting.pop();
+    }
+    for (const [span, hasher] of open) {
+      try {
+        hasher.update(chunk.subarray(Math.max(0, span.start - offset), span.start + span.size - offset));
+        if (span.start + span.size > reach) continue;
+        sums.done[nameOfSpan(span)] = hasher.digest();
+      } catch (error) {
+        if (!(error instanceof BadInputError)) throw error;
+        sums.faults ??= {};
+        sums.faults[nameOfSpan(span)] = error.reason;
+      }
+      open.delete(span);
+    }
+    offset = reach;
+  };
+
+  // Opens the spans that an earlier turn began, and settles empty ones.
+  await take(Buffer.alloc(0));
+  const chunks = file.onDisk
+    ? chunksOf(sliceSource(recycling(file), 0, end), offset, DISK_CHUNK_BYTES, READS_AHEAD)
+    : chunksOf(sliceSource(file, 0, end), offset, CHUNK_BYTES);
+  for await (const chunk of lacking.some(({ form }) => form === "unpacked") ? inSteps(chunks) : chunks) {
+    await take(chunk);
+    await clock.onProgress?.(offset / file.size);
+    if (offset === end || Date.now() < clock.deadline) continue;
+    const states = () => [...open].map(([span, hasher]) => [nameOfSpan(span), hasher.save()]);
+    if (portable) sums.pass = { offset, states: Object.fromEntries(states()) };
+    else sums.slow = true;
+    throw new OutOfTime();
+  }
+  sums.pass = undefined;
+}
+
+/** Reads into a ring of buffers, as making and collecting new ones costs as much as hashing them. */
+function recycling(file: RangeSource): RangeSource {
+  const ring: Buffer[] = [];
+  const read = (offset: number, length: number) => {
+    // One is being hashed while the others are filled.
+    const oldest = ring.length > READS_AHEAD ? ring.shift() : undefined;
+    const spare = oldest && oldest.length >= length ? oldest : Buffer.allocUnsafeSlow(length);
+    ring.push(spare);
+    return file.read(offset, length, spare);
+  };
+  return { name: file.name, size: file.size, read };
+}
+
+async function* inSteps(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += UNPACKING_STEP_BYTES) {
+      yield chunk.subarray(at, at + UNPACKING_STEP_BYTES);
+      // A server has requests to answer meanwhile.
+      await setImmediate();
+    }
+  }
+}
+
+export interface HashTask {
+  folder: string;
+  object: StoredObject;
+  /** Shared with the main thread. Its one number is the part of the file that has been read. */
+  fraction: Float32Array;
+}

@@ -1,0 +1,68 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
+import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { arrivalOf, baselineOf, type Reading } from "../model/fixity-event.ts";
+
+/**
+ * Gives a new crawl the baseline of the one that it is a copy of. A move in a bucket is a copy and then a deletion,
+ * and must not pass a changed file off as a new deposit. Says whether there was a baseline to carry.
+ */
+export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Reading): Promise<boolean> {
+  // All files that are yet to be filled are alike.
+  if ((found.written ?? found).size === 0) return false;
+  const known = [];
+  for (const twin of await twinsOf(catalog, crawl)) {
+    const events = await eventsOf(catalog, twin);
+    const standing = baselineOf(events);
+    const isBetterCopy = found.package === "ok" && twin.sha256 && twin.sha256 !== found.sha256;
+    if (standing && !isBetterCopy) known.push({ twin, standing, arrival: arrivalOf(events) ?? standing });
+  }
+  const original =
+    known.find(({ standing }) => standing.found.sha256 !== found.sha256) ??
+    known.find(({ standing }) => standing.type === "accept");
+  if (!original) return false;
+  const { twin, standing, arrival } = original;
+  const { sha256 } = standing.found;
+  const inventory = await loadInventory(catalog, twin.id, sha256);
+  if (inventory) await saveInventory(catalog, crawl.id, sha256, inventory);
+  await recordEvent(catalog, crawl, {
+    key: arrival.key,
+    found: arrival.found,
+    type: "baseline",
+    result: "OK",
+    by: "ingest",
+    damage: [],
+    copyOf: twin.id,
+    note: `It is a copy of ${placeOf(twin)}, and takes over that file's baseline of ${arrival.at}.`,
+  });
+  if (standing.type === "accept")
+    await recordEvent(catalog, crawl, {
+      type: "accept",
+      key: standing.key,
+      found: standing.found,
+      by: standing.by,
+      note: standing.note,
+      expected: arrival.found.sha256,
+    });
+  return true;
+}
+
+/** Where the bytes of a missing file still are, as a note for its history. */
+export async function whereabouts({ archive, catalog }: Holdings, crawl: Crawl): Promise<string | undefined> {
+  for (const twin of await twinsOf(catalog, crawl)) {
+    if (await archive.head(twin.source.key).catch(() => undefined))
+      return `It may have been moved: a copy is at ${placeOf(twin)}.`;
+  }
+  return undefined;
+}
+
+async function twinsOf(catalog: Catalog, { id, fingerprint }: Crawl): Promise<Crawl[]> {
+  const alike = await catalog.crawlsLike(fingerprint);
+  return alike.filter((twin) => twin.id !== id && twin.fingerprint === fingerprint && !twin.removed);
+}
+
+function placeOf({ id, source }: Crawl): string {
+  return `${JSON.stringify(source.key)} (crawl ${id})`;
+}

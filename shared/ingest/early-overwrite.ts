@@ -1,0 +1,35 @@
+import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { sliceSource } from "../formats/range-source.ts";
+import { endsWhole } from "../formats/warc/bare.ts";
+import { isBareKey } from "../model/archive-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { StoredObject } from "../model/stored-object.ts";
+import { fingerprintOf } from "../storage/fingerprint.ts";
+
+/** For a crawl whose key now holds other bytes. If it has no baseline yet, no later check could tell. */
+export async function recordEarlyOverwrite(
+  { archive, catalog }: Holdings,
+  crawl: Crawl,
+  object: StoredObject,
+): Promise<void> {
+  const { key, size, versionId } = crawl.source;
+  if (crawl.status !== "indexed" || (await eventsOf(catalog, crawl)).length > 0) return;
+  const isBare = isBareKey(key);
+  const beginning = sliceSource(archive.open(object), 0, size);
+  const wasUnfinished =
+    crawl.warnings.some(({ code }) => code === (isBare ? "damaged-warc" : "truncated")) &&
+    object.size > size &&
+    (await fingerprintOf(beginning)) === crawl.fingerprint &&
+    !(isBare && (await endsWhole(beginning)));
+  if (wasUnfinished) return;
+  await recordEvent(catalog, crawl, {
+    type: "audit",
+    result: "MODIFIED",
+    key,
+    by: "ingest",
+    damage: [],
+    doubt: true,
+    note: `The file of ${size} bytes that was indexed${versionId ? `, version ${versionId},` : ""} was overwritten before its SHA-256 was recorded.`,
+  });
+}

@@ -1,0 +1,41 @@
+import { originOf } from "../catalog/origin.ts";
+import type { Carrel } from "../crawls/carrel.ts";
+import type { Crawl } from "../model/crawl.ts";
+import { revisitJobsFor } from "./dependents.ts";
+
+/** For a crawl whose first record has just been saved. Of two that are admitted at once, the later sees both. */
+export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<void> {
+  const twins = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
+  for (const twin of twins) {
+    await holdNeededCopies(carrel, crawl, [twin]);
+    await holdNeededCopies(carrel, twin, [crawl]);
+  }
+}
+
+/**
+ * Nobody chose to show a crawl that came only because another needs it. So when its bytes arrive in a private
+ * collection, or held, it is held as it would be had they been there first. Gives the crawls that it has held.
+ */
+export async function holdNeededCopies(
+  { catalog, index, queue }: Carrel,
+  arriving: Crawl | Pick<Crawl, "collection">,
+  twins: Crawl[],
+): Promise<Crawl[]> {
+  if (twins.length === 0) return [];
+  const { collections, holds } = await catalog.curation();
+  const { collection } = arriving;
+  const isNeeded = async (crawl: Crawl) => Boolean((await originOf(catalog, crawl))?.neededBy);
+  const holders = new Set("id" in arriving && !(await isNeeded(arriving)) ? holds.get(arriving.id) : []);
+  if (collections.get(collection)?.access === "private") holders.add(collection);
+  const held: Crawl[] = [];
+  for (const twin of twins) {
+    const fresh = [...holders].filter((by) => by !== twin.collection && !holds.get(twin.id)?.includes(by));
+    if (fresh.length === 0 || !(await isNeeded(twin))) continue;
+    for (const heldBy of fresh)
+      await catalog.record({ kind: "hold-crawl", crawl: twin.id, heldBy }, "ingest");
+    // Revisits must give back the text that they borrowed.
+    await queue.send(await revisitJobsFor(index, twin));
+    held.push(twin);
+  }
+  return held;
+}

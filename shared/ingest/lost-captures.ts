@@ -1,0 +1,55 @@
+import { loadInventory } from "../catalog/fixity-inventory.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { redacted } from "../ledger/privacy.ts";
+import { isBareKey } from "../model/archive-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+import type { Capture } from "../model/documents.ts";
+import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
+import { EVERYTHING } from "../model/scope.ts";
+import { readJson } from "../storage/read-json.ts";
+
+/**
+ * The captures that lay past `size` in a crawl's baseline. Only the search index knows them, and only until the
+ * shorter file is indexed, so ingest asks first and the answer is kept.
+ */
+export async function capturesPast(
+  { catalog, derived, index }: Holdings,
+  crawl: Crawl,
+  size: number,
+): Promise<Damage[]> {
+  const baseline = crawl.fixity?.baseline;
+  if (!baseline || size >= baseline.size) return [];
+  const key = `audits/lost/${crawl.id}/${baseline.sha256}-${size}.json`;
+  const kept = await readJson<Damage[]>(derived, key);
+  if (kept || crawl.sha256 !== baseline.sha256) return kept ?? [];
+
+  const { parts = [] } = (await loadInventory(catalog, crawl.id, baseline.sha256)) ?? {};
+  const starts = new Map(parts.map(({ name, start }) => [name, start]));
+  const lost: Damage[] = [];
+  for await (const capture of index.documentsOf(EVERYTHING, crawl, "captures")) {
+    const { record, url, package: inner } = capture as Capture;
+    if (!record) continue;
+    const member = isBareKey(crawl.source.key) ? null : inner ? `${inner}/${record.warc}` : record.warc;
+    const start = member === null ? 0 : starts.get(member);
+    if (start === undefined || start + record.offset + record.length <= size) continue;
+    lost.push({
+      member,
+      offset: record.offset,
+      url: redacted(url),
+      reason: "it lay past where the file now ends",
+    });
+    if (lost.length > MOST_DAMAGE) break;
+  }
+  lost.sort((a, b) => (a.member ?? "").localeCompare(b.member ?? "") || (a.offset ?? 0) - (b.offset ?? 0));
+  if (lost.length > 0) await derived.put(key, JSON.stringify(lost));
+  return lost;
+}
+
+/** Names those of `changes` that are lost captures, and adds the others after the last damaged record. */
+export function withLost(changes: Damage[], lost: Damage[]): Damage[] {
+  const at = (place: Damage) => (other: Damage) =>
+    other.member === place.member && other.offset === place.offset;
+  const named: Damage[] = changes.map((place) => ({ ...place, url: place.url ?? lost.find(at(place))?.url }));
+  const others = lost.filter((place) => !changes.some(at(place)));
+  return named.toSpliced(named.findLastIndex(({ offset }) => offset !== undefined) + 1, 0, ...others);
+}

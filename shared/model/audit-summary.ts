@@ -1,0 +1,13 @@
+/** How the holdings stand. */
+export interface Standing {
+  failing: { crawl: string; key: string; problem: string }[];
+  overdue: { crawl: string; key: string; checked: string | null }[];
+}
+
+/** Of one scheduled run. */
+export interface Summary extends Standing {
+  at: string;
+  /** Of the files that it read. */
+  results: Record<string, number>;
+  uncatalogued: string[];
+}

@@ -1,0 +1,99 @@
+import { hashOf } from "../base/ids.ts";
+import type { TextSource } from "./crawl.ts";
+
+/** Raised when documents gain a field that is read from the files. It is part of each engine's layout. */
+export const DOCUMENTS_VERSION = 2;
+
+/** What captures and pages have in common. A page has the id of its capture. */
+export interface Captured {
+  /** Hex. Unique across crawls and revisions; writing it again replaces the document. */
+  id: string;
+  crawl: string;
+  revision: string;
+  collection: string;
+  /** From `urlKey`. */
+  key: string;
+  url: string;
+  /** ISO 8601 in UTC with milliseconds. */
+  timestamp: string;
+  /** The archive's own words for an impossible time, of which `timestamp` keeps the possible part. */
+  dateAsWritten?: string;
+  status?: number;
+  /** The member name of the inner WACZ that holds it, in a multi-WACZ. */
+  package?: string;
+}
+
+/** One CDX line. */
+export interface Capture extends Captured {
+  mime: string;
+  /** The payload digest as the archive gives it. */
+  digest: string;
+  /** Absent for GET. */
+  method?: string;
+  /** Of a request other than GET, in query form. */
+  requestBody?: string;
+  /** Absent unless it can be read in place. `offset` counts from the start of the WARC, and `start` of the file. */
+  record?: { warc: string; offset: number; length: number; start: number };
+  /** The index names it, but the package does not hold its record. */
+  recordLost?: true;
+  /** The URL of the page that this attachment shows. Its own URL means nothing outside its crawl. */
+  attachedTo?: string;
+}
+
+export type PageType = "html" | "pdf" | "text" | "other";
+
+/** What is read out of a document. Absent values are empty strings. */
+export interface Content {
+  type: PageType;
+  title: string;
+  /** One a line. */
+  headings: string;
+  description: string;
+  keywords: string;
+  author: string;
+  /** A primary language subtag, such as `en`. */
+  language: string;
+  /** Blocks are parted by line feeds. */
+  text: string;
+}
+
+/**
+ * `minor` pages (errors, fragments) rank below all others. A `hidden` one is no page to a reader: it is never
+ * matched or counted, and is kept because it waits for its lender, or may be the original of a revisit.
+ */
+export type Standing = "page" | "minor" | "hidden";
+
+/** A capture on the way that redirects took. */
+export type Stop = Pick<Captured, "key" | "timestamp">;
+
+/** In place of a payload digest, marks the pointers from a redirected page to the stops on its way. */
+export const BY_WAY_OF = "by way of";
+
+export interface Page extends Captured, Content {
+  standing: Standing;
+  /** Whether a page list names it. */
+  listed: boolean;
+  textFrom: TextSource;
+  /** The payload digest in lower-case hex, or empty. */
+  payload: string;
+  /** Set on a revisit: what it says of its original, and the title that it has without one. */
+  revisit?: { url: string; date?: string; container?: string; title: string };
+  /**
+   * Set where its own record is a redirect: the key that this names, the standing that it has once its lender is
+   * known, and the captures that lie between it and that lender.
+   */
+  redirect?: { key: string; standing: Standing; via?: Stop[] };
+  /** The capture whose content it shows: a revisit's original, or a redirect's target. It is withdrawn with that. */
+  lenderKey?: string;
+  lenderTime?: string;
+  lenderCrawl?: string;
+  /** It stands for no document, but for a record that names the lender's URL. It has an id of its own. */
+  pointer?: true;
+}
+
+/** The id of a page that is one of several routes of a capture. The first route has the capture's own. */
+export function routeId(capture: string, route: string): string {
+  return capture + hashOf([route], 8);
+}
+
+export type PageSummary = Omit<Page, "text">;

@@ -1,0 +1,59 @@
+import type { Curation } from "./actions.ts";
+import { restricted, type Withdrawn } from "./withdrawn.ts";
+
+/**
+ * Who is asking. `staff` hold the installation's own keys, as the command line does. `loopback` is a portal
+ * that only its own machine can reach, and `public` is everyone else.
+ */
+export type Audience = "public" | "loopback" | "staff";
+
+/** What one reader may see. Every read of the index or of a file takes one. */
+export interface Scope {
+  /** Only these collections; all of them if absent. */
+  readonly collections?: readonly string[];
+  readonly hiddenCollections: readonly string[];
+  readonly hiddenCrawls: readonly string[];
+  /** Those of the hidden crawls that a rule withdraws, if any. */
+  readonly withdrawnCrawls?: readonly string[];
+  /** Absent while no rule withdraws a URL. */
+  readonly withdrawn?: readonly Withdrawn[];
+}
+
+/** For jobs and staff. */
+export const EVERYTHING: Scope = { hiddenCollections: [], hiddenCrawls: [] };
+
+export function compileScope(
+  curation: Curation,
+  audience: Audience,
+  groups: readonly string[] = [],
+  ledThrough?: readonly Withdrawn[],
+): Scope {
+  if (audience === "staff") return EVERYTHING;
+  const { collections, holds, removals } = curation;
+  const accessOf = (id: string) => {
+    const { access, readers } = collections.get(id) ?? {};
+    // To its readers, a private collection is as a public one is to everyone.
+    return access === "private" && readers && groups.includes(readers) ? "public" : access;
+  };
+  const having = (access: string) => [...collections.keys()].filter((id) => accessOf(id) === access);
+  return restricted(
+    curation,
+    {
+      collections: audience === "public" ? having("public") : undefined,
+      hiddenCollections: having("private"),
+      hiddenCrawls: [...holds]
+        .filter(([, by]) => by.some((id) => accessOf(id) !== "public"))
+        .map(([id]) => id)
+        .concat([...removals.keys()]),
+    },
+    ledThrough,
+  );
+}
+
+export function showsCollection(scope: Scope, id: string): boolean {
+  return (scope.collections?.includes(id) ?? true) && !scope.hiddenCollections.includes(id);
+}
+
+export function showsCrawl(scope: Scope, crawl: { id: string; collection: string }): boolean {
+  return showsCollection(scope, crawl.collection) && !scope.hiddenCrawls.includes(crawl.id);
+}

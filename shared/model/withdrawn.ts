@@ -1,0 +1,99 @@
+import { type KeyRange, keyRanges, type UrlMatch, urlKey } from "../formats/url-key.ts";
+import type { Stop } from "./documents.ts";
+import { type Restriction, type Rule, stateOf } from "./restriction.ts";
+
+/** The captures that one rule withdraws: those of a page in these ranges, made within this span. */
+export interface Withdrawn {
+  ranges: KeyRange[];
+  from?: string;
+  to?: string;
+}
+
+interface Ruled {
+  restrictions: Map<string, Restriction>;
+}
+
+/** `urn:text:`, `urn:thumbnail:` and the like before a page's URL, and Heritrix's `metadata://`. */
+const NOTE = /^(?:urn:[\w-]+:(?:\d{4,17}\/)?(?=https?:)|metadata:\/\/|youtube-dl:(?:\d+:)?)/i;
+
+/** The key of what a URL was asked for, whatever the method. */
+export function askedKey(url: string): string {
+  return urlKey(url.replace(/[?&]__wb_method=.*/s, ""));
+}
+
+/** The key by which rules judge a capture. A screenshot, rendered text or attachment goes with its page. */
+export function aboutKey({ url, attachedTo }: { url: string; attachedTo?: string }): string {
+  return askedKey(attachedTo ?? url.replace(NOTE, ""));
+}
+
+/** Parsing a rule's URL is too slow to repeat for every request. */
+const parsed = new WeakMap<object, Withdrawn>();
+
+export function withdrawnBy(rule: Omit<Rule, "reason">): Withdrawn {
+  const { url, match = "exact", from, to } = rule;
+  const withdrawn = parsed.get(rule) ?? { ranges: url === undefined ? [] : rangesOf(url, match), from, to };
+  parsed.set(rule, withdrawn);
+  return withdrawn;
+}
+
+/** To a rule, a host without a port is that host on all its ports. */
+function rangesOf(url: string, match: UrlMatch): KeyRange[] {
+  if (match !== "host") return keyRanges(url, match);
+  return keyRanges(url, "domain").filter(({ from }) => !from.endsWith(","));
+}
+
+/** Whether a key is withdrawn at any time within `span`, or at any time at all. */
+export function covers(
+  rules: readonly Withdrawn[],
+  key: string,
+  span?: { from: string; to: string },
+): boolean {
+  return rules.some(
+    ({ ranges, from, to }) =>
+      ranges.some((range) => key >= range.from && key < range.to) &&
+      !(span && ((from && span.to < from) || (to && span.from > to))),
+  );
+}
+
+export function coversStop(rules: readonly Withdrawn[], { key, timestamp }: Stop): boolean {
+  return covers(rules, key, { from: timestamp, to: timestamp });
+}
+
+const POINTER_MARKS = { redirect: "a", revisit: "b" };
+
+/** The id of the hidden page that stands for a capture's naming of another URL. */
+export function pointerId(capture: string, as: keyof typeof POINTER_MARKS): string {
+  return capture + POINTER_MARKS[as];
+}
+
+/** The capture of a page, or of such a pointer. */
+export function captureIdOf(page: string): string {
+  return page.slice(0, 32);
+}
+
+/** The keys of the URLs that a text spells out, with and without the punctuation that follows each. */
+export function keysIn(text: string): string[] {
+  const urls = text.match(/https?:\/\/[^\s"<>\\]+/gi) ?? [];
+  return urls.flatMap((url) => [url, url.replace(/[.,;:)']+$/, "")]).map(askedKey);
+}
+
+export function inForce({ restrictions }: Ruled): Restriction[] {
+  return [...restrictions.values()].filter((restriction) => stateOf(restriction) === "in force");
+}
+
+/** A scope less all that is withdrawn at present. `ledThrough` is what the index gives for these rules. */
+export function restricted<Scope extends { hiddenCrawls: readonly string[] }>(
+  curation: Ruled,
+  scope: Scope,
+  ledThrough: readonly Withdrawn[] = [],
+) {
+  const rules = inForce(curation);
+  const byUrl = rules.filter(({ url }) => url !== undefined);
+  const crawls = rules.flatMap((rule) => rule.crawls);
+  return {
+    ...scope,
+    hiddenCrawls: [...scope.hiddenCrawls, ...crawls],
+    withdrawnCrawls: crawls.length > 0 ? crawls : undefined,
+    withdrawn: byUrl.length > 0 ? [...byUrl.map(withdrawnBy), ...ledThrough] : undefined,
+  };
+}

@@ -1,0 +1,44 @@
+import { UsageError } from "../base/errors.ts";
+import type { Holdings } from "../crawls/carrel.ts";
+import { hasThumbnail } from "../crawls/thumbnails.ts";
+import { parseWebUrl } from "../formats/url-key.ts";
+import type { Crawl } from "../model/crawl.ts";
+
+const MOST_CHARACTERS = 100_000;
+
+/** A narrative or a note, as it is kept. */
+export function checkedMarkdown(text: string, name = "The text"): string {
+  if (text.length > MOST_CHARACTERS)
+    throw new UsageError(`${name} has more than ${MOST_CHARACTERS.toLocaleString("en")} characters`);
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** A crawl's thumbnail, taken from one of its own pages or images. */
+export async function pinCapture(holdings: Holdings, crawl: Crawl, given: string): Promise<{ url: string }> {
+  const url = parseWebUrl(given)?.href ?? given;
+  const { firstUsable } = await import("../thumbnails/thumbnail-job.ts");
+  if ((await firstUsable(holdings, crawl, url))?.thumbnail.from === "pinned") return { url };
+  throw new UsageError(
+    `The crawl has no PNG, JPEG or WebP image of ${given}: no capture, screenshot or preview`,
+  );
+}
+
+/** A curator's word that a file which was held back may be downloaded. It covers only the bytes that were read. */
+export function confirmDownload({ screening, sha256, source }: Crawl): string {
+  if (!screening)
+    throw new UsageError(
+      `${source.key} has not been read for credentials yet. That is done once its collection allows downloads`,
+    );
+  // Not the fingerprint, which misses a change in the middle of a bare WARC.
+  if (!sha256) throw new UsageError(`${source.key} is still being hashed. Try again when that is done`);
+  return sha256;
+}
+
+/** A collection's thumbnail, taken from one of its crawls. */
+export async function pinCrawl({ catalog }: Holdings, collection: string, crawl: Crawl) {
+  if (crawl.collection !== collection)
+    throw new UsageError(`The crawl ${crawl.source.key} is not in the collection ${collection}`);
+  if (!hasThumbnail(await catalog.curation(), crawl))
+    throw new UsageError(`The crawl ${crawl.source.key} has no thumbnail`);
+  return { crawl: crawl.id };
+}

@@ -1,0 +1,16 @@
+import * as z from "zod";
+import { jsonOf, type Reply, StatusError, shown } from "./http.ts";
+
+/** A field that may be null or absent. */
+export const maybe = <Value>(schema: z.ZodType<Value>) =>
+  schema.nullish().transform((value) => value ?? undefined);
+export const words = maybe(z.string().transform((text) => text.slice(0, 5000)));
+
+/** The fields of a reply that a schema names. All others are dropped here, so that none can leak. */
+export async function fieldsOf<Value>(reply: Reply, schema: z.ZodType<Value>): Promise<Value> {
+  if (reply.status !== 200) throw new StatusError(reply);
+  const parsed = schema.safeParse(await jsonOf(reply));
+  if (parsed.success) return parsed.data;
+  const field = parsed.error.issues[0]?.path.join(".") || "its top level";
+  throw new Error(`The answer of ${shown(reply.url)} is not as expected, at ${field}`);
+}

@@ -1,0 +1,20 @@
+import { activeFilters, type SearchState } from "./search-state.ts";
+
+/** A new query keeps the filters and the order. */
+export function SearchForm({ label, q = "", filters = {}, sort }: Partial<SearchState> & { label: string }) {
+  return (
+    <search>
+      <form class="search-form" action="/search">
+        <label for="q">{label}</label>
+        <div>
+          <input id="q" name="q" type="search" value={q} dir="auto" />
+          <button type="submit">Search</button>
+        </div>
+        {activeFilters({ filters }).map(([name, value]) => (
+          <input type="hidden" name={name} value={value} />
+        ))}
+        {sort && sort !== "relevance" && <input type="hidden" name="sort" value={sort} />}
+      </form>
+    </search>
+  );
+}

@@ -1,0 +1,71 @@
+import type { Context } from "hono";
+import { withQuery } from "../model/addresses.ts";
+import type { ExportFormat } from "../search/export-lines.ts";
+import { FACETS, type SearchRequest, type Sort } from "../search/results.ts";
+
+export const FILTERS = [...FACETS, "crawl", "month"] as const;
+export type Filter = (typeof FILTERS)[number];
+export const SORTS: readonly Sort[] = ["relevance", "newest", "oldest"];
+export const RESULTS_PER_PAGE = 10;
+
+/** All of a search but its page. The address holds it, so it can be bookmarked. */
+export type SearchState = Required<Pick<SearchRequest, "q" | "filters" | "sort">>;
+
+export function readSearchState(c: Context): SearchState {
+  const filters: SearchState["filters"] = {};
+  for (const filter of FILTERS) {
+    const values = [...new Set(c.req.queries(filter))].filter(Boolean);
+    if (values.length > 0) filters[filter] = values;
+  }
+  const sort = SORTS.find((sort) => sort === c.req.query("sort")) ?? "relevance";
+  return { q: c.req.query("q") ?? "", filters, sort };
+}
+
+export function searchPath({ q = "", filters, sort }: Partial<SearchState>, page = 1): string {
+  return withQuery("/search", {
+    q,
+    ...filters,
+    sort: sort === "relevance" ? undefined : sort,
+    page: page > 1 ? String(page) : undefined,
+  });
+}
+
+/** Where a part of an export begins. */
+export interface ExportPlace {
+  after?: string;
+  row: number;
+}
+
+/** With a format, the file. Without, the page that offers it. */
+export function exportPath(
+  { q, filters, sort }: SearchState,
+  place?: ExportPlace,
+  format?: ExportFormat,
+): string {
+  return withQuery(format ? `/export.${format}` : "/export", {
+    q,
+    ...filters,
+    sort: sort === "newest" ? sort : undefined,
+    after: place?.after,
+    row: place?.after && String(place.row),
+  });
+}
+
+export function activeFilters({ filters }: Pick<SearchState, "filters">): [Filter, string][] {
+  return FILTERS.flatMap((filter) =>
+    (filters[filter] ?? []).map((value): [Filter, string] => [filter, value]),
+  );
+}
+
+export function withFilter(state: SearchState, filter: Filter, values: readonly string[]): SearchState {
+  return { ...state, filters: { ...state.filters, [filter]: values } };
+}
+
+export function toggleFilter(state: SearchState, filter: Filter, value: string): SearchState {
+  const values = state.filters[filter] ?? [];
+  return withFilter(
+    state,
+    filter,
+    values.includes(value) ? values.filter((one) => one !== value) : [...values, value],
+  );
+}

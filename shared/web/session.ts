@@ -1,0 +1,65 @@
+import type { Context } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import type { Seal } from "./seal.ts";
+import type { SiteEnv } from "./site.ts";
+
+export const SESSION_SECONDS = 8 * 3600;
+
+/** Someone who has signed in. */
+export interface Visitor {
+  /** What their actions are recorded under. */
+  name: string;
+  staff: boolean;
+  /** Those of their groups that some collection names as its readers. */
+  groups: string[];
+}
+
+/** What the portal and the staff replay host know of sign-in. */
+export interface SignIn {
+  seal: Seal;
+  /** An origin, with a third host name. */
+  staffReplayUrl: string;
+  /** Whether there is an OpenID provider to sign in with. */
+  provider: boolean;
+  workroom: boolean;
+}
+
+/** `reading` and `workroom` are sealed with different keys, so that the portal cannot make a curator. */
+type CookieName = "reading" | "workroom" | "sign-in";
+
+/** No sibling host can set a `__Host-` cookie. On loopback, the port keeps two servers apart. */
+function fullName({ var: { portalUrl } }: Context<SiteEnv>, name: CookieName): string {
+  const { protocol, port } = new URL(portalUrl);
+  return protocol === "https:" ? `__Host-carrel-${name}` : `carrel-${name}-${port}`;
+}
+
+export function cookie(c: Context<SiteEnv>, name: CookieName): string | undefined {
+  return getCookie(c, fullName(c, name));
+}
+
+/** Without a value, it is deleted. It ends with the browser, or when its seal does. */
+export function keepCookie(c: Context<SiteEnv>, name: CookieName, value?: string): void {
+  setCookie(c, fullName(c, name), value ?? "", {
+    httpOnly: true,
+    secure: c.var.portalUrl.startsWith("https:"),
+    sameSite: "Lax",
+    maxAge: value ? undefined : 0,
+  });
+}
+
+/** Whether a request comes from a page of its own origin, or from the address bar. */
+export function isOwnRequest(c: Context): boolean {
+  return ["same-origin", "none"].includes(c.req.header("Sec-Fetch-Site") ?? "none");
+}
+
+/**
+ * Another site may link here, but what it fetches or frames is asked as by a stranger.
+ * SameSite alone would not do, as the replay host may be a sibling of the portal's.
+ */
+export async function visitorOf(c: Context<SiteEnv>, name: "reading" | "workroom", seal: Seal) {
+  const token = cookie(c, name);
+  const { portalUrl } = c.var;
+  if (!token || (c.req.header("Origin") ?? portalUrl) !== portalUrl) return undefined;
+  if (!isOwnRequest(c) && c.req.header("Sec-Fetch-Dest") !== "document") return undefined;
+  return seal.open<Visitor>("session", token);
+}
