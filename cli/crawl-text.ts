@@ -14,6 +14,7 @@ import {
 import { resultOf } from "../shared/model/fixity-event.ts";
 import { isLinkKey, NOT_PRESERVED } from "../shared/model/link-key.ts";
 import { originRows } from "../shared/model/origin.ts";
+import { barriersTo, holdersOf, visibilityInWords } from "../shared/model/visibility.ts";
 import type { Entry } from "./commands/index.ts";
 import { count, table } from "./output.ts";
 
@@ -46,7 +47,8 @@ export function crawlReport(crawl: Crawl, curation: Curation): string[] {
       ["Removed", crawl.removed?.at],
       ["Error", crawl.error?.message],
       ["Collection", crawl.collection],
-      ["Held by", curation.holds.get(crawl.id)?.join(", ")],
+      ["Held by", holdersOf(curation, crawl.id).join(", ")],
+      ["Access", visibilityInWords(barriersTo(curation, crawl))],
       ["Key", crawl.source.key],
       ["Linked", isLinkKey(crawl.source.key) ? NOT_PRESERVED : undefined],
       ["Former keys", crawl.formerKeys.join(", ")],

@@ -4,9 +4,10 @@ import type { OpenCarrel } from "../../shared/app/open.ts";
 import { offerInWords, offerOf } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
-import { type Curation, filedUnder } from "../../shared/model/actions.ts";
+import { filedUnder } from "../../shared/model/actions.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";
+import { accessOf, holdersOf } from "../../shared/model/visibility.ts";
 import { confirmDownload, pinCapture } from "../../shared/operations/curating.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
@@ -53,7 +54,7 @@ export function addCrawlSetCommand(crawl: Command): void {
         await change(carrel, before, options);
         const after = await findCrawl(carrel, before.id);
         const curation = await carrel.catalog.curation();
-        const heldBy = curation.holds.get(after.id) ?? [];
+        const heldBy = holdersOf(curation, after.id);
         const note = curation.crawls.get(after.id)?.note || null;
         const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
         const download = offerOf(curation, after);
@@ -64,10 +65,6 @@ export function addCrawlSetCommand(crawl: Command): void {
         ]);
       });
     });
-}
-
-function accessOf({ collections }: Curation, id: string): keyof typeof REACH {
-  return collections.get(id)?.access ?? "unpublished";
 }
 
 /** All that can be refused is checked before anything is recorded. */

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { offerOf } from "../../shared/crawls/download-offer.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";
+import { holdersOf } from "../../shared/model/visibility.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlReport } from "../crawl-text.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
@@ -21,11 +22,11 @@ export function addCrawlCommand(program: Command): void {
     .action(({ collection }: { collection?: string }, command: Command) =>
       withCarrel(command, { runsJobs: false }, async (carrel) => {
         const only = collection && (await collectionNamed(carrel, collection)).id;
-        const { holds } = await carrel.catalog.curation();
+        const curation = await carrel.catalog.curation();
         const crawls = (await crawlsOrWarn(carrel))
           .filter((crawl) => !only || crawl.collection === only)
           .sort((a, b) => a.source.key.localeCompare(b.source.key))
-          .map((crawl) => ({ ...crawlJson(crawl), heldBy: holds.get(crawl.id) ?? [] }));
+          .map((crawl) => ({ ...crawlJson(crawl), heldBy: holdersOf(curation, crawl.id) }));
         const rows = crawls.map(({ id, status, heldBy, pages, captures, warnings, key }) => [
           id,
           heldBy.length > 0 ? `${status}, held` : status,
@@ -50,7 +51,7 @@ export function addCrawlCommand(program: Command): void {
       withCarrel(command, { runsJobs: false }, async (carrel) => {
         const found = await findCrawl(carrel, id);
         const curation = await carrel.catalog.curation();
-        const heldBy = curation.holds.get(found.id) ?? [];
+        const heldBy = holdersOf(curation, found.id);
         const note = curation.crawls.get(found.id)?.note || null;
         const download = offerOf(curation, found);
         printResult(command, { ...crawlJson(found), heldBy, note, download }, () => [

@@ -7,6 +7,7 @@ import { revivalNow } from "../../shared/crawls/removals.ts";
 import { collectionOf, isArchiveKey } from "../../shared/model/archive-key.ts";
 import { type CrawlJson, crawlJson } from "../../shared/model/crawl-json.ts";
 import type { Job } from "../../shared/model/job.ts";
+import { holdersOf } from "../../shared/model/visibility.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
@@ -161,8 +162,8 @@ async function noteHolds({ catalog }: OpenCarrel, entries: Entry[]): Promise<Ent
   const curation = await catalog.curation();
   for (const { id, key, removed, screening } of entries) {
     if (!id || removed) continue;
-    if (curation.holds.has(id))
-      log(`${key} is held, so only staff see it. To release it: carrel crawl set ${id} --release`);
+    if (holdersOf(curation, id).length > 0)
+      log(`${key} is held, so the public does not see it. To release it: carrel crawl set ${id} --release`);
     const crawl = screening && findingsOf({ screening }) && (await catalog.crawl(id));
     if (crawl && offerOf(curation, crawl) === "held back") warnOfHeldBack(crawl);
   }

@@ -2,6 +2,7 @@ import { hashOf } from "../base/ids.ts";
 import type { Carrel, Holdings } from "../crawls/carrel.ts";
 import { holdNeededCopies } from "../ingest/hold-copies.ts";
 import { collectionOf } from "../model/archive-key.ts";
+import { accessOf, holdersOf } from "../model/visibility.ts";
 import type { Taking } from "./offer.ts";
 import { idsBelow, readReceipt } from "./receipts.ts";
 
@@ -75,9 +76,10 @@ async function mayCopy(
   const twins = await catalog.crawlsLike(first.fingerprint);
   if (twins.some(({ collection, sha256 }) => collection === into && sha256 && sha256 === first.sha256))
     return false;
-  const { collections, holds } = await catalog.curation();
+  const curation = await catalog.curation();
   const closed = twins.find(
-    ({ id, collection }) => collections.get(collection)?.access === "private" || holds.has(id),
+    ({ id, collection }) =>
+      accessOf(curation, collection) === "private" || holdersOf(curation, id).length > 0,
   );
   if (closed)
     note(

@@ -41,9 +41,10 @@ export const AWAITING_REVIEW = "staff/review";
 export type Action =
   | RestrictionAction
   | { kind: "remove-collection"; collection: string }
-  /** They are out of sight from now on. Jobs then take them out of the index. */
-  | { kind: "remove-crawls"; crawls: { crawl: string; key: string }[]; reason?: string }
-  | { kind: "revive-crawl"; crawl: string }
+  /** The one record of a removal. It hides the crawls at once, and jobs then take them out of the index. */
+  | { kind: "remove-crawls"; crawls: { crawl: string; key: string }[]; reason?: string; copyOf?: string }
+  /** It does not undo a removal whose number is `before` or higher. */
+  | { kind: "revive-crawl"; crawl: string; before?: number }
   /** For the record: what a curator set going, which a job or the bucket then does. */
   | {
       kind: "request";
@@ -60,6 +61,18 @@ export type Action =
 
 export type RecordedAction = Action & { at: string; by: string };
 
+/** Who removed a crawl, when and why. */
+export interface Removal {
+  /** Of the latest request to remove it. Requests are numbered from 1. */
+  number: number;
+  key: string;
+  at: string;
+  by: string;
+  reason?: string;
+  /** Ingest removed it, as its file is a copy of this removed crawl's. */
+  copyOf?: string;
+}
+
 /** The outcome of all actions so far. */
 export interface Curation {
   collections: Map<string, CollectionFields>;
@@ -70,8 +83,10 @@ export interface Curation {
   refiled: Map<string, string>;
   /** By id, oldest first, lifted or not. */
   restrictions: Map<string, Restriction>;
-  /** For each crawl that is removed or is to be, the latest request for that. They are numbered from 1. */
-  removals: Map<string, { number: number; key: string; by: string; reason?: string }>;
+  /** For each crawl that is removed, or is to be. */
+  removals: Map<string, Removal>;
+  /** For each crawl that was brought back, the removals that this undid. */
+  undoneRemovals: Map<string, Removal[]>;
   lastRemoval: number;
 }
 
@@ -80,14 +95,23 @@ export function filedUnder({ refiled }: Curation, crawl: { id: string; collectio
   return refiled.get(crawl.id) ?? crawl.collection;
 }
 
-export function applyActions(actions: readonly (Action & { by?: string })[]): Curation {
-  const { collections, crawls, holds, refiled, restrictions, removals }: Omit<Curation, "lastRemoval"> = {
+export function applyActions(actions: readonly (Action & { at?: string; by?: string })[]): Curation {
+  const {
+    collections,
+    crawls,
+    holds,
+    refiled,
+    restrictions,
+    removals,
+    undoneRemovals,
+  }: Omit<Curation, "lastRemoval"> = {
     collections: new Map(),
     crawls: new Map(),
     holds: new Map(),
     refiled: new Map(),
     restrictions: new Map(),
     removals: new Map(),
+    undoneRemovals: new Map(),
   };
   let lastRemoval = 0;
   for (const action of actions) {
@@ -98,10 +122,15 @@ export function applyActions(actions: readonly (Action & { by?: string })[]): Cu
       // Private, so that its crawls are out of sight at once, and stay so if their files are moved.
       collections.set(action.collection, { access: "private", removed: true });
     } else if (action.kind === "remove-crawls") {
-      const removal = { number: ++lastRemoval, by: action.by ?? "", reason: action.reason };
-      for (const { crawl, key } of action.crawls) removals.set(crawl, { ...removal, key });
+      const { at = "", by = "", reason, copyOf } = action;
+      const number = ++lastRemoval;
+      for (const { crawl, key } of action.crawls)
+        removals.set(crawl, { ...(removals.get(crawl) ?? { key, at, by, reason, copyOf }), number });
     } else if (action.kind === "revive-crawl") {
+      const removal = removals.get(action.crawl);
+      if (!removal || (action.before && action.before <= removal.number)) continue;
       removals.delete(action.crawl);
+      undoneRemovals.set(action.crawl, [...(undoneRemovals.get(action.crawl) ?? []), removal]);
     } else if (action.kind === "set-crawl") {
       crawls.set(action.crawl, { ...crawls.get(action.crawl), ...action.fields });
     } else if (action.kind === "refile-crawl") {
@@ -114,5 +143,5 @@ export function applyActions(actions: readonly (Action & { by?: string })[]): Cu
       applyRestriction(restrictions, action);
     }
   }
-  return { collections, crawls, holds, refiled, restrictions, removals, lastRemoval };
+  return { collections, crawls, holds, refiled, restrictions, removals, undoneRemovals, lastRemoval };
 }

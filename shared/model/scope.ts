@@ -1,4 +1,5 @@
 import type { Curation } from "./actions.ts";
+import { accessOf, type Barrier, collectionBarriers, holdBarriers, passes } from "./visibility.ts";
 import { restricted, type Withdrawn } from "./withdrawn.ts";
 
 /**
@@ -30,21 +31,16 @@ export function compileScope(
 ): Scope {
   if (audience === "staff") return EVERYTHING;
   const { collections, holds, removals } = curation;
-  const accessOf = (id: string) => {
-    const { access, readers } = collections.get(id) ?? {};
-    // To its readers, a private collection is as a public one is to everyone.
-    return access === "private" && readers && groups.includes(readers) ? "public" : access;
-  };
-  const having = (access: string) => [...collections.keys()].filter((id) => accessOf(id) === access);
+  const isOpen = (barriers: Barrier[]) => barriers.every((barrier) => passes(barrier, audience, groups));
+  const shows = (id: string) => isOpen(collectionBarriers(curation, id));
+  const described = [...collections.keys()];
+  const held = [...holds.keys()].filter((id) => !isOpen(holdBarriers(curation, id)));
   return restricted(
     curation,
     {
-      collections: audience === "public" ? having("public") : undefined,
-      hiddenCollections: having("private"),
-      hiddenCrawls: [...holds]
-        .filter(([, by]) => by.some((id) => accessOf(id) !== "public"))
-        .map(([id]) => id)
-        .concat([...removals.keys()]),
+      collections: audience === "public" ? described.filter(shows) : undefined,
+      hiddenCollections: described.filter((id) => accessOf(curation, id) === "private" && !shows(id)),
+      hiddenCrawls: [...held, ...removals.keys()],
     },
     ledThrough,
   );

@@ -1,6 +1,7 @@
 import { restrictionsOn } from "../crawls/restrictions.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { resultOf } from "../model/fixity-event.ts";
+import { accessOf, barriersTo } from "../model/visibility.ts";
 import type { Shown } from "./shown.ts";
 import type { SiteEnv } from "./site.ts";
 
@@ -11,12 +12,11 @@ export const ACCESS_LABELS = { public: undefined, private: "Private", unpublishe
 
 /** What keeps a crawl or capture from the public. Only staff learn of holds and restrictions. */
 export function marksOn({ audience, curation }: Site, subject: Subject): string[] {
-  const accessOf = (id: string) => curation.collections.get(id)?.access ?? "unpublished";
-  const holders = curation.holds.get("url" in subject ? subject.crawl : subject.id) ?? [];
+  const barriers = barriersTo(curation, { ...subject, id: "url" in subject ? subject.crawl : subject.id });
   const isStaff = audience === "staff";
   return [
-    ACCESS_LABELS[accessOf(subject.collection)],
-    isStaff && holders.some((id) => accessOf(id) !== "public") && "Held",
+    ACCESS_LABELS[accessOf(curation, subject.collection)],
+    isStaff && barriers.some(({ code }) => code === "held") && "Held",
     isStaff && restrictionsOn(curation, subject).length > 0 && "Restricted",
   ].filter((mark) => typeof mark === "string");
 }

@@ -1,5 +1,5 @@
-import { restrictionsOn } from "../../crawls/restrictions.ts";
 import { problemOf } from "../../fixity/summary.ts";
+import { barriersTo } from "../../model/visibility.ts";
 import { StatusTag } from "../../portal/views/crawl-state.tsx";
 import { useSite } from "../../web/layout.tsx";
 import { counted, fileSize, moment } from "../../web/wording.ts";
@@ -10,14 +10,14 @@ const MOST_ROWS = 50;
 
 export function CrawlSummary({ crawl }: { crawl: Watched }) {
   const { progress, error, warnings } = crawl;
-  const { curation } = useSite();
+  const barriers = barriersTo(useSite().curation, crawl).map(({ code }) => code);
   const problem = problemOf(crawl);
   return (
     <>
       <div class="meta">
         <StatusTag crawl={crawl} />
-        {curation.holds.has(crawl.id) && <span class="tag">Held</span>}
-        {restrictionsOn(curation, crawl).length > 0 && <span class="tag">Restricted</span>}
+        {barriers.includes("held") && <span class="tag">Held</span>}
+        {barriers.includes("restricted") && <span class="tag">Restricted</span>}
         {problem && <span class="tag">Audit: {problem}</span>}
         {(crawl.screening ?? crawl.receipt?.records)?.withCredentials ? (
           <span class="tag">Cookies or credentials</span>

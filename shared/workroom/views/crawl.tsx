@@ -1,7 +1,7 @@
-import { AWAITING_REVIEW } from "../../model/actions.ts";
 import { crawlPath } from "../../model/addresses.ts";
 import { fileNameOf } from "../../model/crawl.ts";
 import { problemWith } from "../../model/fixity-event.ts";
+import { barriersTo, holdersOf, visibilityInWords } from "../../model/visibility.ts";
 import { CrawlFixity } from "../../portal/views/crawl-fixity.tsx";
 import { ReceiptTables } from "../../portal/views/receipt.tsx";
 import { CrawlThumbnail } from "../../portal/views/thumbnail.tsx";
@@ -15,8 +15,7 @@ import { CrawlDownload } from "./downloads.tsx";
 
 export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
   const { id, collection, receipt, warnings, fixity } = crawl;
-  const { crawls, holds } = useSite().curation;
-  const { note, thumbnail } = crawls.get(id) ?? {};
+  const { note, thumbnail } = useSite().curation.crawls.get(id) ?? {};
   const kind = (
     <>
       Crawl in{" "}
@@ -45,7 +44,7 @@ export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
           ))}
           {receipt && <ReceiptTables crawl={crawl} receipt={receipt} />}
         </Part>
-        {holds.has(id) && <Hold crawl={crawl} by={holds.get(id) ?? []} />}
+        <Visibility crawl={crawl} />
         <CrawlDownload crawl={crawl} />
         <CrawlFixity crawl={crawl} />
         <Part title="Audit" note="Reads the whole file again.">
@@ -93,23 +92,22 @@ export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
   );
 }
 
-function Hold({ crawl, by }: { crawl: Watched; by: string[] }) {
+function Visibility({ crawl }: { crawl: Watched }) {
+  const { curation } = useSite();
+  const hasLapsed = holdersOf(curation, crawl.id).length === 0;
   return (
-    <Part title="Held" note="Once released, it has the access of its collection.">
-      <Form to={crawlDesk(crawl.id, "/release")}>
-        {by.map((holder) => (
+    <Part title="Who sees it" note="Single pages may be withdrawn besides.">
+      <p>{visibilityInWords(barriersTo(curation, crawl))}</p>
+      {curation.holds.has(crawl.id) && (
+        <Form to={crawlDesk(crawl.id, "/release")}>
           <p>
-            {holder === AWAITING_REVIEW ? (
-              "It is new, and waits for review."
-            ) : (
-              <>
-                Its bytes came from the private collection <bdi>{holder}</bdi>.
-              </>
-            )}
+            {hasLapsed
+              ? "Its bytes came from a collection that was private. Unless it is released, it is held again if that one closes."
+              : "Once released, it has the access of its collection."}
           </p>
-        ))}
-        <button type="submit">Release</button>
-      </Form>
+          <button type="submit">Release</button>
+        </Form>
+      )}
     </Part>
   );
 }

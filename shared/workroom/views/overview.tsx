@@ -1,5 +1,6 @@
 import { problemOf } from "../../fixity/summary.ts";
 import type { Crawl } from "../../model/crawl.ts";
+import { holdersOf } from "../../model/visibility.ts";
 import { useSite } from "../../web/layout.tsx";
 import { AccessTag, Figures, Part, useCollection } from "../../web/parts.tsx";
 import { counted } from "../../web/wording.ts";
@@ -19,7 +20,7 @@ export function Overview({
 }) {
   const { curation, holdings } = useSite();
   const failed = crawls.filter(({ status }) => status === "failed");
-  const held = crawls.filter(({ id }) => curation.holds.has(id));
+  const held = crawls.filter(({ id }) => holdersOf(curation, id).length > 0);
   const ids = collectionIds(curation, crawls);
   const sources = Object.keys(holdings.settings.sources);
   return (
@@ -46,7 +47,10 @@ export function Overview({
           )}
         </Part>
         {held.length > 0 && (
-          <Part title="Held crawls" note="Only staff see these until they are released.">
+          <Part
+            title="Held crawls"
+            note="The public does not see these. Open one to learn why, or to release it."
+          >
             <CrawlRows crawls={held} />
           </Part>
         )}
