@@ -1,7 +1,7 @@
 import { runJob } from "../shared/app/run-job.ts";
 import { NoRoomError } from "../shared/base/errors.ts";
 import { isFailing, sourceStandings } from "../shared/importers/runs.ts";
-import { jobSchema } from "../shared/model/job.ts";
+import { parseJob } from "../shared/model/job.ts";
 import { setUpIndex } from "../shared/operations/set-up.ts";
 import { SqsQueue } from "../shared/queue/sqs-queue.ts";
 import { s3Client } from "../shared/storage/s3-client.ts";
@@ -30,7 +30,7 @@ export const handler = queueHandler(async (record, context) => {
   const attempt = Number(record.attributes.ApproximateReceiveCount);
   const lastAttempt = attempt >= attempts;
   try {
-    const job = jobSchema.parse(JSON.parse(record.body));
+    const job = parseJob(record.body);
     settingUp ??= setUpIndex(carrel).catch((error) => {
       settingUp = undefined;
       throw error;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
+import { revisitJobsFor } from "../../shared/crawls/dependents.ts";
 import { offerInWords, offerOf } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
-import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
 import { filedUnder } from "../../shared/model/actions.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";

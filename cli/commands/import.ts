@@ -2,6 +2,8 @@ import type { Command } from "commander";
 import pMap, { pMapSkip } from "p-map";
 import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/config/sources.ts";
 import type { Holdings } from "../../shared/crawls/carrel.ts";
+import { JobTurn, until } from "../../shared/crawls/jobs/turn.ts";
+import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { runLines } from "../../shared/importers/runs.ts";
 import { statedSha256 } from "../../shared/remote/link.ts";
 import { collectionNamed } from "../collection-name.ts";
@@ -72,11 +74,7 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
     const collection = into ? await collectionNamed(carrel, into) : undefined;
     const source = { ...parsed.data, into: collection?.id };
     const syncing = freshSync(source);
-    const turn = {
-      get deadline() {
-        return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
-      },
-    };
+    const turn = new JobTurn(carrel.derived, until(signal));
     const held = new Set<string>();
     const onCopy = (name: string) => log(`Taking ${name}`);
     const onWait = () => log(`Waiting for another sync from ${source.host} to end`);
@@ -86,6 +84,8 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
       onWait,
       onCopy,
       onHeld: (key) => held.add(key),
+    }).catch((error) => {
+      if (!(error instanceof OutOfTime)) throw error;
     });
     const { run } = syncing;
     const keys = dryRun

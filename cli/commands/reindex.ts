@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
 import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { discardIndex } from "../../shared/operations/discard.ts";
-import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { reindexState } from "../../shared/operations/reindex-state.ts";
 import { howToMakeRoom } from "../../shared/search/generations.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
 import { runToEnd } from "../indexing/run.ts";

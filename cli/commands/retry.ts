@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { retryFailed } from "../../shared/operations/retry.ts";
+import { retryFailed } from "../../shared/operations/retry-job.ts";
 import { crawlsOrWarn } from "../damaged-records.ts";
 import { runToEnd } from "../indexing/run.ts";
 import { count, log } from "../output.ts";

@@ -4,6 +4,7 @@ import { messageOf } from "../../shared/base/errors.ts";
 import { NewerFormatError } from "../../shared/catalog/format.ts";
 import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { checkPair } from "../../shared/crawls/installation.ts";
+import { killedJobs } from "../../shared/crawls/jobs/attempts.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import {
   headline,
@@ -15,8 +16,7 @@ import {
 import { isFailing, sourceStandings, standingLines } from "../../shared/importers/runs.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { backupsOf } from "../../shared/operations/backup.ts";
-import { killedJobs } from "../../shared/operations/killed.ts";
-import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { reindexState } from "../../shared/operations/reindex-state.ts";
 import { refuseLostCatalog } from "../../shared/operations/set-up.ts";
 import { probeIndex } from "../../shared/search/probe.ts";
 import { count, table } from "../output.ts";

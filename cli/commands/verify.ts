@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import pMap from "p-map";
 import type { OpenCarrel } from "../../shared/app/open.ts";
-import { randomId } from "../../shared/base/ids.ts";
 import type { DamagedRecord } from "../../shared/catalog/catalog.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import { loadCursor, until } from "../../shared/crawls/jobs/turn.ts";
 import type { Outcome, Run } from "../../shared/fixity/run.ts";
 import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
 import { damageLine, movesOf, notesOf, PACKAGE_VERDICTS } from "../../shared/fixity/wording.ts";
@@ -112,30 +112,22 @@ async function audit(
   { deep, accept, reason }: Options,
   signal: AbortSignal,
 ): Promise<Run> {
-  const { advance, dropRun, isOver, loadRun, newRun, saveRun } = await import("../../shared/fixity/run.ts");
+  const { advance, isOver, newRun } = await import("../../shared/fixity/run.ts");
   let run = newRun(crawls, { by: curator(), deep, accept, reason });
   const progress = new Progress();
   const show = (fraction?: number) =>
     progress.show(`(${run.next + 1}/${crawls.length}) Checking ${crawls[run.next]?.source.key}`, fraction);
   try {
     if ("url" in carrel.queue) {
-      const name = randomId();
-      await saveRun(carrel, name, run);
-      await carrel.queue.send([{ kind: "verify", run: name }]);
+      const workspace = await (await import("../../shared/fixity/verify-job.ts")).queueRun(carrel, run);
       const look = async () => {
-        run = (await loadRun(carrel, name)) ?? run;
+        run = (await loadCursor<Run>(carrel.derived, workspace)) ?? run;
         return isOver(run) || signal.aborted || void show();
       };
-      await untilDone(carrel, signal, look).finally(() => dropRun(carrel, name));
+      await untilDone(carrel, signal, look).finally(() => carrel.derived.deleteAll(workspace.folder));
       return run;
     }
-    const clock = {
-      get deadline() {
-        return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
-      },
-      onProgress: show,
-    };
-    await advance(carrel, run, clock);
+    await advance(carrel, run, Object.assign(until(signal), { onProgress: show }));
     await runToEnd(carrel, { jobs: [], keys: crawls.map(({ source }) => source.key), progress, signal });
     return run;
   } finally {

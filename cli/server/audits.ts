@@ -2,7 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isRecent } from "../../shared/base/clock.ts";
 import { messageOf } from "../../shared/base/errors.ts";
 import type { Carrel } from "../../shared/crawls/carrel.ts";
-import { auditDue } from "../../shared/fixity/audit-job.ts";
+import { takeTurn } from "../../shared/crawls/jobs/runner.ts";
+import { until } from "../../shared/crawls/jobs/turn.ts";
+import { auditJob } from "../../shared/fixity/audit-job.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import { headline, isNews, lastSummary, summaryLines } from "../../shared/fixity/summary.ts";
 import type { Summary } from "../../shared/model/audit-summary.ts";
@@ -14,16 +16,11 @@ const LOOK_EVERY_MS = 60_000;
 /** Until the signal aborts, runs the daily audit. It stays out of the queue, whose few workers are for ingest. */
 export async function auditDaily(carrel: Carrel, signal: AbortSignal): Promise<void> {
   const every = Math.min(1, carrel.settings.auditDays) * DAY_MS;
-  const turn = {
-    get deadline() {
-      return signal.aborted ? 0 : Number.POSITIVE_INFINITY;
-    },
-  };
   while (!signal.aborted) {
     try {
       const last = await lastSummary(carrel);
       if (!last || !isRecent(Date.parse(last.at), every))
-        await auditDue({ ...carrel, announce }, { kind: "audit" }, turn);
+        await takeTurn({ ...carrel, announce, jobKinds: [auditJob] }, { kind: "audit" }, until(signal));
     } catch (error) {
       log(`The audit will be tried again: ${messageOf(error)}`);
     }

@@ -1,5 +1,7 @@
-import { BadInputError, ObjectChangedError } from "../base/errors.ts";
+import type * as z from "zod";
 import type { Carrel } from "../crawls/carrel.ts";
+import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
 import { type Cursor, freshCursor } from "../ingest/cursor.ts";
@@ -7,80 +9,63 @@ import { survey } from "../ingest/survey.ts";
 import { Work, warcPath } from "../ingest/work.ts";
 import { copyKeys, needsCopy } from "../model/access-copy.ts";
 import { type Crawl, fileNameOf } from "../model/crawl.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
 import type { WarcInput } from "../packaging/add-warc.ts";
 import type { Metadata } from "../packaging/datapackage.ts";
 import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
-import { UploadLostError } from "../storage/object-store.ts";
-import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
-import { SpillLostError } from "../storage/spill.ts";
-
-/** A killed job loses no more work than this. */
-const CHECKPOINT_MS = 60_000;
+import type { ResumableUpload } from "../storage/resumable-upload.ts";
+import { makeCopy } from "./make-copy.ts";
+import { deleteStaleCopies } from "./stale-copies.ts";
 
 interface CopyCursor {
   /** Of ingest's first phase, which finds the WARCs. */
   survey: Cursor;
   writer: WriterState;
-  upload: UploadState;
 }
 
-/** Makes the access copy of the crawl at a key, if it needs one and has none. */
-export async function copyCrawl(carrel: Carrel, job: JobOf<"copy">, turn: Turn): Promise<Verdict> {
-  const crawl = await carrel.catalog.crawlAt(job.key);
-  if (!crawl || !needsCopy(crawl)) return "done";
-  try {
-    const verdict = await makeCopy(carrel, crawl, turn);
+const schema = ofKey({});
+
+declare module "../model/job.ts" {
+  interface JobKinds {
+    copy: z.infer<typeof schema>;
+  }
+}
+
+/** Makes the access copy of a crawl whose records cannot be read by offset. */
+export const copyJob: JobKind<"copy"> = {
+  kind: "copy",
+  schema,
+  async isDue(crawl, { hasDerived }) {
+    const { file, refusal } = copyKeys(crawl);
+    return needsCopy(crawl) && !(await hasDerived(file)) && !(await hasDerived(refusal));
+  },
+  atSweep: deleteStaleCopies,
+  async steps(carrel, { key }, turn) {
+    const { catalog, derived, queue } = carrel;
+    const crawl = await catalog.crawlAt(key);
+    if (!crawl || !needsCopy(crawl)) return "done";
+    await makeCopy(derived, turn, {
+      keys: copyKeys(crawl),
+      fresh: { survey: freshCursor(crawl.source.size), writer: freshWriterState() },
+      write: (upload, cursor) => pack(carrel, crawl, cursor, upload, turn),
+      refusal: ({ reason }) => `No access copy can be made, as ${reason}.`,
+    });
     // Some pictures can be read only out of the copy.
-    if (verdict === "done" && !crawl.thumbnail && (await carrel.derived.head(copyKeys(crawl).file)))
-      await carrel.queue.send([{ kind: "thumbnail", key: job.key }]);
-    return verdict;
-  } catch (error) {
-    if (!(error instanceof ObjectChangedError)) throw error;
-    return { kind: "ingest", key: job.key };
-  }
-}
+    if (!crawl.thumbnail && (await derived.head(copyKeys(crawl).file)))
+      await queue.send([{ kind: "thumbnail", key }]);
+    return "done";
+  },
+};
 
-/** Takes one turn at a copy. It ends with the file, or with the reason why there can be none. */
-async function makeCopy(carrel: Carrel, crawl: Crawl, turn: Turn): Promise<Verdict> {
-  const { derived } = carrel;
-  const keys = copyKeys(crawl);
-  const save = (cursor: CopyCursor) => derived.put(`${keys.work}cursor.json`, JSON.stringify(cursor));
-  const saved = await derived.get(`${keys.work}cursor.json`);
-  let cursor: CopyCursor | undefined = saved && JSON.parse(saved.toString());
-  let verdict: Verdict = "done";
-  try {
-    if (!(await derived.head(keys.file)) && !(await derived.head(keys.refusal))) {
-      if (!cursor) {
-        const upload = await beginUpload(derived, keys.file);
-        cursor = { survey: freshCursor(crawl.source.size), writer: freshWriterState(), upload };
-        await save(cursor);
-      }
-      let checkpoint = Date.now() + CHECKPOINT_MS;
-      for await (const flush of copySteps(carrel, crawl, cursor)) {
-        if (Date.now() < Math.min(turn.deadline, checkpoint)) continue;
-        await flush();
-        await save(cursor);
-        if (Date.now() >= turn.deadline) return "more";
-        checkpoint = Date.now() + CHECKPOINT_MS;
-      }
-    }
-  } catch (error) {
-    if (error instanceof SpillLostError || error instanceof UploadLostError) verdict = "more";
-    else if (!(error instanceof BadInputError)) throw error;
-    else await derived.put(keys.refusal, `No access copy can be made, as ${error.reason}.`);
-  }
-  if (cursor) await derived.parts.abort(cursor.upload);
-  await derived.deleteAll(keys.work);
-  return verdict;
-}
-
-/** Wherever the job may stop, yields what makes its cursor true. */
-async function* copySteps(carrel: Carrel, crawl: Crawl, cursor: CopyCursor) {
+async function pack(
+  carrel: Carrel,
+  crawl: Crawl,
+  cursor: CopyCursor,
+  upload: ResumableUpload,
+  turn: JobTurn,
+) {
   const folder = copyKeys(crawl).work;
-  // The crawl's own work folder is cleared by jobs that run between this one's turns.
-  const work = Object.assign(new Work(carrel, crawl, cursor.survey), { folder });
-  for await (const _ of survey(work)) yield async () => {};
+  const work = new Work(carrel, crawl, cursor.survey, folder);
+  for await (const _ of survey(work)) await turn.step();
 
   const { packages, warcs } = cursor.survey;
   const copied = new Set(crawl.receipt?.replay.copied);
@@ -96,7 +81,6 @@ async function* copySteps(carrel: Carrel, crawl: Crawl, cursor: CopyCursor) {
       }),
     );
   const scratch = { store: carrel.derived, prefix: folder };
-  const upload = await ResumableUpload.open(carrel.derived, cursor.upload, scratch);
   const sink = (bytes: Buffer) => upload.write(bytes);
   const metadata = labelOf(crawl);
   const packing = {
@@ -109,8 +93,7 @@ async function* copySteps(carrel: Carrel, crawl: Crawl, cursor: CopyCursor) {
   };
   const writer = new WaczWriter(packing, cursor.writer);
   const flush = () => writer.save().then(() => upload.save());
-  for await (const _ of writer.steps()) yield flush;
-  await upload.finish();
+  for await (const _ of writer.steps()) await turn.step(flush);
 }
 
 function labelOf(crawl: Crawl): Metadata {

@@ -5,6 +5,7 @@ import { EVERYTHING } from "../model/scope.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { readJson } from "../storage/read-json.ts";
 import type { Holdings } from "./carrel.ts";
+import { isUnderWay } from "./life-cycle.ts";
 
 type Parts = Pick<Holdings, "catalog" | "derived" | "index">;
 
@@ -12,8 +13,6 @@ type Parts = Pick<Holdings, "catalog" | "derived" | "index">;
 const LOST = "index-incomplete.json";
 const REMEMBERED_MS = 5000;
 const answers = new WeakMap<SearchIndex, { at: number; answer: Promise<boolean> }>();
-
-export const isUnderWay = ({ status }: Crawl) => status === "queued" || status === "indexing";
 
 /** A job that is under way may yet enter its crawl without what it wrote to the lost index. This one comes after it. */
 export const readAfresh = ({ source }: Crawl): Job => ({ kind: "retry", key: source.key, afresh: true });

@@ -1,5 +1,6 @@
 import type { Crawl } from "../model/crawl.ts";
-import type { Carrel } from "./carrel.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { loadCursor, saveCursor, type Workspace } from "./jobs/turn.ts";
 
 export interface Progress {
   phase: string;
@@ -7,41 +8,30 @@ export interface Progress {
   fraction: number;
 }
 
-type Derived = Pick<Carrel, "derived">;
-
-/** Where a crawl's jobs keep their cursors and spills. */
+/** Holds the workspaces of a crawl's jobs. It is deleted whenever the crawl is to be read again. */
 export function workFolder({ id }: Pick<Crawl, "id">): string {
   return `work/${id}/`;
 }
 
-/** A work file, if it is of the crawl's present revision. */
-export async function loadWork<Saved>(
-  { derived }: Derived,
+export function workspaceOf(crawl: Crawl, job: string): Workspace {
+  return { folder: `${workFolder(crawl)}${job}/`, subject: crawl.revision };
+}
+
+const progressIn = ({ folder, subject }: Workspace) => ({ folder: `${folder}progress/`, subject });
+
+export function readProgress(
+  { derived }: { derived: ObjectStore },
   crawl: Crawl,
-  name: string,
-): Promise<Saved | undefined> {
-  const bytes = await derived.get(`${workFolder(crawl)}${name}.json`);
-  const { revision, saved } = bytes ? JSON.parse(bytes.toString()) : ({} as never);
-  return revision === crawl.revision ? saved : undefined;
-}
-
-export function saveWork({ derived }: Derived, crawl: Crawl, name: string, saved: unknown): Promise<void> {
-  return derived.put(`${workFolder(crawl)}${name}.json`, JSON.stringify({ revision: crawl.revision, saved }));
-}
-
-export function readProgress(carrel: Derived, crawl: Crawl): Promise<Progress | undefined> {
-  return loadWork(carrel, crawl, "progress");
+): Promise<Progress | undefined> {
+  return loadCursor(derived, progressIn(workspaceOf(crawl, crawl.status === "indexing" ? "ingest" : "hash")));
 }
 
 /** A function to call as often as is handy. It writes at most once a second, and not at all for a short job. */
-export function progressReporter(
-  carrel: Derived,
-  crawl: Crawl,
-): (progress: Progress) => Promise<void> | undefined {
+export function progressReporter(derived: ObjectStore, workspace: Workspace) {
   let last = Date.now();
-  return (progress) => {
+  return (progress: Progress): Promise<void> | undefined => {
     if (Date.now() - last < 1000) return undefined;
     last = Date.now();
-    return saveWork(carrel, crawl, "progress", progress);
+    return saveCursor(derived, progressIn(workspace), progress);
   };
 }

@@ -46,10 +46,3 @@ export async function collectionThumbnail(holdings: Holdings, { scope, curation 
   );
   return shown ? crawlThumbnail(holdings, curation, shown) : undefined;
 }
-
-/** The ids of the crawls whose thumbnails `derived/` holds. */
-export async function thumbnailsMade({ derived }: Holdings): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for await (const { key } of derived.list(THUMBNAILS)) ids.add(key.slice(THUMBNAILS.length));
-  return ids;
-}

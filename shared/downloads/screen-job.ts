@@ -1,8 +1,9 @@
 import { postToGetUrl } from "warcio/utils";
-import { ObjectChangedError } from "../base/errors.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type * as z from "zod";
 import { needsScreening } from "../crawls/download-offer.ts";
-import { loadWork, saveWork, workFolder } from "../crawls/progress.ts";
+import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
+import { isInIndex, transition } from "../crawls/life-cycle.ts";
+import { workspaceOf } from "../crawls/progress.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { parseObject } from "../formats/loose-json.ts";
@@ -12,56 +13,46 @@ import type { Header } from "../formats/warc/header.ts";
 import { carriesCredentials, recordOf, type WarcRecord, withoutPasswords } from "../formats/warc/record.ts";
 import { isRunNote, namesCredentials } from "../formats/warc/run-notes.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
-import { indexHolds, save } from "../ingest/commit.ts";
-import { type Cursor, freshCursor } from "../ingest/cursor.ts";
+import { freshCursor } from "../ingest/cursor.ts";
 import { survey } from "../ingest/survey.ts";
 import { Work } from "../ingest/work.ts";
 import { redacted } from "../ledger/privacy.ts";
 import type { Screening } from "../model/crawl.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
-import { SpillLostError } from "../storage/spill.ts";
 
 /** The survey's warnings that mean that some of the file will not be read. */
-const UNREAD = ["truncated", "unreadable-member", "unreadable-package"];
+const UNREADABLE = ["truncated", "unreadable-member", "unreadable-package"];
 
-interface Saved {
-  /** Of ingest's first phase, which finds the WARCs. Its `at` is the place in them. */
-  cursor: Cursor;
-  found: Screening;
+const schema = ofKey({});
+
+declare module "../model/job.ts" {
+  interface JobKinds {
+    screen: z.infer<typeof schema>;
+  }
 }
 
 /** Reads every record of a file that readers may download, and notes in its crawl how many carry credentials. */
-export async function screenCrawl(carrel: Carrel, { key }: JobOf<"screen">, turn: Turn): Promise<Verdict> {
-  const { catalog, derived } = carrel;
-  const crawl = await catalog.crawlAt(key);
-  if (!crawl || !needsScreening(await catalog.curation(), crawl) || !(await indexHolds(carrel, crawl)))
+export const screenJob: JobKind<"screen"> = {
+  kind: "screen",
+  schema,
+  isDue: (crawl, { curation }) => needsScreening(curation, crawl),
+  async steps(carrel, { key }, turn) {
+    const { catalog } = carrel;
+    const crawl = await catalog.crawlAt(key);
+    if (!crawl || !needsScreening(await catalog.curation(), crawl) || !(await isInIndex(carrel, crawl)))
+      return "done";
+    const workspace = workspaceOf(crawl, "screen");
+    // `survey` is the cursor of ingest's first phase, which finds the WARCs. Its `at` is the place in them.
+    const { survey, found } = await turn.resume(workspace, {
+      survey: freshCursor(crawl.source.size),
+      found: { records: 0, withCredentials: 0, unreadable: 0 },
+    });
+    for await (const _ of screen(new Work(carrel, crawl, survey, workspace.folder), found)) await turn.step();
+    await transition(carrel, crawl, "amend", { screening: found });
     return "done";
-  const saved = (await loadWork<Saved>(carrel, crawl, "screen/cursor")) ?? {
-    cursor: freshCursor(crawl.source.size),
-    found: { records: 0, withCredentials: 0, unreadable: 0 },
-  };
-  const folder = `${workFolder(crawl)}screen/`;
-  let verdict: Verdict = "done";
-  try {
-    for await (const _ of steps(
-      Object.assign(new Work(carrel, crawl, saved.cursor), { folder }),
-      saved.found,
-    )) {
-      if (Date.now() < turn.deadline) continue;
-      await saveWork(carrel, crawl, "screen/cursor", saved);
-      return "more";
-    }
-    await save(carrel, { ...crawl, screening: saved.found });
-  } catch (error) {
-    if (error instanceof ObjectChangedError) verdict = { kind: "ingest", key };
-    else if (error instanceof SpillLostError) verdict = "more";
-    else throw error;
-  }
-  await derived.deleteAll(folder);
-  return verdict;
-}
+  },
+};
 
-async function* steps(work: Work, found: Screening): AsyncGenerator<unknown> {
+async function* screen(work: Work, found: Screening): AsyncGenerator<unknown> {
   yield* survey(work);
   const { warcs, at, log } = work.cursor;
   for (let warc = warcs[at.item]; warc; warc = warcs[at.item]) {
@@ -83,7 +74,7 @@ async function* steps(work: Work, found: Screening): AsyncGenerator<unknown> {
     }
     Object.assign(at, { item: at.item + 1, within: 0, records: 0 });
   }
-  found.unreadable += log.kept.filter(({ code }) => UNREAD.includes(code)).length;
+  found.unreadable += log.kept.filter(({ code }) => UNREADABLE.includes(code)).length;
 }
 
 async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>): Promise<boolean> {

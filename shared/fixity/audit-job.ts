@@ -1,38 +1,38 @@
 import type { Carrel } from "../crawls/carrel.ts";
+import { type JobKind, ofKind } from "../crawls/jobs/kind.ts";
+import { OutOfTime } from "../hashing/sums.ts";
 import type { Summary } from "../model/audit-summary.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
-import { advance, dropRun, isOver, loadRun, newRun, type Run, saveRun } from "./run.ts";
+import { advance, isOver, newRun, type Run, runWorkspace } from "./run.ts";
 import { dueToday } from "./schedule.ts";
 import { saveSummary, standingOf, uncataloguedKeys } from "./summary.ts";
 
-const SCHEDULED = "scheduled";
-
-/** The daily run. It reads one file at a time in a group of its own, so it never takes more than one worker. */
-export async function auditDue(carrel: Carrel, { hop }: JobOf<"audit">, turn: Turn): Promise<Verdict> {
-  const begun = await loadRun(carrel, SCHEDULED);
-  // Another day's cue has taken up this run and ended it.
-  if (hop && !begun) return "done";
-  const due = async () => dueToday((await carrel.catalog.readableCrawls()).crawls, carrel.settings);
-  const run = begun ?? newRun(await due(), { by: "schedule" });
-  await advance(carrel, run, turn);
-  // Saved even if it is over, so that a summary which cannot be sent does not have all read again.
-  await saveRun(carrel, SCHEDULED, run);
-  if (!isOver(run)) return "more";
-  const summary = await summarise(carrel, run);
-  await saveSummary(carrel, summary);
-  await carrel.announce?.(summary);
-  await dropRun(carrel, SCHEDULED);
-  return "done";
+declare module "../model/job.ts" {
+  interface JobKinds {
+    audit: object;
+  }
 }
 
-/** A run that `carrel verify` has planned, and is waiting for. */
-export async function auditAsked(carrel: Carrel, job: JobOf<"verify">, turn: Turn): Promise<Verdict> {
-  const run = await loadRun(carrel, job.run);
-  if (!run) return "done";
-  await advance(carrel, run, turn);
-  await (run.unwatched && isOver(run) ? dropRun(carrel, job.run) : saveRun(carrel, job.run, run));
-  return isOver(run) ? "done" : "more";
-}
+/** The daily audit. It reads one file at a time. */
+export const auditJob: JobKind<"audit"> = {
+  kind: "audit",
+  schema: ofKind({}),
+  async steps(carrel, { hop }, turn) {
+    const workspace = runWorkspace("scheduled");
+    const begun = await turn.load<Run>(workspace);
+    // Another day's job has taken up this run and ended it.
+    if (hop && !begun) return "done";
+    const due = async () => dueToday((await carrel.catalog.readableCrawls()).crawls, carrel.settings);
+    const run = turn.keep(workspace, begun ?? newRun(await due(), { by: "schedule" }));
+    await advance(carrel, run, turn);
+    if (!isOver(run)) throw new OutOfTime();
+    // A summary that cannot be sent must not have all read again.
+    await turn.save();
+    const summary = await summarise(carrel, run);
+    await saveSummary(carrel, summary);
+    await carrel.announce?.(summary);
+    return "done";
+  },
+};
 
 async function summarise(carrel: Carrel, { outcomes }: Run): Promise<Summary> {
   const results: Summary["results"] = {};

@@ -1,34 +1,46 @@
-import { ObjectChangedError } from "../base/errors.ts";
+import type * as z from "zod";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { loadWork, progressReporter, saveWork, workFolder } from "../crawls/progress.ts";
-import { OutOfTime } from "../hashing/sums.ts";
-import { indexHolds, save, withdraw } from "../ingest/commit.ts";
+import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
+import { isInIndex, isUnderWay, transition } from "../crawls/life-cycle.ts";
+import { progressReporter, workFolder, workspaceOf } from "../crawls/progress.ts";
 import { whereabouts } from "../ingest/duplicates.ts";
 import { takeHeadStart } from "../ingest/head-start.ts";
 import { newVersionOf } from "../ingest/new-versions.ts";
 import { COPIES, needsCopy } from "../model/access-copy.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { type FixityEvent, fixityOf, isCheck, lacksHistory, lastReading } from "../model/fixity-event.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import type { JobOf, Verdict } from "../model/job.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
-import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
+import { newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
 
-/**
- * Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events.
- * Audits cue this and write only events, so the record keeps its one writer.
- */
-export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn): Promise<Verdict> {
+const schema = ofKey({});
+
+declare module "../model/job.ts" {
+  interface JobKinds {
+    hash: z.infer<typeof schema>;
+  }
+}
+
+/** Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events. */
+export const hashJob: JobKind<"hash"> = {
+  kind: "hash",
+  schema,
+  isDue: ({ status, sha256, fixity }) =>
+    (status === "indexed" || status === "failed") && !(sha256 && fixity && fixity.result !== "MISSING"),
+  steps: hashCrawl,
+};
+
+async function hashCrawl(carrel: JobParts, job: JobOf<"hash">, turn: JobTurn): Promise<Verdict> {
   const crawl = await carrel.catalog.crawlAt(job.key);
   // An ingest that is under way queues this job again when it ends.
-  if (!crawl || crawl.removed || crawl.status === "queued" || crawl.status === "indexing") return "done";
+  if (!crawl || crawl.removed || isUnderWay(crawl)) return "done";
   // Saving the record into an index that has lost the crawl's pages would hide that loss from the sweep.
-  if (!(await indexHolds(carrel, crawl))) return { kind: "ingest", key: job.key };
+  if (!(await isInIndex(carrel, crawl))) return { kind: "ingest", key: job.key };
   let events = await eventsOf(carrel.catalog, crawl);
   if (await needsCheck(carrel, crawl, events)) {
-    const outcome = await checkRevision(carrel, crawl, events, turn);
-    if (outcome === "changed") return { kind: "ingest", key: job.key };
-    if (outcome === "more") return "more";
+    await checkRevision(carrel, crawl, events, turn);
     events = await eventsOf(carrel.catalog, crawl);
   }
   const hasChanged = changedInPlace(crawl, events);
@@ -44,12 +56,12 @@ export async function hashCrawl(carrel: Carrel, job: JobOf<"hash">, turn: Turn):
   const current = { ...crawl, sha256, fixity, screening: hasChanged ? undefined : crawl.screening };
   const [was, is] = [crawl, current].map(({ fixity }) => fixity?.baseline?.sha256);
   const indexed = lastReading(events.filter(({ by }) => by === "ingest"))?.sha256;
-  // Bytes that changed under the same size and time gave ingest no cue. Once accepted, they are what the index must show.
+  // Bytes that changed under the same size and time did not trigger an ingest. Once accepted, they are what the index must show.
   if (crawl.status === "indexed" && was !== is && is === sha256 && indexed && indexed !== is) {
-    await withdraw(carrel, current, { status: "queued" });
+    await transition(carrel, current, "requeue");
     return { kind: "ingest", key: job.key, whole: true };
   }
-  if (JSON.stringify(current) !== JSON.stringify(crawl)) await save(carrel, current);
+  if (JSON.stringify(current) !== JSON.stringify(crawl)) await transition(carrel, current, "amend");
   const readAnother = reading !== undefined && reading.revision !== crawl.revision;
   return readAnother && (await newVersionOf(carrel, crawl))?.readable
     ? { kind: "ingest", key: job.key }
@@ -80,34 +92,24 @@ async function checkRevision(
   carrel: Carrel,
   crawl: Crawl,
   events: FixityEvent[],
-  turn: Turn,
-): Promise<"done" | "more" | "changed"> {
+  turn: JobTurn,
+): Promise<void> {
   const object = crawl.status === "missing" ? undefined : crawl.source;
-  const check = (await loadWork<Check>(carrel, crawl, "check")) ?? newCheck(object);
-  const report = progressReporter(carrel, crawl);
+  const workspace = workspaceOf(crawl, "hash");
+  const check = await turn.resume(workspace, newCheck(object));
+  const report = progressReporter(carrel.derived, workspace);
   const clock = {
     get deadline() {
       return turn.deadline;
     },
     onProgress: (fraction: number) => report({ phase: "hashing", fraction }),
   };
-  try {
-    check.sums = (await takeHeadStart(crawl, clock)) ?? check.sums;
-    const finding = await runCheck(carrel, crawl, events, check, clock).catch((error) => {
-      if (!(error instanceof ReadFault && error.isColdStorage)) throw error;
-      return unreadFinding(error, events, object);
-    });
-    await recordEvent(carrel.catalog, crawl, {
-      ...finding,
-      key: crawl.source.key,
-      by: "ingest",
-    });
-    await carrel.derived.deleteAll(workFolder(crawl));
-    return "done";
-  } catch (error) {
-    if (error instanceof ObjectChangedError) return "changed";
-    if (!(error instanceof OutOfTime)) throw error;
-    await saveWork(carrel, crawl, "check", check);
-    return "more";
-  }
+  check.sums = (await takeHeadStart(crawl, clock)) ?? check.sums;
+  const finding = await runCheck(carrel, crawl, events, check, clock).catch((error) => {
+    if (!(error instanceof ReadFault && error.isColdStorage)) throw error;
+    return unreadFinding(error, events, object);
+  });
+  await recordEvent(carrel.catalog, crawl, { ...finding, key: crawl.source.key, by: "ingest" });
+  // At once, as a later check of this revision must not take up these sums.
+  await carrel.derived.deleteAll(workFolder(crawl));
 }

@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { csvLine } from "../formats/csv.ts";
+import { type Curation, removalsOf } from "../model/actions.ts";
 import { type Crawl, fileNameOf } from "../model/crawl.ts";
 import { arrivalOf, type FixityEvent, fixityOf, isCheck, problemWith } from "../model/fixity-event.ts";
 import type { Audience } from "../model/scope.ts";
@@ -22,7 +23,7 @@ const COLUMNS =
  * name, place in the bucket or URL, which may be of a page that has been withdrawn.
  */
 export async function historyOf(catalog: Catalog, crawl: Crawl, audience: Audience): Promise<History> {
-  const events = await eventsOf(catalog, crawl);
+  const events = withRemovals(await eventsOf(catalog, crawl), await catalog.curation(), crawl);
   const originalName = fileNameOf({
     source: { ...crawl.source, key: crawl.formerKeys[0] ?? crawl.source.key },
   });
@@ -50,6 +51,22 @@ export async function historyOf(catalog: Catalog, crawl: Crawl, audience: Audien
     events: events.map(forReaders),
     originalName: originalName === fileNameOf(crawl) ? originalName : undefined,
   };
+}
+
+/** Removals are recorded in the action log. Format 1 wrote an event for each as well, which then stands for it. */
+function withRemovals(events: FixityEvent[], curation: Curation, { id }: Crawl): FixityEvent[] {
+  const all = [...events];
+  const written = events.filter(({ type }) => type === "removal").map(({ by }) => by);
+  for (const { number, at, by, key, reason, copyOf } of removalsOf(curation, id)) {
+    if (written.includes(by)) {
+      written.splice(written.indexOf(by), 1);
+      continue;
+    }
+    const note = copyOf ? `A copy of the removed crawl ${copyOf}` : reason;
+    const place = all.findLastIndex((event) => event.at <= at) + 1;
+    all.splice(place, 0, { id: `removal-${number}`, at, type: "removal", key, by, note });
+  }
+  return all;
 }
 
 export async function* historiesOf(

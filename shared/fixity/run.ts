@@ -4,6 +4,7 @@ import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
 import type { Carrel } from "../crawls/carrel.ts";
+import type { Workspace } from "../crawls/jobs/turn.ts";
 import { type Clock, fitsIn, OutOfTime } from "../hashing/sums.ts";
 import type { Crawl } from "../model/crawl.ts";
 import {
@@ -50,17 +51,9 @@ export function newRun(
   return { crawls: crawls.map(({ id }) => id), ...options, next: 0, outcomes: [] };
 }
 
-export async function loadRun({ derived }: Carrel, name: string): Promise<Run | undefined> {
-  const bytes = await derived.get(`audits/runs/${name}.json`);
-  return bytes && JSON.parse(bytes.toString());
-}
-
-export function saveRun({ derived }: Carrel, name: string, run: Run): Promise<void> {
-  return derived.put(`audits/runs/${name}.json`, JSON.stringify(run));
-}
-
-export function dropRun({ derived }: Carrel, name: string): Promise<void> {
-  return derived.deleteAll(`audits/runs/${name}.json`);
+/** A run that a job is to do is that job's cursor. */
+export function runWorkspace(name: string): Workspace {
+  return { folder: `audits/runs/${name}/` };
 }
 
 export function isOver({ next, crawls }: Run): boolean {
@@ -108,6 +101,7 @@ async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Prom
       }),
     );
   }
+  // Audits write only events. The hash job copies their sum into the record, which so keeps its one writer.
   await queue.send([{ kind: "hash", key: origin.key }]);
   return { crawl: crawl.id, event: id, fixity: fixityOf(events) as Fixity };
 }

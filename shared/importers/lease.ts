@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecent } from "../base/clock.ts";
 import { hashOf, randomId } from "../base/ids.ts";
+import { pauseIfLate } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
@@ -29,7 +30,7 @@ export class Lease {
   }
 
   /** `busy`: another sync shows signs of life. Only one that is given `onWait` waits for that to end. */
-  async take(turn: Turn, onWait?: () => void): Promise<"taken" | "busy" | "out of time"> {
+  async take(turn: Turn, onWait?: () => void): Promise<"taken" | "busy"> {
     let first: string | undefined;
     for (;;) {
       let rivals = await this.#rivals();
@@ -42,7 +43,7 @@ export class Lease {
       if (!first) onWait?.();
       first ??= rivals;
       if (!onWait && rivals !== first) return "busy";
-      if (Date.now() >= turn.deadline) return "out of time";
+      pauseIfLate(turn);
       await sleep(POLL_MS * (1 + Math.random()));
     }
     // The sync learns of a failure at its own next call.

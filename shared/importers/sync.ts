@@ -1,11 +1,11 @@
 import { messageOf, SetupError } from "../base/errors.ts";
 import { describeSource, type Source, sourceId } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
+import { OutOfTime } from "../hashing/sums.ts";
 import { isLinkKey } from "../model/link-key.ts";
 import { forgetRefusals } from "../remote/browsertrix-login.ts";
 import { rememberHost } from "../remote/chosen-hosts.ts";
-import { renewSharedUrls } from "../remote/shared-urls.ts";
 import { archiveItOffer } from "./archive-it.ts";
 import { browsertrixOffer } from "./browsertrix.ts";
 import { Lease } from "./lease.ts";
@@ -38,54 +38,37 @@ export function freshSync(source: Source): Syncing {
   return { run: { source: describeSource(source), started: new Date().toISOString(), ...tally }, seen: [] };
 }
 
-/** One turn at a source in carrel.json. What fails is in the run's record, and waits for the next run. */
-export async function syncSource(carrel: Carrel, job: JobOf<"sync">, turn: Turn): Promise<Verdict> {
-  const { derived, settings } = carrel;
-  const source = settings.sources[job.source];
-  if (!source) return "done";
-  const place = `imports/turns/${job.source}.json`;
-  const saved = await derived.get(place);
-  // A cue that finds a run under way joins it, and whichever job is left over ends here.
-  if (!saved && job.hop) return "done";
-  const syncing: Syncing = saved ? JSON.parse(saved.toString()) : freshSync(source);
-  const verdict = await sync(carrel, source, syncing, turn);
-  await (verdict === "more" ? derived.put(place, JSON.stringify(syncing)) : derived.deleteAll(place));
-  if (verdict === "done" && carrel.upstream.sharesUrls) await renewSharedUrls(carrel, turn);
-  return verdict;
-}
-
+/** Takes what is new from a source. What fails is in the run's record, and waits for the next run. */
 export async function sync(
   carrel: Carrel,
   source: Source,
   syncing: Syncing,
-  turn: Turn,
+  turn: JobTurn,
   options: SyncOptions = {},
-) {
+): Promise<void> {
   const { run } = syncing;
   const lease = new Lease(carrel.derived, source.host);
   const standing = options.dryRun ? "taken" : await lease.take(turn, options.onWait);
-  if (standing === "out of time") return "more";
   try {
     if (standing === "busy")
       run.notes.push(`Another sync from ${source.host} was under way. The next run goes on`);
-    else if (!(await takeCrawls(carrel, source, syncing, lease, turn, options))) return "more";
+    else await takeCrawls(carrel, source, syncing, lease, turn, options);
   } catch (error) {
+    if (error instanceof OutOfTime) throw error;
     run.failures.push({ error: messageOf(error) });
   } finally {
     if (!options.dryRun) await lease.release();
   }
   run.ended = new Date().toISOString();
   if (!options.dryRun) await saveRun(carrel, source, run);
-  return "done";
 }
 
-/** False if the turn ended first. */
 async function takeCrawls(
   carrel: Carrel,
   source: Source,
   syncing: Syncing,
   lease: Lease,
-  turn: Turn,
+  turn: JobTurn,
   options: SyncOptions,
 ) {
   const { archive, catalog } = carrel;
@@ -130,15 +113,13 @@ async function takeCrawls(
       const brought = dryRun
         ? { key: `${collection}/${name}`, held: false }
         : await transfer.bring(crawl.id, parcel, turn);
-      if (!brought) return false;
       see(files);
       if (brought.held) options.onHeld?.(brought.key);
       if (brought.held) run.held += files.length;
       else run.added.push({ crawl: crawl.id, key: brought.key, size, linked: Boolean(parcel.link) });
     }
-    return true;
   };
-  const takeOrRepack = (crawl: OfferedCrawl): Promise<boolean> =>
+  const takeOrRepack = (crawl: OfferedCrawl): Promise<void> =>
     take(crawl).catch((error) =>
       error instanceof RepackError ? takeOrRepack(crawl) : Promise.reject(error),
     );
@@ -146,15 +127,16 @@ async function takeCrawls(
   let stepped = false;
   for (const crawl of offer.crawls) {
     if (seen.has(crawl.id)) continue;
-    if (stepped && Date.now() >= turn.deadline) return false;
+    if (stepped) await turn.step();
     const taken = new Set(run.added.map((added) => added.crawl));
     if (source.limit && taken.size >= source.limit && !taken.has(crawl.id)) {
       note(`The limit of ${source.limit} was reached. The next run goes on from there`);
       break;
     }
     try {
-      if (!(await takeOrRepack(crawl))) return false;
+      await takeOrRepack(crawl);
     } catch (error) {
+      if (error instanceof OutOfTime) throw error;
       if (!dryRun) await lease.keep().then(() => transfer.recover());
       run.failures.push({ crawl: crawl.id, error: messageOf(error) });
     }
@@ -163,5 +145,4 @@ async function takeCrawls(
   }
   const unreached = offer.crawls.map(({ id }) => id).filter((id) => !seen.has(id));
   if (!dryRun) await transfer.tidy([...unreached, ...run.failures.flatMap(({ crawl }) => crawl ?? [])]);
-  return true;
 }

@@ -1,7 +1,8 @@
 import { hashOf } from "../base/ids.ts";
 import { saveOrigin } from "../catalog/origin.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { hashSpans, type Sums, sumOf } from "../hashing/sums.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
+import { hashSpans, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import { linkKey } from "../model/link-key.ts";
 import { saveLink } from "../remote/link.ts";
@@ -14,9 +15,6 @@ import { MismatchError } from "./checked-bytes.ts";
 import type { Lease } from "./lease.ts";
 import { type Parcel, RepackError } from "./offer.ts";
 import { acknowledge, type Receipt } from "./receipts.ts";
-
-/** A killed sync loses no more work than this. */
-const CHECKPOINT_MS = 30_000;
 
 /** Saved before each step that leaves a trace, so that whoever comes next can finish or undo it. */
 interface Cursor {
@@ -61,12 +59,8 @@ export class Transfer {
     }
   }
 
-  /** Gives the key, or nothing if the turn ended first. `held`: the archive had these very bytes already. */
-  async bring(
-    crawl: string,
-    parcel: Parcel,
-    turn: Turn,
-  ): Promise<{ key: string; held?: boolean } | undefined> {
+  /** Gives the key. `held`: the archive had these very bytes already. */
+  async bring(crawl: string, parcel: Parcel, turn: JobTurn): Promise<{ key: string; held?: boolean }> {
     await this.lease.keep();
     const { catalog, derived } = this.carrel;
     const { files, collection, name, size, origin } = parcel;
@@ -102,7 +96,7 @@ export class Transfer {
     return this.#send(parcel, cursor, cursor.upload, turn);
   }
 
-  async #send(parcel: Parcel, cursor: Cursor, sent: UploadState, turn: Turn) {
+  async #send(parcel: Parcel, cursor: Cursor, sent: UploadState, turn: JobTurn) {
     const { archive, catalog, derived } = this.carrel;
     const { key, state } = cursor;
     const work = { store: derived, prefix: this.#workPrefix(cursor) };
@@ -111,17 +105,14 @@ export class Transfer {
     const checkpoint = async () => {
       await upload.save();
       await this.#save(cursor);
-      return Date.now() + CHECKPOINT_MS;
     };
     if (!cursor.receipt) {
-      let next = Date.now() + CHECKPOINT_MS;
       try {
-        for await (const flush of parcel.write({ state, sink, work, note: this.options.note })) {
-          if (Date.now() < Math.min(turn.deadline, next)) continue;
-          await flush();
-          next = await checkpoint();
-          if (Date.now() >= turn.deadline) return undefined;
-        }
+        for await (const flush of parcel.write({ state, sink, work, note: this.options.note }))
+          await turn.step(async () => {
+            await flush();
+            await checkpoint();
+          });
       } catch (error) {
         if (error instanceof MismatchError || error instanceof RepackError) await this.#abandon(cursor);
         throw error;
@@ -152,8 +143,10 @@ export class Transfer {
       let found = crawl?.revision === revisionOf(object) ? crawl.sha256 : undefined;
       if (!found) {
         const [sums, whole]: [Sums, { start: number; size: number }] = [{ done: {} }, { start: 0, size }];
-        await hashSpans(archive.open(object), [whole], sums, {
-          deadline: Math.max(deadline, Date.now() + 240_000),
+        const clock = { deadline: Math.max(deadline, Date.now() + 240_000) };
+        await hashSpans(archive.open(object), [whole], sums, clock).catch((error) => {
+          // No cursor has these sums, so another turn would get no further.
+          throw error instanceof OutOfTime ? new Error(`${key} is in the way, and is not hashed yet`) : error;
         });
         found = sumOf(sums, whole);
       }

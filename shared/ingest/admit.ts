@@ -1,18 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { randomId } from "../base/ids.ts";
 import type { Catalog, LostCrawl } from "../catalog/catalog.ts";
-import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
-import type { Carrel } from "../crawls/carrel.ts";
-import { workFolder } from "../crawls/progress.ts";
-import { recordRevival } from "../crawls/removals.ts";
+import { eventsOf } from "../catalog/fixity-history.ts";
+import type { JobParts } from "../crawls/jobs/kind.ts";
+import { transition, UNREAD } from "../crawls/life-cycle.ts";
 import { extendRestrictions } from "../crawls/restrictions.ts";
 import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { type Crawl, fileNameOf } from "../model/crawl.ts";
-import type { JobOf } from "../model/job.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { fingerprintOf, revisionOf } from "../storage/fingerprint.ts";
-import { save, UNREAD } from "./commit.ts";
 import { recordEarlyOverwrite } from "./early-overwrite.ts";
 import { holdAmongCopies } from "./hold-copies.ts";
 import { inheritRestrictions } from "./inherit.ts";
@@ -23,12 +20,12 @@ import { capturesPast } from "./lost-captures.ts";
  * a crawl that has moved here, which the jobs of the old key must first hand over, or a copy of a removed one.
  */
 export async function admit(
-  carrel: Carrel,
+  carrel: JobParts,
   object: StoredObject,
   atKey?: Crawl,
   revive?: number,
 ): Promise<Crawl | undefined> {
-  const { archive, catalog, derived, queue } = carrel;
+  const { archive, catalog, queue } = carrel;
   const { key, size, tag, versionId } = object;
   const fingerprint = await fingerprintOf(archive.open(object));
   // Other bytes under a removed crawl's name have nothing to do with it.
@@ -58,15 +55,19 @@ export async function admit(
   const revision = revisionOf(object);
   const refiled = formerId === undefined ? undefined : (await catalog.curation()).refiled.get(formerId);
   const crawl: Crawl = {
-    ...(before ?? { id: lostId ?? randomId(), added: now, updated: now, formerKeys: [] }),
-    ...UNREAD,
+    ...(before ?? {
+      ...UNREAD,
+      id: lostId ?? randomId(),
+      status: "queued",
+      added: now,
+      updated: now,
+      formerKeys: [],
+    }),
     collection: refiled ?? before?.collection ?? collectionOf(key),
     source: { kind: "archive", key, size, tag, versionId },
     revision,
     fingerprint,
-    status: "indexing",
     provenance: undefined,
-    removed: undefined,
     // A file that has been away is read again, whatever its tag says.
     sha256: before?.revision === revision && before.status !== "missing" ? before.sha256 : undefined,
   };
@@ -76,22 +77,29 @@ export async function admit(
     lostId ? [] : [...twins, ...lost].filter(({ id }) => id !== crawl.id),
     !lostId && (before?.fingerprint !== fingerprint || Boolean(before.removed)),
   );
-  await derived.deleteAll(workFolder(crawl));
   await catalog.pointTo(crawl);
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
   if (await extendRestrictions(catalog, crawl)) await sleep(RULES_MAX_AGE_MS);
   const original = before || revive ? undefined : await removedAs(catalog, crawl, twins, lost);
-  if (!original) {
-    if (before?.removed || (lostId && revive)) await recordRevival(catalog, crawl.id);
-    const saved = await save(carrel, crawl);
-    if (!before) await holdAmongCopies(carrel, crawl);
-    return saved;
+  const { removals, lastRemoval } = await catalog.curation();
+  if (original) {
+    const crawls = [{ crawl: crawl.id, key }];
+    const copyOf = original === crawl.id ? undefined : original;
+    if (!removals.has(crawl.id))
+      await catalog.record({ kind: "remove-crawls", crawls, copyOf }, "ingest", now);
+    await transition(carrel, crawl, "remove", {
+      removed: { at: removals.get(crawl.id)?.at ?? now, fileKept: true },
+    });
+    return undefined;
   }
-  const note =
-    original === lostId ? "Removed before its record was lost" : `A copy of the removed crawl ${original}`;
-  const { at } = await recordEvent(catalog, crawl, { type: "removal", key, by: "ingest", note });
-  await catalog.saveCrawl({ ...crawl, status: "missing", removed: { at, fileKept: true } });
-  return undefined;
+  if ((before?.removed || (lostId && revive)) && removals.has(crawl.id))
+    await catalog.record(
+      { kind: "revive-crawl", crawl: crawl.id, before: revive ?? lastRemoval + 1 },
+      "ingest",
+    );
+  const admitted = await transition(carrel, crawl, "admit");
+  if (!before) await holdAmongCopies(carrel, admitted);
+  return admitted;
 }
 
 /** The id of the removed crawl that a file with no record is, or is a copy of. */
@@ -99,7 +107,7 @@ async function removedAs(catalog: Catalog, crawl: Crawl, twins: Crawl[], lost: L
   if (twins.length + lost.length === 0) return undefined;
   const { removals } = await catalog.curation();
   if (removals.has(crawl.id)) return crawl.id;
-  // One that has got its id back has a history, which says more than its twins can.
+  // A crawl that regained its old id has fixity events, where format 1 noted removals. Without any, its duplicates decide.
   const last = (await eventsOf(catalog, crawl)).at(-1);
   if (last) return last.type === "removal" ? crawl.id : undefined;
   return (removedOriginal(crawl, twins) ?? lost.find(({ id, hadBytes }) => hadBytes && removals.has(id)))?.id;
@@ -111,35 +119,4 @@ function removedOriginal(copy: Crawl, twins: Crawl[]): Crawl | undefined {
   const named = same.filter((twin) => fileNameOf(twin) === fileNameOf(copy));
   const likely = named.length > 0 ? named : same;
   return likely.every(({ removed }) => removed) ? likely.find(({ removed }) => removed?.fileKept) : undefined;
-}
-
-/** Runs among the jobs of the old key, so that the crawl's record never has two writers. */
-export async function handOver(
-  carrel: Carrel,
-  { key, crawl: id, to, revive }: JobOf<"hand-over">,
-): Promise<void> {
-  const { archive, catalog, derived, index, queue } = carrel;
-  const crawl = await catalog.crawl(id);
-  if (crawl?.source.key === key && !(await archive.head(key)) && !(await catalog.crawlAt(to))) {
-    const refiled = (await catalog.curation()).refiled.get(id);
-    const from = refiled ?? crawl.collection;
-    const moved: Crawl = {
-      ...crawl,
-      ...UNREAD,
-      // A curator's refiling outlasts any move of the file.
-      collection: from === collectionOf(key) ? collectionOf(to) : from,
-      source: { ...crawl.source, key: to },
-      status: crawl.removed ? "missing" : "queued",
-      formerKeys: [...crawl.formerKeys, key],
-    };
-    await inheritRestrictions(carrel, moved, [crawl], moved.collection !== from);
-    // One that was refiled back to its folder follows the folder again, and the log must say where to.
-    if (refiled && moved.collection !== from)
-      await catalog.record({ kind: "refile-crawl", crawl: id, from, to: moved.collection }, "ingest");
-    await derived.deleteAll(workFolder(crawl));
-    await index.dropDocuments(id);
-    await catalog.pointTo(moved);
-    await (moved.removed ? catalog.saveCrawl(moved) : save(carrel, moved));
-  }
-  await queue.send([{ kind: "ingest", key: to, whole: true, revive }]);
 }

@@ -1,7 +1,7 @@
 import { originOf } from "../catalog/origin.ts";
 import type { Carrel } from "../crawls/carrel.ts";
+import { revisitJobsFor } from "../crawls/dependents.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { revisitJobsFor } from "./dependents.ts";
 
 /** For a crawl whose first record has just been saved. Of two that are admitted at once, the later sees both. */
 export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<void> {

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import {
   BadInputError,
   LimitError,
@@ -7,51 +8,80 @@ import {
   withPlace,
 } from "../base/errors.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { loadWork } from "../crawls/progress.ts";
+import { revisitJobsFor } from "../crawls/dependents.ts";
+import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
+import { isInIndex, isSettled, transition } from "../crawls/life-cycle.ts";
+import { workspaceOf } from "../crawls/progress.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
+import { OutOfTime } from "../hashing/sums.ts";
 import { filedUnder } from "../model/actions.ts";
 import { isArchiveKey, isBareKey } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import type { JobOf, Verdict } from "../model/job.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
 import type { ObjectState } from "../storage/object-store.ts";
 import { admit } from "./admit.ts";
-import { commit, indexHolds, withdraw } from "./commit.ts";
+import { commit } from "./commit.ts";
 import type { Cursor } from "./cursor.ts";
-import { revisitJobsFor } from "./dependents.ts";
 import { whereabouts } from "./duplicates.ts";
-import { refile } from "./refile.ts";
-import { removeCrawl, staysRemoved } from "./removal.ts";
+import { carryOutRemoval, staysRemoved } from "./remove-job.ts";
 import { runPhases } from "./run-phases.ts";
 
 /** A file that does not end as it should is taken for a copy under way until it has lain still this long. */
 export const COPY_PATIENCE_MS = 120_000;
 
+const DIED = 'The worker died each time that it read this file. "carrel retry" tries again';
+
+const schema = ofKey({
+  /** The file's writer has finished. */
+  whole: z.boolean().optional(),
+  /** A curator has named the file, so it is indexed in spite of any removal with a lower number than this. */
+  revive: z.int().min(1).optional(),
+});
+
+declare module "../model/job.ts" {
+  interface JobKinds {
+    ingest: z.infer<typeof schema>;
+  }
+}
+
 /** Makes catalog and index agree with what is at the key now, whatever event led here. */
-export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): Promise<Verdict> {
+export const ingestJob: JobKind<"ingest"> = {
+  kind: "ingest",
+  schema,
+  steps: ingest,
+  async recordDeath(carrel, { key }) {
+    const crawl = await carrel.catalog.crawlAt(key);
+    if (crawl && !crawl.removed && !isSettled(crawl))
+      await transition(carrel, crawl, "fail", { error: { message: DIED, passing: false } });
+    return Boolean(crawl);
+  },
+};
+
+export async function ingest(carrel: JobParts, job: JobOf<"ingest">, turn: JobTurn): Promise<Verdict> {
   if (!isArchiveKey(job.key)) return "done";
   const { archive, catalog, index } = carrel;
   const [object, known] = await Promise.all([archive.head(job.key), catalog.crawlAt(job.key)]);
   const curation = known && (await catalog.curation());
   const removal = known && curation?.removals.get(known.id);
   if (removal && !known.removed) {
-    // Its own job may be far behind in the queue, or lost.
-    const { by, reason } = removal;
-    await removeCrawl(carrel, { kind: "remove", key: job.key, crawl: known.id, by, reason });
+    // The remove job may be far behind in the queue, or lost.
+    await carryOutRemoval(carrel, known, removal);
     return "more";
   }
   if (curation && !known.removed && filedUnder(curation, known) !== known.collection) {
-    await refile(carrel, known, filedUnder(curation, known));
+    await transition(carrel, known, "requeue", { collection: filedUnder(curation, known) });
     return { ...job, whole: true };
   }
   const revive = removal && job.revive && job.revive <= removal.number ? undefined : job.revive;
   if (await staysRemoved(carrel, { ...job, revive }, known, object)) return "done";
-  const indexAgrees = known && (await indexHolds(carrel, known));
+  const indexAgrees = known && (await isInIndex(carrel, known));
   if (!object) {
     if (!known || (known.status === "missing" && indexAgrees)) return "done";
-    await withdraw(carrel, known, { status: "missing" });
-    // If it was copied first, its history is to say where to.
+    await transition(carrel, known, "lose");
+    // If the file was copied before it went, its fixity history is to say where to.
     return (await whereabouts(carrel, known)) ? { kind: "hash", key: job.key } : "done";
   }
   const current = indexAgrees && known.revision === revisionOf(object) ? known : undefined;
@@ -64,7 +94,7 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
     // Before any reading, which a refused write would waste.
     if (!supersedes) await index.disks?.needRoom();
     const cursor =
-      crawl?.status === "indexing" ? await loadWork<Cursor>(carrel, crawl, "ingest/cursor") : undefined;
+      crawl?.status === "indexing" ? await turn.load<Cursor>(workspaceOf(crawl, "ingest")) : undefined;
     if (!cursor) {
       // The watcher or the sweep comes back to it.
       if (!job.whole && (await isBeingCopied(carrel, object))) return "done";
@@ -72,11 +102,10 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
     }
     if (!crawl) return "done";
     if (supersedes) await index.disks?.needRoom();
-    const finished = await runPhases(carrel, crawl, turn, cursor);
-    if (finished) await commit(carrel, crawl, finished);
-    return finished ? "done" : "more";
+    await commit(carrel, crawl, await runPhases(carrel, crawl, turn, workspaceOf(crawl, "ingest"), cursor));
+    return "done";
   } catch (error) {
-    if (error instanceof ObjectChangedError) return "more";
+    if (error instanceof OutOfTime || error instanceof ObjectChangedError) throw error;
     if (error instanceof NoRoomError) {
       if (crawl?.status === "indexing") await dropSuperseded(carrel, crawl);
       throw error;
@@ -86,22 +115,17 @@ export async function ingest(carrel: Carrel, job: JobOf<"ingest">, turn: Turn): 
       const message = passing
         ? messageOf(error)
         : withPlace(error.reason, { ...error.place, archive: job.key });
-      await withdraw(carrel, crawl, { status: "failed", error: { message, passing } });
+      await transition(carrel, crawl, "fail", { error: { message, passing } });
     }
     if (passing) throw error;
     return "done";
   }
 }
 
-/** The wait may be long, and the file may have been replaced for the sake of what it said. */
+/** The wait for room may be long, and the old revision may have been replaced because of what it said. */
 async function dropSuperseded({ index, queue }: Carrel, crawl: Crawl): Promise<void> {
   await index.dropDocuments(crawl.id, crawl.revision);
   await queue.send(await revisitJobsFor(index, crawl));
-}
-
-/** Whether reading the same bytes again would change nothing. */
-export function isSettled({ status, error }: Crawl): boolean {
-  return status === "indexed" || (status === "failed" && !error?.passing);
 }
 
 async function isBeingCopied({ archive }: Carrel, object: ObjectState): Promise<boolean> {

@@ -1,6 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { workFolder } from "../crawls/progress.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { Spill, SpillLostError } from "../storage/spill.ts";
@@ -14,7 +13,6 @@ export type Steps = AsyncGenerator<number>;
 
 /** What the phases of one ingest share. */
 export class Work {
-  readonly folder: string;
   readonly entries: Spill<PlanEntry>;
   readonly tasks: Spill<PageTask>;
   readonly writer: IndexWriter;
@@ -23,8 +21,8 @@ export class Work {
     readonly carrel: Carrel,
     readonly crawl: Crawl,
     readonly cursor: Cursor,
+    readonly folder: string,
   ) {
-    this.folder = `${workFolder(crawl)}ingest/`;
     this.entries = new Spill(carrel.derived, `${this.folder}entries/`, cursor.entries);
     this.tasks = new Spill(carrel.derived, `${this.folder}tasks/`, cursor.tasks);
     this.writer = new IndexWriter(carrel.index);

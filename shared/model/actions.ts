@@ -95,6 +95,11 @@ export function filedUnder({ refiled }: Curation, crawl: { id: string; collectio
   return refiled.get(crawl.id) ?? crawl.collection;
 }
 
+/** All of a crawl's removals, oldest first. */
+export function removalsOf({ removals, undoneRemovals }: Curation, crawl: string): Removal[] {
+  return [undoneRemovals.get(crawl) ?? [], removals.get(crawl) ?? []].flat();
+}
+
 export function applyActions(actions: readonly (Action & { at?: string; by?: string })[]): Curation {
   const {
     collections,

@@ -1,6 +1,5 @@
 import type { Crawl } from "../model/crawl.ts";
 import type { Capture } from "../model/documents.ts";
-import type { Turn } from "../model/job.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import type { RebuildableIndex } from "../search/generations.ts";
 import { preparePage } from "../search/prepare-page.ts";
@@ -16,13 +15,8 @@ export interface Carry {
   fromKey?: string;
 }
 
-/** Copies a crawl's documents from the live generation to the next, tokenising them anew. False if time ran out. */
-export async function carryOver(
-  index: RebuildableIndex,
-  crawl: Crawl,
-  at: Carry,
-  turn: Turn,
-): Promise<boolean> {
+/** Copies a crawl's documents from the live generation to the next, tokenising them anew. Yields where `at` is true. */
+export async function* carryOver(index: RebuildableIndex, crawl: Crawl, at: Carry): AsyncGenerator<void> {
   await index.refresh();
   while (at.fromKey === undefined) {
     await index.disks?.needRoom();
@@ -31,9 +25,9 @@ export async function carryOver(
     await index.next.putPages(pages.map(preparePage));
     at.afterPage = pages.at(-1)?.id;
     if (pages.length < PAGES_AT_ONCE) at.fromKey = "";
-    else if (Date.now() >= turn.deadline) return false;
+    else yield;
   }
-  if (at.revisit) return true;
+  if (at.revisit) return;
 
   const batch: Capture[] = [];
   const ranges = [{ from: at.fromKey, to: "\x7f" }];
@@ -41,10 +35,9 @@ export async function carryOver(
     if (batch.push(capture) < CAPTURES_AT_ONCE) continue;
     await index.disks?.needRoom();
     await index.next.putCaptures(batch.splice(0));
-    if (Date.now() < turn.deadline || capture.key === at.fromKey) continue;
+    if (capture.key === at.fromKey) continue;
     at.fromKey = capture.key;
-    return false;
+    yield;
   }
   await index.next.putCaptures(batch);
-  return true;
 }

@@ -3,7 +3,7 @@ import type { Carrel } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { checkPair } from "../crawls/installation.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { cancelRebuild } from "./reindex.ts";
+import { cancelRebuild } from "./reindex-job.ts";
 import { setUpIndex } from "./set-up.ts";
 
 /**

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf } from "../base/ids.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
-import { AWAITING_REVIEW, type CollectionFields, type Curation } from "../model/actions.ts";
+import { AWAITING_REVIEW, type CollectionFields, type Curation, removalsOf } from "../model/actions.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { inForce } from "../model/withdrawn.ts";
@@ -37,11 +37,14 @@ export async function importCuration(holdings: Holdings, arrival: Arrival): Prom
   for (const crawl of ids) {
     const fields = unsaid(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
     if (fields) await catalog.record({ kind: "set-crawl", crawl, fields }, by);
-    // Its record may have been exported before the removal's job had run.
-    const removal = theirs.removals.get(crawl);
-    if (removal && !ours.removals.has(crawl)) {
-      const { by, key, reason } = removal;
-      await catalog.record({ kind: "remove-crawls", crawls: [{ crawl, key }], reason }, by);
+    for (const removal of removalsOf(theirs, crawl).slice(removalsOf(ours, crawl).length)) {
+      const { key, reason, copyOf } = removal;
+      await catalog.record(
+        { kind: "remove-crawls", crawls: [{ crawl, key }], reason, copyOf },
+        removal.by,
+        removal.at,
+      );
+      if (removal !== theirs.removals.get(crawl)) await catalog.record({ kind: "revive-crawl", crawl }, by);
     }
     for (const holder of new Set([...(theirs.holds.get(crawl) ?? []), ...review])) {
       // An open collection of the same name would lift the hold. No collection's id has a slash.

@@ -6,7 +6,6 @@ import { Catalog } from "../catalog/catalog.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { chunksOf } from "../formats/range-source.ts";
-import { recordRemoval } from "../ingest/removal.ts";
 import { applyActions, type RecordedAction } from "../model/actions.ts";
 import { collectionOf, isArchiveKey } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -16,7 +15,7 @@ import type { StoredObject } from "../model/stored-object.ts";
 import { inForce } from "../model/withdrawn.ts";
 import { fingerprintOf } from "../storage/fingerprint.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { waitingRecord } from "./adopt.ts";
+import { waitingRecord } from "./adopt-job.ts";
 import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
 import { hasReaders, importCuration, restrictTwins } from "./import-curation.ts";
 
@@ -93,7 +92,7 @@ export async function importCollection(
     const [from, to] = [collectionOf(crawl.source.key), crawl.collection];
     if (from !== to) await catalog.record({ kind: "refile-crawl", crawl: crawl.id, from, to }, options.by);
     const removal = !crawl.removed && theirs.removals.get(crawl.id);
-    const record = removal ? await removedNow(catalog, folder, crawl, removal) : crawl;
+    const record = removal ? await removedNow(folder, crawl, removal.at) : crawl;
     await derived.put(waitingRecord(crawl.id), JSON.stringify(record));
   }
   await options.run(arriving.map(({ id, source }) => ({ kind: "adopt", key: source.key, crawl: id })));
@@ -127,16 +126,10 @@ export async function importCollection(
  * Finishes a removal whose job had not run at the source. A job here might come before the file does,
  * and the file's arrival would then count as the return of a missing one.
  */
-async function removedNow(
-  catalog: Catalog,
-  folder: ObjectStore,
-  crawl: Crawl,
-  removal: { by: string; reason?: string },
-): Promise<Crawl> {
+async function removedNow(folder: ObjectStore, crawl: Crawl, at: string): Promise<Crawl> {
   const { key } = crawl.source;
   const file = await folder.head(`archive/${key}`);
   const fingerprint = file ? await fingerprintOf(folder.open(file)) : crawl.fingerprint;
-  const at = await recordRemoval(catalog, crawl, removal);
   return { ...crawl, fingerprint, removed: { at, fileKept: Boolean(file) || isLinkKey(key) } };
 }
 

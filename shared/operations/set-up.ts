@@ -1,7 +1,8 @@
 import { messageOf, SetupError } from "../base/errors.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { isUnderWay, noteLost, readAfresh } from "../crawls/completeness.ts";
+import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { pair } from "../crawls/installation.ts";
+import { isUnderWay } from "../crawls/life-cycle.ts";
 import type { Claim } from "../search/search-index.ts";
 import { backupsOf } from "./backup.ts";
 

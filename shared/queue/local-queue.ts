@@ -6,7 +6,7 @@ import pRetry from "p-retry";
 import { messageOf, NoRoomError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import { namingDamage } from "../base/sqlite-damage.ts";
-import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, jobSchema } from "../model/job.ts";
+import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, parseJob } from "../model/job.ts";
 
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
@@ -146,7 +146,7 @@ export class LocalQueue implements JobQueue {
     const { attempts, firstDelayMs } = this.retry;
     if (row.attempts > attempts) return this.#giveUp(row, "the process that ran it died");
     try {
-      await run(jobSchema.parse(JSON.parse(row.body)), row.attempts === attempts);
+      await run(parseJob(row.body), row.attempts === attempts);
     } catch (error) {
       const waits = error instanceof NoRoomError;
       if (row.attempts === attempts && !waits) return this.#giveUp(row, messageOf(error));

@@ -14,7 +14,7 @@ import {
 } from "@aws-sdk/client-sqs";
 import pRetry from "p-retry";
 import { messageOf, NoRoomError, SetupError } from "../base/errors.ts";
-import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, jobSchema } from "../model/job.ts";
+import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, parseJob } from "../model/job.ts";
 
 const BATCH_SIZE = 10;
 /** Renewed while a job runs, so a killed consumer's job comes back within this time. */
@@ -77,7 +77,9 @@ export class SqsQueue implements JobQueue {
     for (let left = await dead.backlog(); left > 0; left--) {
       const message = await dead.#receive();
       if (!message) break;
-      const job = jobSchema.safeParse(await new Response(message.Body).json().catch(() => null)).data;
+      const job = await Promise.resolve(message.Body)
+        .then(parseJob)
+        .catch(() => undefined);
       // What is no job stays there, for an operator to look at.
       if (!job) continue;
       await this.send([job]);
@@ -176,7 +178,7 @@ export class SqsQueue implements JobQueue {
     const last = attempt >= (deadLetterAfter ?? this.retry.attempts);
     const renew = () => this.#hide(message, VISIBILITY_SECONDS).catch(() => {});
     const renewal = setInterval(renew, (VISIBILITY_SECONDS * 1000) / 3);
-    const running = async () => run(jobSchema.parse(JSON.parse(message.Body ?? "")), last);
+    const running = async () => run(parseJob(message.Body), last);
     const fault = await running().then(
       () => undefined,
       (error) => ({ error }),

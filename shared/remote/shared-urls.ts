@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isRecent } from "../base/clock.ts";
 import { messageOf } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
-import type { JobOf, Turn, Verdict } from "../model/job.ts";
+import type { Turn } from "../model/job.ts";
 import { readJson } from "../storage/read-json.ts";
 import { BrowsertrixApi, needsLogin } from "./browsertrix-api.ts";
 import { refuseUnchosenHost } from "./chosen-hosts.ts";
@@ -61,12 +61,11 @@ export async function sharedUrl(
   return { url: found.url, renewAt: Math.max(found.renewAt, Date.now() + REST_MS) };
 }
 
-export async function locateLink(parts: RemoteParts, job: JobOf<"locate">): Promise<Verdict> {
-  const link = await readLink(parts.catalog, job.link);
+export async function locateLink(parts: RemoteParts, key: string): Promise<void> {
+  const link = await readLink(parts.catalog, key);
   // Readers who come together each queue a job.
   if (link && !isResting(await readJson<Shared>(parts.derived, placeOf(link.key))))
     await share(parts, link, true);
-  return "done";
 }
 
 /** Renews URLs before a reader has to wait for one. */

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
 import {
   addRestriction,
   liftRestriction,
@@ -392,7 +393,7 @@ describe("restrictions", () => {
       wacz({ pages: [at(HOME, "home")] }, { deflate: /./ }),
     );
     expect(await home.copies()).toHaveLength(1);
-    home.jobs.push({ kind: "remove", key: source.key, crawl: id, by: "curator" });
+    home.jobs.push(...(await askForRemoval(home.carrel.catalog, [{ id, source }], "curator")));
     await home.settle();
     expect(await home.copies()).toEqual([]);
   });

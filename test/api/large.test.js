@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { isFault } from "../../functions/support/function-url.ts";
-import { sweepCopies } from "../../shared/copies/sweep-copies.ts";
+import { sweepCopies } from "../../shared/copies/stale-copies.ts";
 import { Rules } from "../../shared/crawls/rules.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { appsOf, setCollection } from "../portal/sites.js";

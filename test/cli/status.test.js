@@ -1,6 +1,6 @@
 import { rename } from "node:fs/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { Progress } from "../../shared/operations/reindex-progress.ts";
+import { reindexFolder } from "../../shared/operations/reindex-state.ts";
 import { SqliteIndex } from "../../shared/search/sqlite/sqlite-index.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { standIn } from "../importers/stand-ins.js";
@@ -25,7 +25,10 @@ it("says how much of a new index is built", async () => {
   const [{ id }] = await json("index");
   const index = new SqliteIndex(path("home/derived/index"));
   onTestFinished(() => index.close());
-  await new Progress(new FolderStore(path("home/derived")), await index.beginGeneration()).add(id);
+  await new FolderStore(path("home/derived")).put(
+    `${reindexFolder(await index.beginGeneration())}done/${id}`,
+    "done",
+  );
   expect((await run("status")).stdout).toContain("A new one is 33% built");
 });
 

@@ -5,7 +5,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
-import { sweepCopies } from "../../shared/copies/sweep-copies.ts";
+import { sweepCopies } from "../../shared/copies/stale-copies.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readOpening } from "../../shared/formats/warc/record-opening.ts";
 import { placeOf } from "../../shared/lookup/place.ts";

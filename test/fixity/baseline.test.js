@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { rename, rm, utimes } from "node:fs/promises";
 import { describe, expect, it, vi } from "vitest";
-import { revivalNow } from "../../shared/crawls/removals.ts";
+import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
+import { historyOf } from "../../shared/fixity/report.ts";
 import { problemOf } from "../../shared/fixity/summary.ts";
 import { EVERYTHING } from "../../shared/model/scope.ts";
 import { ENGINES } from "../support/engines.js";
@@ -193,9 +194,9 @@ for (const engine of ENGINES) {
   describeWith(engine.needs, `a removed crawl on ${engine.name}`, () => {
     async function removed(prepare) {
       const home = await auditedHome({ engine });
-      const { id } = await home.add(KEY, bytes);
+      const { id, source } = await home.add(KEY, bytes);
       await prepare?.(home);
-      await home.run({ kind: "remove", key: KEY, crawl: id, by: "ann", reason: "a duplicate" });
+      await home.run(...(await askForRemoval(home.carrel.catalog, [{ id, source }], "ann", "a duplicate")));
       return { home, id };
     }
 
@@ -211,13 +212,15 @@ for (const engine of ENGINES) {
         await home.urls("common"),
         await home.carrel.index.collections(EVERYTHING),
       ]).toEqual([[], [], []]);
-      expect((await home.events("c/b.wacz")).at(-1)).toMatchObject({
-        type: "removal",
-        by: "ann",
-        note: "a duplicate",
-      });
+      const { catalog } = home.carrel;
+      const history = async () => (await historyOf(catalog, await catalog.crawl(id), "staff")).events;
+      await home.run(...(await askForRemoval(catalog, [await catalog.crawl(id)], "bob", "again")));
+      const once = [{ type: "baseline" }, { type: "removal", by: "ann", note: "a duplicate" }];
+      expect(await history()).toMatchObject(once);
+      expect(await home.events("c/b.wacz")).toMatchObject([{ type: "baseline" }]);
       await home.run({ kind: "ingest", key: "c/b.wacz", revive: await revivalNow(home.carrel.catalog) });
       expect(await home.carrel.catalog.crawls()).toMatchObject([{ id, pages: 3, fixity: { result: "OK" } }]);
+      expect(await history()).toMatchObject([...once, { type: "audit" }]);
     });
 
     it("leaves its name to other bytes, which start a history of their own", async () => {

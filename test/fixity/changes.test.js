@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { advance, newRun } from "../../shared/fixity/run.ts";
 import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
@@ -248,7 +249,7 @@ it("a crawl that leaves a run half read hands nothing on to the next", async () 
   const run = newRun(crawls, { by: "schedule" });
   await advance(home.carrel, run, { deadline: 0 });
   expect(run.check.object.key).toBe(KEY);
-  await home.run({ kind: "remove", key: KEY, crawl: crawls[0].id, by: "ann" });
+  await home.run(...(await askForRemoval(home.carrel.catalog, [crawls[0]], "ann")));
   const open = vi.spyOn(home.carrel.archive, "open");
   await advance(home.carrel, run, TURN);
   expect(open.mock.calls.map(([{ key }]) => key)).toEqual(["c/b.wacz"]);

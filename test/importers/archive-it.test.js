@@ -3,9 +3,8 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { sourceSchema } from "../../shared/config/sources.ts";
 import { trustedHosts } from "../../shared/importers/archive-it-api.ts";
-import { syncSource } from "../../shared/importers/sync.ts";
 import { archiveIt, sendFile, standIn } from "./stand-ins.js";
-import { syncingHome, warcFile } from "./syncing.js";
+import { syncingHome, syncTurn, warcFile } from "./syncing.js";
 
 async function pairOf(jobs, files) {
   const server = await archiveIt(jobs, files);
@@ -73,7 +72,7 @@ describe("an Archive-It sync", () => {
 
   it("leaves no download open when a turn ends", async () => {
     const { server, home } = await pairOf([{ id: 1 }], [warcFile("otters", 1, { size: 3_000_000 })]);
-    expect(await syncSource(home.carrel, { kind: "sync", source: "town" }, { deadline: 0 })).toBe("more");
+    expect(await syncTurn(home.carrel, 0)).toBe("more");
     expect(server.warcs.requests).toHaveLength(1);
     await expect.poll(server.warcs.connections, { timeout: 10_000 }).toBe(0);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { revisitJobsFor } from "../../shared/ingest/dependents.ts";
+import { revisitJobsFor } from "../../shared/crawls/dependents.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { appsOf, replayed, setCollection } from "../portal/sites.js";
 import { browsertrix } from "./stand-ins.js";

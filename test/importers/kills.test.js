@@ -3,15 +3,17 @@ import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Catalog } from "../../shared/catalog/catalog.ts";
 import { sourceSchema } from "../../shared/config/sources.ts";
+import { JobTurn } from "../../shared/crawls/jobs/turn.ts";
+import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { Lease } from "../../shared/importers/lease.ts";
 import { sourceStandings } from "../../shared/importers/runs.ts";
-import { freshSync, sync, syncSource } from "../../shared/importers/sync.ts";
+import { freshSync, sync } from "../../shared/importers/sync.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";
 import { describeWith } from "../support/needs.js";
 import { archiveIt, browsertrix, sendFile } from "./stand-ins.js";
-import { item, keysIn, largeWacz, passTime, syncingHome, warcFile } from "./syncing.js";
+import { item, keysIn, largeWacz, passTime, syncingHome, syncTurn, warcFile } from "./syncing.js";
 
 const WRITES = ["put", "create", "deleteAll", "begin", "complete", "abort", "send"];
 
@@ -57,7 +59,9 @@ function survivesKills(archiveFor) {
     const { archive, strays } = await archiveFor(home);
     const carrel = { ...home.carrel, archive };
     const run = (where, syncing = freshSync(source)) =>
-      sync(where, source, syncing, { deadline: Number.POSITIVE_INFINITY }).then(() => syncing.run);
+      sync(where, source, syncing, new JobTurn(where.derived, { deadline: Number.POSITIVE_INFINITY })).then(
+        () => syncing.run,
+      );
     let n = 1;
     for (; await new Promise((ended) => run(dying(carrel, n, ended)).then(() => ended(false))); n++) {
       // The dead one's lease, and a login that was under way, are waited for.
@@ -106,7 +110,7 @@ describe("a scheduled sync of many turns that is killed again and again", () => 
     const source = { kind, into: "news", ...fields };
     const home = await syncingHome(source, { sources: { town: source } });
     Object.assign(home.secrets, { BROWSERTRIX_PASSWORD: undefined, BROWSERTRIX_TOKEN: "bearer1" });
-    const turn = (carrel) => syncSource(carrel, { kind: "sync", source: "town" }, { deadline: 0 });
+    const turn = (carrel) => syncTurn(carrel, 0);
     let kills = 0;
     for (let i = 0, verdict; verdict !== "done"; i++) {
       verdict = await new Promise((ended) =>
@@ -139,7 +143,8 @@ describe("a sync that is partway through a large file", () => {
     const server = await browsertrix(items);
     const source = sourceSchema.parse({ kind: "browsertrix", host: server.host, into: "news" });
     const home = await syncingHome(source);
-    await sync(home.carrel, source, freshSync(source), { deadline: 0 });
+    const turn = new JobTurn(home.carrel.derived, { deadline: 0 });
+    await expect(sync(home.carrel, source, freshSync(source), turn)).rejects.toThrow(OutOfTime);
     return { items, server, home };
   }
 
@@ -186,7 +191,7 @@ describe("a hand-run and a scheduled sync at once", () => {
     const source = sourceSchema.parse({ kind, into: "news", ...(await SOURCES[kind]()) });
     const home = await syncingHome(source, { sources: { town: source } });
     const turn = { deadline: Number.POSITIVE_INFINITY };
-    const scheduled = () => syncSource(home.carrel, { kind: "sync", source: "town" }, turn);
+    const scheduled = () => syncTurn(home.carrel, turn.deadline);
     return { source, home, turn, scheduled };
   }
 

@@ -2,7 +2,11 @@ import { randomBytes } from "node:crypto";
 import { onTestFinished, vi } from "vitest";
 import { sourceSchema } from "../../shared/config/sources.ts";
 import { holdingsOf } from "../../shared/crawls/carrel.ts";
+import { takeTurn } from "../../shared/crawls/jobs/runner.ts";
+import { JobTurn } from "../../shared/crawls/jobs/turn.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { freshSync, sync } from "../../shared/importers/sync.ts";
+import { syncJob } from "../../shared/importers/sync-job.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { saying } from "../cli/command.js";
 import { testHome } from "../support/home.js";
@@ -92,16 +96,31 @@ export async function syncingHome(source, settings) {
     keys: () => keysIn(home.carrel.archive),
     /** As a curator does. The file stays. */
     async removeCrawl(key) {
-      const { id } = await catalog.crawlAt(key);
-      home.jobs.push({ kind: "remove", key, crawl: id, by: "a curator" });
+      home.jobs.push(...(await askForRemoval(catalog, [await catalog.crawlAt(key)], "a curator")));
       await home.settle();
     },
     async sync(fields, options) {
       const parsed = sourceSchema.parse({ ...source, ...fields });
       const syncing = freshSync(parsed);
-      await sync(home.carrel, parsed, syncing, { deadline: Number.POSITIVE_INFINITY }, options);
+      await sync(
+        home.carrel,
+        parsed,
+        syncing,
+        new JobTurn(home.carrel.derived, { deadline: Number.POSITIVE_INFINITY }),
+        options,
+      );
       await home.settle();
       return syncing.run;
     },
   });
+}
+
+/** Takes a turn at the job that syncs the source "town". Gives whether there is more to do. */
+export async function syncTurn(carrel, deadline) {
+  const next = await takeTurn(
+    { ...carrel, jobKinds: [syncJob] },
+    { kind: "sync", source: "town" },
+    { deadline },
+  );
+  return next ? "more" : "done";
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parameterOf } from "../../shared/config/stack-parameter.ts";
-import { groupOf, jobSchema } from "../../shared/model/job.ts";
+import { groupOf, parseJob } from "../../shared/model/job.ts";
 import { routeOf } from "../functions/distribution.js";
 import { synthesise } from "./synthesised.js";
 
@@ -76,7 +76,7 @@ describe("events and queues", () => {
 
   it("queue a sweep by the clock, in the sweep's own group", () => {
     const [{ Arn, Input, SqsParameters }] = rules.SchedulesSweep.Targets;
-    expect([Arn, jobSchema.parse(JSON.parse(Input))]).toEqual(["<JobsQueue.Arn>", { kind: "sweep" }]);
+    expect([Arn, parseJob(Input)]).toEqual(["<JobsQueue.Arn>", { kind: "sweep" }]);
     expect(SqsParameters.MessageGroupId).toBe(groupOf({ kind: "sweep" }));
     // A rule gives no deduplication id, and a FIFO queue refuses a message that has none.
     expect(queues.JobsQueue.ContentBasedDeduplication).toBe(true);

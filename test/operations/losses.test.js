@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { Catalog } from "../../shared/catalog/catalog.ts";
-import { revivalNow } from "../../shared/crawls/removals.ts";
+import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
 import { backUp } from "../../shared/operations/backup.ts";
 import { acceptLoss } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
@@ -94,7 +94,7 @@ it("keeps a removed crawl removed when its file is copied and then deleted, unti
   const bytes = await about("a");
   const { id } = await home.add("c/a.wacz", bytes);
   const run = (job) => home.jobs.push(job) && home.settle();
-  await run({ kind: "remove", key: "c/a.wacz", crawl: id, by: "test" });
+  await run(...(await askForRemoval(home.carrel.catalog, [await home.carrel.catalog.crawl(id)], "test")));
   await home.add("c/b.wacz", bytes);
   await home.remove("c/a.wacz");
   await run({ kind: "sweep" });

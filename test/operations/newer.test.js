@@ -5,16 +5,17 @@ import { expect, it, onTestFinished } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { holdingsOf } from "../../shared/crawls/carrel.ts";
+import { saveCursor } from "../../shared/crawls/jobs/turn.ts";
 import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { addRestriction } from "../../shared/crawls/restrictions.ts";
-import { newRun, saveRun } from "../../shared/fixity/run.ts";
+import { newRun, runWorkspace } from "../../shared/fixity/run.ts";
 import { sourceStandings } from "../../shared/importers/runs.ts";
 import { backUp } from "../../shared/operations/backup.ts";
 import { exportCollection } from "../../shared/operations/export.ts";
 import { importCollection } from "../../shared/operations/import.ts";
 import { acceptLoss } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
-import { retryFailed } from "../../shared/operations/retry.ts";
+import { retryFailed } from "../../shared/operations/retry-job.ts";
 import { setUpIndex } from "../../shared/operations/set-up.ts";
 import { refuseUnchosenHost } from "../../shared/remote/chosen-hosts.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
@@ -86,7 +87,12 @@ async function useEverything(home, crawls) {
     () => home.drop("c/new.wacz", about("new")),
     () => run([...home.syncs, { kind: "sweep" }, { kind: "audit" }]),
     () => run(forEach("retry", "hash", "thumbnail", "copy", "revisits")),
-    () => saveRun(carrel, "01", newRun(crawls, { by: "test", deep: true, accept: true })),
+    () =>
+      saveCursor(
+        carrel.derived,
+        runWorkspace("01"),
+        newRun(crawls, { by: "test", deep: true, accept: true }),
+      ),
     () => run([{ kind: "verify", run: "01" }]),
     () => run([{ kind: "reindex" }]),
     () => run([{ kind: "reindex", cancel: true }]),

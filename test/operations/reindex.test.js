@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { isIncomplete } from "../../shared/crawls/completeness.ts";
+import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { addRestriction, liftRestriction } from "../../shared/crawls/restrictions.ts";
 import { Rules } from "../../shared/crawls/rules.ts";
 import { compileScope, EVERYTHING } from "../../shared/model/scope.ts";
 import { discardIndex } from "../../shared/operations/discard.ts";
-import { reindexState } from "../../shared/operations/reindex-progress.ts";
+import { reindexState } from "../../shared/operations/reindex-state.ts";
 import { setUpIndex } from "../../shared/operations/set-up.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { Connection } from "../../shared/search/sqlite/connection.ts";
@@ -135,7 +136,7 @@ for (const engine of ENGINES) {
       await home.drop("c/replaced.wacz", about("new"));
       await home.move("c/moved.wacz", "d/moved.wacz");
       await home.drop("c/added.wacz", about("added"));
-      home.jobs.push({ kind: "remove", key: "c/removed.wacz", crawl: crawls.removed.id, by: "test" });
+      home.jobs.push(...(await askForRemoval(carrel.catalog, [crawls.removed], "test")));
       await addRestriction(carrel, { url: urlOf("withdrawn"), reason: "asked" }, "test");
       // Without the sweep, which would mend what the rebuild had lost.
       while (home.jobs.length > 0) await (home.jobs[0].kind === "sweep" ? home.jobs.shift() : step());

@@ -65,7 +65,7 @@ it("carries ids, notes, holds, restrictions, removals and history, and no other 
   await saveOrigin(from.catalog, key, size, { service: "Browsertrix", host: "example.org" });
   await acknowledge(from.carrel, { files: ["f1"], key, size });
   await from.refile("other/refiled.wacz", "c");
-  await from.run([{ kind: "remove", key: "c/removed.wacz", crawl: crawls.removed.id, by: "test" }]);
+  await from.run(await askForRemoval(from.catalog, [crawls.removed], "test"));
   // Here the holder's name is that of a public collection.
   await to.set("vault", { access: "public" });
 

@@ -5,7 +5,7 @@ import { runJob } from "../../shared/app/run-job.ts";
 import { EVERYTHING } from "../../shared/model/scope.ts";
 import { backUp, backupsOf } from "../../shared/operations/backup.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
-import { retryFailed } from "../../shared/operations/retry.ts";
+import { retryFailed } from "../../shared/operations/retry-job.ts";
 import { setUpIndex } from "../../shared/operations/set-up.ts";
 import { ArchiveFolder } from "../../shared/storage/archive-folder.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";

@@ -3,7 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { PutBucketCorsCommand } from "@aws-sdk/client-s3";
 import { afterAll, expect, it } from "vitest";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
-import { newRun, saveRun } from "../../shared/fixity/run.ts";
+import { newRun } from "../../shared/fixity/run.ts";
+import { queueRun } from "../../shared/fixity/verify-job.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 
 import { picture } from "../portal/pictures.js";
@@ -125,8 +126,7 @@ describeWith(["chromium"], "the workroom", () => {
   it("offers to accept damaged records that a deep audit found, until they are accepted", async () => {
     const { bytes } = warc([pageOf("whole"), pageOf("cut")]);
     const crawl = await room.home.add("old/cut.warc.gz", bytes.subarray(0, -30));
-    await saveRun(room.carrel, "deep", newRun([crawl], { by: CURATOR, deep: true, unwatched: true }));
-    room.home.jobs.push({ kind: "verify", run: "deep" });
+    await queueRun(room.carrel, newRun([crawl], { by: CURATOR, deep: true, unwatched: true }));
     await room.home.settle();
     await room.signIn("curator", `/workroom/crawl/${crawl.id}`);
     await room.tab.getByText("Audit: damaged WARC records").waitFor();

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
-import { randomId } from "../../base/ids.ts";
+import { revisitJobsFor } from "../../crawls/dependents.ts";
 import { askForRemoval } from "../../crawls/removals.ts";
-import { newRun, saveRun } from "../../fixity/run.ts";
-import { revisitJobsFor } from "../../ingest/dependents.ts";
+import { newRun } from "../../fixity/run.ts";
+import { queueRun } from "../../fixity/verify-job.ts";
 import type { Crawl } from "../../model/crawl.ts";
 import { checkedMarkdown, confirmDownload, pinCapture } from "../../operations/curating.ts";
 import {
@@ -79,14 +79,8 @@ export const crawlRoutes = new Hono<WorkroomEnv>()
     const accept = c.req.param("what") === "accept";
     const form = accept ? await formOf(c, { confirm: optional, why: optional }) : undefined;
     if (form && !form.confirm) throw new UsageError("Tick the box to confirm.");
-    const run = randomId();
     await record(c, { kind: "request", what: accept ? "accept" : "audit", subject: crawl.source.key });
-    await saveRun(
-      carrel,
-      run,
-      newRun([crawl], { by: visitor.name, accept, reason: form?.why, unwatched: true }),
-    );
-    await carrel.queue.send([{ kind: "verify", run }]);
+    await queueRun(carrel, newRun([crawl], { by: visitor.name, accept, reason: form?.why, unwatched: true }));
     return done(
       c,
       accept ? "The file will be read, and taken as the baseline." : "The check has been queued.",

@@ -4,7 +4,7 @@ import { UsageError } from "../../base/errors.ts";
 import { syncJobsOf } from "../../config/sources.ts";
 import { lastSummary } from "../../fixity/summary.ts";
 import type { RecordedAction } from "../../model/actions.ts";
-import { retryFailed } from "../../operations/retry.ts";
+import { retryFailed } from "../../operations/retry-job.ts";
 import { pageNumber } from "../../web/parameters.ts";
 import { counted } from "../../web/wording.ts";
 import { done, formOf, optional, record, type WorkroomEnv } from "../context.ts";

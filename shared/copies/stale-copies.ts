@@ -1,31 +1,22 @@
 import type { Carrel } from "../crawls/carrel.ts";
-import { ACCESS_COPY, COPIES, copyKeys, needsCopy } from "../model/access-copy.ts";
-import type { Job } from "../model/job.ts";
+import { ACCESS_COPY, COPIES, copyKeys } from "../model/access-copy.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
 /** The copy of a large payload is deleted this long after it was asked for. */
 const UNUSED_MS = 30 * 24 * 3600_000;
 
-/** Cues the copies that are lacking, and deletes those that are unused, or of files that were replaced or are gone. */
-export async function sweepCopies({ catalog, derived, index, queue }: Carrel): Promise<void> {
-  const present = new Set<string>();
+/** Deletes the copies that are unused, or of files that were replaced or are gone. */
+export async function deleteStaleCopies({ catalog, derived, index }: Carrel): Promise<void> {
   const unclaimed = new Set<string>();
   const others = new Set<string>();
   for await (const { key } of derived.list(COPIES)) {
-    present.add(key);
     const [, owner, name] = /^([0-9a-f]+\/[0-9a-f]+)\/(\w+)\./.exec(key.slice(COPIES.length)) ?? [];
     if (owner) unclaimed.add(owner);
     if (owner && name !== ACCESS_COPY) others.add(`${owner}/${name}`);
   }
-  const cues: Job[] = [];
-  for await (const crawl of index.eachCrawl(EVERYTHING)) {
+  for await (const crawl of unclaimed.size > 0 ? index.eachCrawl(EVERYTHING) : [])
     if (crawl.status !== "missing") unclaimed.delete(`${crawl.id}/${crawl.revision}`);
-    const { file, refusal } = copyKeys(crawl);
-    if (needsCopy(crawl) && !present.has(file) && !present.has(refusal))
-      cues.push({ kind: "copy", key: crawl.source.key });
-  }
-  if (cues.length > 0) await queue.send(cues);
   for (const owner of unclaimed) {
     const [id = "", revision] = owner.split("/");
     // The index may be half rebuilt, so the catalog has the last word.

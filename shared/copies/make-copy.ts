@@ -1,0 +1,33 @@
+import { BadInputError } from "../base/errors.ts";
+import type { JobTurn } from "../crawls/jobs/turn.ts";
+import type { copyKeys } from "../model/access-copy.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
+
+export interface Copying<Cursor> {
+  keys: ReturnType<typeof copyKeys>;
+  fresh: Cursor;
+  /** Writes the bytes. Its steps must flush `upload`. */
+  write(upload: ResumableUpload, cursor: Cursor): Promise<void>;
+  refusal(error: BadInputError): string;
+}
+
+/** Uploads a copy into `derived/`, unless it is there. It ends with the file, or with the reason why there can be none. */
+export async function makeCopy<Cursor extends object>(
+  derived: ObjectStore,
+  turn: JobTurn,
+  { keys, fresh, write, refusal }: Copying<Cursor>,
+): Promise<void> {
+  const tidy = () => derived.parts.abortAll(keys.file);
+  const cursor = await turn.resume<Cursor & { upload?: UploadState }>({ folder: keys.work, tidy }, fresh);
+  if ((await derived.head(keys.file)) || (await derived.head(keys.refusal))) return;
+  cursor.upload ??= await beginUpload(derived, keys.file);
+  try {
+    const upload = await ResumableUpload.open(derived, cursor.upload, { store: derived, prefix: keys.work });
+    await write(upload, cursor);
+    await upload.finish();
+  } catch (error) {
+    if (!(error instanceof BadInputError)) throw error;
+    await derived.put(keys.refusal, refusal(error));
+  }
+}

@@ -1,0 +1,28 @@
+import type * as z from "zod";
+import { revisitJobsFor } from "../crawls/dependents.ts";
+import { hex, type JobKind, ofKey } from "../crawls/jobs/kind.ts";
+import { EVERYTHING } from "../model/scope.ts";
+
+const schema = ofKey({ crawl: hex });
+
+declare module "../model/job.ts" {
+  interface JobKinds {
+    forget: z.infer<typeof schema>;
+  }
+}
+
+/** Takes out of the index a crawl whose record is lost, as no curator could remove or refile it. */
+export const forgetJob: JobKind<"forget"> = {
+  kind: "forget",
+  schema,
+  async steps({ catalog, index, queue }, job) {
+    const copy = await index.crawl(EVERYTHING, job.crawl);
+    if (!copy || (await catalog.crawl(copy.id))) return "done";
+    // First, so that the loss of its pages shows if this is cut off and the record comes back.
+    await index.putCrawl({ ...copy, status: "missing", updated: new Date().toISOString() });
+    await index.dropDocuments(copy.id);
+    await queue.send(await revisitJobsFor(index, copy));
+    await index.dropCrawl(copy.id);
+    return "done";
+  },
+};

@@ -1,0 +1,44 @@
+import type { Holdings } from "../crawls/carrel.ts";
+import { FanOut } from "../crawls/jobs/fan-out.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+import { readJson } from "../storage/read-json.ts";
+
+export const LAST = "reindex/last.json";
+
+/** A crawl whose file could not be read, so that it has only what the old generation held. */
+export interface Carried {
+  crawl: string;
+  key: string;
+  reason: string;
+}
+
+export interface Outcome {
+  generation: string;
+  at: string;
+  crawls: number;
+  carried: Carried[];
+}
+
+/** Holds the fan-out that builds a generation. */
+export const reindexFolder = (generation: string) => `reindex/${generation}/`;
+
+export function noteCarried(derived: ObjectStore, generation: string, carried: Carried): Promise<void> {
+  return derived.put(`${reindexFolder(generation)}carried/${carried.crawl}`, JSON.stringify(carried));
+}
+
+export async function carriedInto(derived: ObjectStore, generation: string): Promise<Carried[]> {
+  const all: (Carried | undefined)[] = [];
+  for await (const { key } of derived.list(`${reindexFolder(generation)}carried/`))
+    all.push(await readJson(derived, key));
+  return all.filter((one) => one !== undefined);
+}
+
+/** How far a rebuild that is under way has come, and how the last one ended. */
+export async function reindexState({ catalog, derived, index }: Holdings) {
+  const generation = await index.nextGeneration();
+  const underWay = generation && {
+    done: (await new FanOut(derived, reindexFolder(generation)).done()).size,
+    of: (await catalog.crawlIds()).length,
+  };
+  return { underWay: underWay || null, last: (await readJson<Outcome>(derived, LAST)) ?? null };
+}
