@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { ClosingReporter } from "./scripts/closing-reporter.js";
 
@@ -6,10 +7,19 @@ for (const name of Object.keys(process.env)) {
   if (/^(AWS_|CARREL_(?!TEST_))/.test(name)) delete process.env[name];
 }
 
-export default defineConfig({
+/** The files that have a long version, for `npm run soak`. */
+const SOAKED = [
+  "test/operations/{drop,faults,kills}.test.js",
+  "test/package/install.test.js",
+  "test/replay/stock.test.js",
+];
+
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.js"],
-    globalSetup: "scripts/build-for-tests.js",
+    include: mode === "soak" ? SOAKED : ["test/**/*.test.js"],
+    globalSetup: "scripts/before-tests.js",
+    // A file spends part of its time waiting for a server, a browser or a process.
+    maxWorkers: mode === "soak" ? 1 : Math.min(8, availableParallelism() + 1),
     reporters: ["default", new ClosingReporter({ requireAll: Boolean(process.env.CARREL_TEST_REQUIRE_ALL) })],
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -24,4 +34,4 @@ export default defineConfig({
       AWS_SECRET_ACCESS_KEY: "testsecret",
     },
   },
-});
+}));

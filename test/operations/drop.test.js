@@ -12,12 +12,13 @@ import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { testHome } from "../support/home.js";
 import { describeWith, OPENSEARCH_URL } from "../support/needs.js";
+import { SOAK } from "../support/soak.js";
 import { testSqs } from "../support/sqs.js";
 import { wacz } from "../support/wacz.js";
 import { about, urlOf } from "./archives.js";
 import { json, openSearchBehind } from "./proxy.js";
 
-const FILES = Number(process.env.CARREL_TEST_DROP ?? 12);
+const FILES = SOAK ? 10_000 : 12;
 const PATIENCE = { timeout: 120_000 + FILES * 1000, interval: 200 };
 const { workers } = deploymentSchema.parse({});
 const ATTEMPTS = 5;

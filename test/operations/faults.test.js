@@ -11,12 +11,13 @@ import { testBucket } from "../support/buckets.js";
 import { testHome } from "../support/home.js";
 import { describeWith, S3_URL } from "../support/needs.js";
 import { snapshotOf } from "../support/snapshot.js";
+import { SOAK } from "../support/soak.js";
 import { wacz } from "../support/wacz.js";
 import { about, urlOf } from "./archives.js";
 import { json, openSearchBehind, proxyTo } from "./proxy.js";
 
 const SEED = process.env.CARREL_TEST_SEED ?? "2026";
-const ARCHIVES = 200;
+const [ARCHIVES, PAGES] = SOAK ? [200, 412] : [50, 104];
 const WORKERS = 12;
 const ATTEMPTS = 5;
 
@@ -128,7 +129,7 @@ describeWith(["s3", "opensearch"], "ingest among faults", () => {
     const index = await openSearchBehind(async ({ url, body }, pass) => {
       if (!storm) return pass();
       if (Date.now() < downUntil) return undefined;
-      if (strikes("OpenSearch restart", 0.001)) {
+      if (strikes("OpenSearch restart", 0.2 / ARCHIVES)) {
         downUntil = Date.now() + 700;
         // The request takes effect, and its answer is lost.
         return void (await pass());
@@ -175,7 +176,7 @@ describeWith(["s3", "opensearch"], "ingest among faults", () => {
       runJob(clean.carrel, job, { deadline: Number.POSITIVE_INFINITY }).then(() => true),
     );
     const expected = await comparable(clean.carrel, overwritten);
-    expect([expected.catalog.length, expected.pages.length]).toEqual([200, 412]);
+    expect([expected.catalog.length, expected.pages.length]).toEqual([ARCHIVES, PAGES]);
     expect(await comparable(carrel, overwritten)).toEqual(expected);
     expect(Object.keys(struck).filter((name) => struck[name] > 0)).toHaveLength(11);
   });

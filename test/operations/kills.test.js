@@ -8,10 +8,11 @@ import { compileScope } from "../../shared/model/scope.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
 import { eventually, workplace } from "../cli/command.js";
 import { snapshotOf } from "../support/snapshot.js";
+import { SOAK } from "../support/soak.js";
 import { about, urlOf } from "./archives.js";
 
 const SEED = Number(process.env.CARREL_TEST_SEED ?? 2026);
-const ROUNDS = 4;
+const ROUNDS = SOAK ? 4 : 1;
 const [GIVEN, DROPPED] = [
   ["a", "b", "c"],
   ["x", "y"],

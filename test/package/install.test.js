@@ -7,16 +7,19 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
+import { SOAK } from "../support/soak.js";
 import { wacz } from "../support/wacz.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
-const scratch = await mkdtemp(join(tmpdir(), "carrel-install-"));
+// Not the tests' own temporary folder, which may be in memory, where a system may refuse to run programs.
+const TMPDIR = existsSync("/var/tmp") ? "/var/tmp" : tmpdir();
+const scratch = await mkdtemp(join(TMPDIR, "carrel-install-"));
 afterAll(() => rm(scratch, { recursive: true }));
 
 // What `npm test` sets for this checkout would lead the npm under test back to it.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(
+  Object.entries({ ...process.env, TMPDIR }).filter(
     ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_ENV|GIT_)/.test(name),
   ),
 );
@@ -77,9 +80,10 @@ function serve(home, carrel) {
   });
 }
 
-describe.each(Object.keys(SOURCES))("%s", (source) => {
+// An install from git also packs, so it is the one that is always run.
+describe.each(Object.keys(SOURCES).slice(SOAK ? 0 : -1))("%s", (source) => {
   it("indexes and serves a WACZ outside the checkout", { timeout: 900_000 }, async ({ skip }) => {
-    skip(!process.env.CARREL_TEST_INSTALL, "needs the npm registry: set CARREL_TEST_INSTALL=1");
+    skip(!SOAK && !process.env.CARREL_TEST_INSTALL, "needs the npm registry: set CARREL_TEST_INSTALL=1");
     const project = await mkdtemp(join(scratch, "project-"));
     await writeFile(join(project, "package.json"), "{}");
     await run(project, "npm", ...INSTALL, await SOURCES[source]());

@@ -11,6 +11,7 @@ import { launchBrowser, serveSites } from "../support/browser.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { CORPUS, describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { SOAK } from "../support/soak.js";
 import { loadedIn, membersOf, warcsIn } from "./loads.js";
 import { serveStock } from "./stock.js";
 
@@ -50,6 +51,9 @@ async function dealtOut(wacz) {
 const steadyQuery = (query) => query.replace(/\b(cb|sjk)=[^&]*/g, "$1=").replace(/[\d.]+/g, "0");
 const steady = (urls) => new Set([...urls].map((url) => url.replace(/\?.*/s, steadyQuery)));
 
+/** One from each maker of WACZs. A soak takes every file of the corpus. */
+const FEW = ["browsertrix-2022-signed.wacz", "awp-0.15-iframe.wacz", "scoop-js-wacz-lil.wacz"];
+
 describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb.page", () => {
   const files = new Map();
   const ways = {};
@@ -82,45 +86,51 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
   const names = CORPUS
     ? expectedOf(["wacz", "multi-wacz"]).flatMap(([name, { pages }]) => (pages > 0 ? name : []))
     : [];
-  it.each(names)("loads all that it does, for each listed page of %s", { timeout: 900_000 }, async (name) => {
-    const wacz = corpusFile(name);
-    files.set(name, wacz);
-    collection = name;
-    await ways["the WACZ"].home.add(`${name}/${name}`, wacz);
-    const { home } = ways["three bare files"];
-    for (const [i, bytes] of (await dealtOut(wacz)).entries()) await home.add(`${name}/${i}.warc.gz`, bytes);
+  const chosen = SOAK ? names : FEW;
+  it.each(chosen)(
+    "loads all that it does, for each listed page of %s",
+    { timeout: 900_000 },
+    async (name) => {
+      const wacz = corpusFile(name);
+      files.set(name, wacz);
+      collection = name;
+      await ways["the WACZ"].home.add(`${name}/${name}`, wacz);
+      const { home } = ways["three bare files"];
+      for (const [i, bytes] of (await dealtOut(wacz)).entries())
+        await home.add(`${name}/${i}.warc.gz`, bytes);
 
-    const [theirs, ...tabs] = await Promise.all([0, 1, 2].map(() => browser.newPage()));
-    async function lackingIn({ url, ts }) {
-      const query = new URLSearchParams({ source: `/files/${name}`, url, ts });
-      const wanted = [...steady(await loadedIn(theirs, `${stock.url}/?${query}`))];
-      const missed = (loaded) => wanted.filter((one) => !steady(loaded).has(one));
-      compared += wanted.length;
-      if (wanted.length === 0) return [];
-      const tries = Object.entries(ways).map(async ([way, { portalUrl, home }], i) => {
-        const [{ crawl } = { crawl: 0 }] = await listCaptures(home.carrel.index, EVERYTHING, {
-          keys: keysOf(url),
-          collection,
+      const [theirs, ...tabs] = await Promise.all([0, 1, 2].map(() => browser.newPage()));
+      async function lackingIn({ url, ts }) {
+        const query = new URLSearchParams({ source: `/files/${name}`, url, ts });
+        const wanted = [...steady(await loadedIn(theirs, `${stock.url}/?${query}`))];
+        const missed = (loaded) => wanted.filter((one) => !steady(loaded).has(one));
+        compared += wanted.length;
+        if (wanted.length === 0) return [];
+        const tries = Object.entries(ways).map(async ([way, { portalUrl, home }], i) => {
+          const [{ crawl } = { crawl: 0 }] = await listCaptures(home.carrel.index, EVERYTHING, {
+            keys: keysOf(url),
+            collection,
+          });
+          const address = `${portalUrl}/web/${ts || 2020}~${crawl}/${url}`;
+          const loaded = await loadedIn(tabs[i], address, (some) => missed(some).length === 0);
+          return missed(loaded).map((one) => `${url} from ${way} lacks ${one}`);
         });
-        const address = `${portalUrl}/web/${ts || 2020}~${crawl}/${url}`;
-        const loaded = await loadedIn(tabs[i], address, (some) => missed(some).length === 0);
-        return missed(loaded).map((one) => `${url} from ${way} lacks ${one}`);
-      });
-      return (await Promise.all(tries)).flat();
-    }
-    const lacking = [];
-    for (const page of await listedPages(wacz)) {
-      let lacks = await lackingIn(page);
-      // Whether a page asks for an image can turn on which of two stylesheets comes first. A real loss is there every time.
-      for (let again = 0; again < 2 && lacks.length > 0; again++) {
-        const now = await lackingIn(page);
-        lacks = lacks.filter((one) => now.includes(one));
+        return (await Promise.all(tries)).flat();
       }
-      lacking.push(...lacks);
-    }
-    await Promise.all([theirs, ...tabs].map((tab) => tab.close()));
-    expect(lacking).toEqual([]);
-  });
+      const lacking = [];
+      for (const page of await listedPages(wacz)) {
+        let lacks = await lackingIn(page);
+        // Whether a page asks for an image can turn on which of two stylesheets comes first. A real loss is there every time.
+        for (let again = 0; again < 2 && lacks.length > 0; again++) {
+          const now = await lackingIn(page);
+          lacks = lacks.filter((one) => now.includes(one));
+        }
+        lacking.push(...lacks);
+      }
+      await Promise.all([theirs, ...tabs].map((tab) => tab.close()));
+      expect(lacking).toEqual([]);
+    },
+  );
 
-  it("had enough to compare", () => expect(compared).toBeGreaterThan(500));
+  it("had enough to compare", () => expect(compared).toBeGreaterThan(SOAK ? 500 : 20));
 });
