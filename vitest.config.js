@@ -19,8 +19,11 @@ export default defineConfig(({ mode }) => ({
     include: mode === "soak" ? SOAKED : ["test/**/*.test.js"],
     globalSetup: "scripts/before-tests.js",
     // A file spends part of its time waiting for a server, a browser or a process.
-    maxWorkers: mode === "soak" ? 1 : Math.min(8, availableParallelism() + 1),
+    maxWorkers: mode === "soak" ? 1 : Math.min(8, availableParallelism() + 2),
     reporters: ["default", new ClosingReporter({ requireAll: Boolean(process.env.CARREL_TEST_REQUIRE_ALL) })],
+    // A worker keeps its modules and Carrel's threads from one file to the next. Loading them takes two seconds.
+    isolate: false,
+    unstubEnvs: true,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 } },

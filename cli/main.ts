@@ -1,55 +1,8 @@
-import { Command, CommanderError } from "commander";
-import manifest from "../package.json" with { type: "json" };
-import { messageOf } from "../shared/base/errors.ts";
-import { addCatalogCommand } from "./commands/catalog.ts";
-import { addCollectionCommand } from "./commands/collection.ts";
-import { addCrawlCommand } from "./commands/crawl.ts";
-import { addDoctorCommand } from "./commands/doctor.ts";
-import { addImportCommand } from "./commands/import.ts";
-import { addIndexCommand } from "./commands/index.ts";
-import { addInspectCommand } from "./commands/inspect.ts";
-import { addReindexCommand } from "./commands/reindex.ts";
-import { addRestrictCommand } from "./commands/restrict.ts";
-import { addRetryCommand } from "./commands/retry.ts";
-import { addSearchCommand } from "./commands/search.ts";
-import { addSearchUrlCommand } from "./commands/search-url.ts";
-import { addServeCommand } from "./commands/serve.ts";
-import { addStatusCommand } from "./commands/status.ts";
-import { addVerifyCommand } from "./commands/verify.ts";
-import { addWaczCommand } from "./commands/wacz.ts";
-import { requireHomeForChecks } from "./existing-home.ts";
 import { flush, log } from "./output.ts";
-import { nonEmpty, UsageError } from "./usage.ts";
+import { runCommand } from "./program.ts";
 
 // It speaks of later versions of the SDK than the one that Carrel pins.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-
-const program = new Command("carrel")
-  .description(manifest.description)
-  .version(manifest.version)
-  .option("--home <dir>", "the folder that holds archive/, catalog/ and derived/", nonEmpty, ".")
-  .option("--stack <name>", "work on a deployed stack", nonEmpty)
-  .option("--json", "print the result as JSON")
-  .configureHelp({ showGlobalOptions: true })
-  .hook("preAction", requireHomeForChecks)
-  .exitOverride();
-
-addIndexCommand(program);
-addImportCommand(program);
-addWaczCommand(program);
-addServeCommand(program);
-addSearchCommand(program);
-addSearchUrlCommand(program);
-addCollectionCommand(program);
-addCrawlCommand(program);
-addRestrictCommand(program);
-addVerifyCommand(program);
-addStatusCommand(program);
-addRetryCommand(program);
-addReindexCommand(program);
-addCatalogCommand(program);
-addDoctorCommand(program);
-addInspectCommand(program);
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -59,16 +12,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on("error", () => {});
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-  } else {
-    for (const line of `error: ${messageOf(error)}`.split("\n")) log(line);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
-  }
-}
+await runCommand(process.argv.slice(2));
 await flush();
 // Idle worker threads and kept-alive connections would otherwise hold the process open.
 process.exit();

@@ -8,9 +8,11 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { onTestFinished, vi } from "vitest";
 import { builtFile } from "../../shared/base/assets.ts";
+import { shortenPauses } from "../support/clock.js";
 import { wacz } from "../support/wacz.js";
+import { runInProcess } from "./in-process.js";
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 200 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 45_000, interval: 50 });
 
 /** A WACZ of one page that says `word`. */
 export function saying(word) {
@@ -19,7 +21,13 @@ export function saying(word) {
   });
 }
 
-/** A working folder with a home in it, and the built command to run there. */
+/** The processes that tests have started and that have not ended. */
+const running = new Set();
+
+/**
+ * A working folder with a home in it. `run` and `json` run a command there in the test's process. `runBuilt`, `start`
+ * and `serve` give the built command a process of its own.
+ */
 export async function workplace(env = {}) {
   const folder = await mkdtemp(join(tmpdir(), "carrel-cli-"));
   const children = [];
@@ -37,10 +45,17 @@ export async function workplace(env = {}) {
       stderr,
     }));
     children.push({ child, ended });
+    running.add(child.on("close", () => running.delete(child)));
     return { child, ended };
   }
 
   async function run(...args) {
+    // A command pauses so that servers notice what it did, which matters only if there is one.
+    const restorePauses = running.size === 0 ? shortenPauses() : undefined;
+    return runInProcess(["--home", "home", ...args], { cwd: folder, env }).finally(restorePauses);
+  }
+
+  async function runBuilt(...args) {
     const { child, ended } = start(...args);
     return { stdout: await text(child.stdout), ...(await ended) };
   }
@@ -49,6 +64,7 @@ export async function workplace(env = {}) {
     path: (name) => join(folder, name),
     start,
     run,
+    runBuilt,
     /** The result of a command that must succeed. */
     async json(...args) {
       const { status, stdout, stderr } = await run(...args, "--json");

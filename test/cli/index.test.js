@@ -130,9 +130,13 @@ it("keeps different names apart, and a curator's title as it is", async () => {
 });
 
 it("lets several commands add one file to a new home at once", async () => {
-  const { write, json } = await workplace();
+  const { write, json, runBuilt } = await workplace();
   const file = await write("x.wacz", saying("otters"));
-  const results = await Promise.all([1, 2, 3].map(() => json("index", file, "--collection", "c")));
+  const ended = await Promise.all(
+    [1, 2, 3].map(() => runBuilt("index", file, "--collection", "c", "--json")),
+  );
+  expect(ended).toMatchObject(Array(3).fill({ status: 0 }));
+  const results = ended.map(({ stdout }) => JSON.parse(stdout));
   const crawls = await json("crawl", "list");
   expect(keysOf(crawls)).toEqual(["c/x.wacz"]);
   expect(results.flat().map(({ id }) => id)).toEqual(Array(3).fill(crawls[0].id));

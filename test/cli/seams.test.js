@@ -54,8 +54,13 @@ it("signs requests only for AWS's own hosts", () => {
 });
 
 it("loads neither the AWS SDK nor the OpenSearch client in the embedded mode", async () => {
-  const { run, write } = await workplace({ NODE_DEBUG: "esm" });
-  const { status, stderr } = await run("index", await write("x.wacz", saying("otters")), "--collection", "c");
+  const { runBuilt, write } = await workplace({ NODE_DEBUG: "esm" });
+  const { status, stderr } = await runBuilt(
+    "index",
+    await write("x.wacz", saying("otters")),
+    "--collection",
+    "c",
+  );
   const loaded = ["libsql", "@aws-sdk", "@opensearch"].filter((name) =>
     stderr.includes(`node_modules/${name}`),
   );

@@ -16,8 +16,8 @@ const HOSTILE = "</text><script>alert(1)</script>\x1b[2J\x9b";
 
 describe("carrel inspect", () => {
   it("prints a JSON line for each record, with the date as written in any time zone", async () => {
-    const { run, write } = await workplace({ TZ: "Asia/Tokyo" });
-    const result = await run("inspect", await write("a.warc", Buffer.concat([made(1), made(2)])));
+    const { runBuilt, write } = await workplace({ TZ: "Asia/Tokyo" });
+    const result = await runBuilt("inspect", await write("a.warc", Buffer.concat([made(1), made(2)])));
     expect(linesOf(result)).toMatchObject(
       [1, 2].map((id) => ({ record_id: `urn:test:${id}`, warc_date: TS })),
     );

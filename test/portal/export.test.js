@@ -87,6 +87,6 @@ it("exports from the command line, past the default limit and with filters", asy
     "--export",
     "csv",
   );
-  expect(csv.stdout).toMatch(/^url,.*\r\nhttps:\/\/sums.example\/,.*'=SUM.*\r\n$/);
+  expect(csv.stdout).toMatch(/^\ufeffurl,.*\r\nhttps:\/\/sums.example\/,.*'=SUM.*\r\n$/);
   expect((await place.run("search", "ledger", "--export", "csv", "--limit", "5")).status).toBe(2);
 });

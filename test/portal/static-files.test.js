@@ -22,6 +22,10 @@ it("gives a script a new address when a module that it imports changes", async (
   onTestFinished(() => rm(dist, { recursive: true }));
   await cp(builtFile("static"), join(dist, "static"), { recursive: true });
   vi.doMock("../../shared/base/assets.ts", () => ({ builtFile: (name) => join(dist, name) }));
+  onTestFinished(() => {
+    vi.doUnmock("../../shared/base/assets.ts");
+    vi.resetModules();
+  });
   async function afterRestart() {
     vi.resetModules();
     return (await import("../../shared/web/static-files.ts")).staticPath("banner.js");
