@@ -21,7 +21,6 @@ import { rebuildJob } from "../operations/rebuild-job.ts";
 import { reindexJob } from "../operations/reindex-job.ts";
 import { retryJob } from "../operations/retry-job.ts";
 import { sweepJob } from "../operations/sweep-job.ts";
-import { writingToBoth } from "../search/generations.ts";
 import { thumbnailJob } from "../thumbnails/thumbnail-job.ts";
 
 /** Every kind of job. Those that are due together are queued in this order. */
@@ -50,10 +49,6 @@ export const JOB_KINDS: readonly JobKind[] = [
 
 /** Runs one turn of a job, and queues its continuation if it has more to do. */
 export async function runJob(carrel: Carrel, job: Job, turn: Turn): Promise<void> {
-  const next = await takeTurn(
-    { ...carrel, index: writingToBoth(carrel.index), jobKinds: JOB_KINDS },
-    job,
-    turn,
-  );
+  const next = await takeTurn({ ...carrel, jobKinds: JOB_KINDS }, job, turn);
   if (next) await carrel.queue.send([next]);
 }

@@ -2,9 +2,9 @@ import { MORE_DISK } from "../base/errors.ts";
 import type { Disks } from "./opensearch/disk.ts";
 import type { SearchIndex } from "./search-index.ts";
 
-/** An index whose next generation can be built beside the live one. */
+/** An index whose next generation can be built beside the live one. Each write goes to both. */
 export interface RebuildableIndex extends SearchIndex {
-  /** Whatever generation is being built. Its connections close with this index's. */
+  /** Whatever generation is being built, to write to it alone. Its connections close with this index's. */
   readonly next: RebuildableIndex;
   /** Of a server. Whatever adds captures or pages asks them for room first. */
   readonly disks?: Disks;
@@ -29,26 +29,19 @@ export function howToMakeRoom({ disks }: RebuildableIndex): string {
   return disks ? MORE_DISK : "Free some space.";
 }
 
-const WRITES: (string | symbol)[] = ["putCaptures", "putPages", "putCrawl", "dropDocuments", "dropCrawl"];
-
 /**
- * The index as jobs use it: each write also goes to the generation that is being built. That one is written first,
- * so that a switch at any moment leaves the write in whichever generation is then live.
+ * Writes to the generation that is being built, if any, and then to the live one. In that order, a switch at any
+ * moment leaves the write in whichever generation is then live.
  */
-export function writingToBoth(index: RebuildableIndex): RebuildableIndex {
-  return new Proxy(index, {
-    get(_, name) {
-      const member = Reflect.get(index, name);
-      if (typeof member !== "function") return member;
-      if (!WRITES.includes(name)) return member.bind(index);
-      return async (...values: unknown[]) => {
-        try {
-          if (await index.nextGeneration()) await Reflect.get(index.next, name).apply(index.next, values);
-        } catch (error) {
-          if (await index.nextGeneration()) throw error;
-        }
-        return member.apply(index, values);
-      };
-    },
-  });
+export async function writeToBoth<Index extends RebuildableIndex & { next: Index }>(
+  index: Index,
+  write: (generation: Index) => unknown,
+): Promise<void> {
+  try {
+    if (index.next !== index && (await index.nextGeneration())) await write(index.next);
+  } catch (error) {
+    // A generation that was switched to or cancelled meanwhile is no longer behind its alias.
+    if (await index.nextGeneration()) throw error;
+  }
+  await write(index);
 }

@@ -4,7 +4,7 @@ import type { Crawl } from "../../model/crawl.ts";
 import type { Capture } from "../../model/documents.ts";
 import { type Condition, type Table, wordField } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
-import type { RebuildableIndex } from "../generations.ts";
+import { type RebuildableIndex, writeToBoth } from "../generations.ts";
 import { IndexReader } from "../index-reader.ts";
 import type { Matches, MatchRequest } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
@@ -123,17 +123,21 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
   }
 
   async putCrawl(crawl: Crawl): Promise<void> {
-    await this.#put("crawls", [crawl], () => [crawl.id, crawlRow(crawl)]);
-    await this.#refresh("crawls");
+    await writeToBoth<OpenSearchIndex>(this, async (index) => {
+      await bulk(this.#client, index.#generations.alias("crawls"), [[crawl.id, crawlRow(crawl)]]);
+      await index.#refresh("crawls");
+    });
   }
 
   async dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
     const doomed = outdated(crawl, keepRevision);
-    await Promise.all([this.#drop("pages", doomed), this.#drop("captures", doomed)]);
+    await writeToBoth<OpenSearchIndex>(this, (index) =>
+      Promise.all([index.#drop("pages", doomed), index.#drop("captures", doomed)]),
+    );
   }
 
   dropCrawl(crawl: string): Promise<void> {
-    return this.#drop("crawls", outdated(crawl));
+    return writeToBoth<OpenSearchIndex>(this, (index) => index.#drop("crawls", outdated(crawl)));
   }
 
   async #drop(table: Table, doomed: Condition): Promise<void> {
@@ -222,7 +226,10 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     documentOf: (item: Item) => [string, object],
   ): Promise<void> {
     // Only the last of each id is sent, or a retry could put an earlier one over it.
-    return bulk(this.#client, this.#generations.alias(table), new Map(items.map(documentOf)));
+    const documents = new Map(items.map(documentOf));
+    return writeToBoth<OpenSearchIndex>(this, (index) =>
+      bulk(this.#client, index.#generations.alias(table), documents),
+    );
   }
 
   #refresh(table: Table): Promise<object | undefined> {

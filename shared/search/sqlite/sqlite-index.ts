@@ -3,7 +3,7 @@ import type { Crawl } from "../../model/crawl.ts";
 import type { Capture } from "../../model/documents.ts";
 import type { Condition, Table } from "../conditions.ts";
 import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
-import type { RebuildableIndex } from "../generations.ts";
+import { type RebuildableIndex, writeToBoth } from "../generations.ts";
 import { IndexReader } from "../index-reader.ts";
 import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
@@ -39,6 +39,7 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   get next(): SqliteIndex {
+    if (this.alias === "next") return this;
     this.#next ??= new SqliteIndex(this.location, "next");
     return this.#next;
   }
@@ -91,7 +92,7 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   async putCaptures(captures: readonly Capture[]): Promise<void> {
-    this.#write((database) => {
+    await this.#writeToBoth((database) => {
       for (const capture of captures) {
         put(database, "REPLACE", "captures", { record: recordOf(capture), ...capturedColumns(capture) });
       }
@@ -100,7 +101,7 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
 
   async putPages(pages: readonly PreparedPage[]): Promise<void> {
     const latest = new Map(pages.map((page) => [page.id, page]));
-    this.#write((database) => {
+    await this.#writeToBoth((database) => {
       const ids = JSON.stringify([...latest.keys()]);
       dropRows(
         database,
@@ -122,16 +123,20 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
 
   async putCrawl(crawl: Crawl): Promise<void> {
     const row = { ...crawlRow(crawl), dependsOn: JSON.stringify(crawl.dependsOn) };
-    this.#write((database) => put(database, "REPLACE", "crawls", row));
+    await this.#writeToBoth((database) => put(database, "REPLACE", "crawls", row));
   }
 
   async dropCrawl(crawl: string): Promise<void> {
-    this.#write((database) => database.run("DELETE FROM crawls WHERE crawl = ?", [crawl]));
+    await this.#writeToBoth((database) => database.run("DELETE FROM crawls WHERE crawl = ?", [crawl]));
   }
 
-  async dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
+  dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
+    return writeToBoth<SqliteIndex>(this, (index) => index.#drop(outdated(crawl, keepRevision)));
+  }
+
+  async #drop(doomed: Condition): Promise<void> {
     const sql = new Sql();
-    const where = sql.where(outdated(crawl, keepRevision));
+    const where = sql.where(doomed);
     for (const table of ["pages", "captures"] as const) {
       while (this.#live()) {
         const dropped = this.#write((database) => {
@@ -216,6 +221,10 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   #read<Result extends Value[]>(build: (sql: Sql) => string): Result[] {
     const sql = new Sql();
     return (this.#live() ?? this.refuseIfGone())?.rows<Result>(build(sql), sql.values) ?? [];
+  }
+
+  #writeToBoth(work: (database: Connection) => void): Promise<void> {
+    return writeToBoth<SqliteIndex>(this, (index) => index.#write(work));
   }
 
   #write<Result>(work: (database: Connection) => Result): Result {
