@@ -6,7 +6,8 @@ import type { Crawl } from "../model/crawl.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "./action-log.ts";
 import { DamagedObjectError, damageOf, isRecordAt } from "./damage.ts";
-import { FORMAT, refuseNewer } from "./format.ts";
+import { FORMAT, isKnownFormat, refuseNewer } from "./format.ts";
+import { migrate } from "./migrate.ts";
 
 const READS_AT_ONCE = 32;
 
@@ -166,7 +167,7 @@ export class Catalog {
     if (!bytes) return undefined;
     try {
       const { format, ...value } = JSON.parse(new TextDecoder().decode(bytes));
-      if (format === FORMAT) return value;
+      if (isKnownFormat(format)) return migrate(key, format, value) as Value;
       throw new Error("it states no format");
     } catch (cause) {
       refuseNewer(bytes, key, this.store.location);

@@ -1,6 +1,6 @@
 import { SetupError } from "../base/errors.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { FORMAT, formatOf } from "./format.ts";
+import { formatOf, isKnownFormat } from "./format.ts";
 
 /** An object of the catalog was fetched, and cannot be understood. */
 export class DamagedObjectError extends SetupError {}
@@ -19,7 +19,7 @@ export function isRecordAt(key: string, { id, source }: Partial<Crawl>): boolean
 export function isDamaged(key: string, bytes?: Buffer): boolean {
   if (!bytes || !/(^|\/)[^./][^/]*\.json$/.test(key)) return false;
   const format = formatOf(bytes);
-  if (format !== FORMAT) return format === undefined;
+  if (!isKnownFormat(format)) return format === undefined;
   return (
     /^crawls\/[0-9a-f]+\.json$/.test(key) && !isRecordAt(key, JSON.parse(new TextDecoder().decode(bytes)))
   );

@@ -1,7 +1,7 @@
 import { SetupError } from "../base/errors.ts";
 
-/** The version of every object's layout. */
-export const FORMAT = 1;
+/** The layout of the objects that this Carrel writes, in catalogs, backups and exports. migrate.ts reads earlier ones. */
+export const FORMAT = 2;
 
 /** An object of the catalog is sound, but a later Carrel wrote it. Nothing may pass over it or replace it. */
 export class NewerFormatError extends SetupError {
@@ -12,10 +12,14 @@ export class NewerFormatError extends SetupError {
 export function formatOf(bytes: Buffer): number | undefined {
   try {
     const { format } = JSON.parse(new TextDecoder().decode(bytes));
-    return typeof format === "number" && format >= FORMAT ? format : undefined;
+    return Number.isInteger(format) && format >= 1 ? format : undefined;
   } catch {
     return undefined;
   }
+}
+
+export function isKnownFormat(format = 0): boolean {
+  return Number.isInteger(format) && format >= 1 && format <= FORMAT;
 }
 
 export function refuseNewer(bytes: Buffer | undefined, key: string, location: string): void {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { BadInputError, messageOf } from "../base/errors.ts";
-import { refuseNewer } from "../catalog/format.ts";
+import { FORMAT, refuseNewer } from "../catalog/format.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { readJson } from "../storage/read-json.ts";
@@ -12,7 +12,7 @@ export const MANIFEST = "export.json";
 const sums = z.record(z.string(), z.string().regex(/^[0-9a-f]{64}$/));
 
 const manifestSchema = z.object({
-  format: z.literal(1, "This Carrel reads format 1. Upgrade Carrel"),
+  format: z.int().min(1).max(FORMAT, `This Carrel reads formats up to ${FORMAT}. Upgrade Carrel`),
   collection: z.string().min(1),
   at: z.iso.datetime(),
   /** The SHA-256 of each file in `archive/` and in `catalog/`, by key. */

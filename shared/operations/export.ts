@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import pMap from "p-map";
 import { BadInputError } from "../base/errors.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
+import { FORMAT } from "../catalog/format.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { uncataloguedKeys } from "../fixity/summary.ts";
@@ -48,7 +49,7 @@ export async function exportCollection(
       );
   }
   const manifest: Manifest = {
-    format: 1,
+    format: FORMAT,
     collection,
     at: new Date().toISOString(),
     archive: {},

@@ -176,8 +176,8 @@ for (const engine of ENGINES) {
 
     it("is not overwritten if a newer Carrel wrote its record", async () => {
       const crawl = await home.add("c/a.wacz", OLD);
-      await catalog.store.put(`crawls/${crawl.id}.json`, JSON.stringify({ ...crawl, format: 2 }));
-      await expect(home.add("c/a.wacz", NEW)).rejects.toThrow("it has format 2");
+      await catalog.store.put(`crawls/${crawl.id}.json`, JSON.stringify({ ...crawl, format: 99 }));
+      await expect(home.add("c/a.wacz", NEW)).rejects.toThrow("it has format 99");
     });
   });
 }

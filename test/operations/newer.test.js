@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { expect, it, onTestFinished } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import { FORMAT } from "../../shared/catalog/format.ts";
 import { holdingsOf } from "../../shared/crawls/carrel.ts";
 import { saveCursor } from "../../shared/crawls/jobs/turn.ts";
 import { askForRemoval } from "../../shared/crawls/removals.ts";
@@ -28,9 +29,9 @@ import { testHome } from "../support/home.js";
 import { sha256 } from "../support/wacz.js";
 import { about, urlOf } from "./archives.js";
 
-const UPGRADE = /has format 2.*Upgrade Carrel/;
+const UPGRADE = new RegExp(`has format ${FORMAT + 1}.*Upgrade Carrel`);
 /** A later format may keep none of today's fields. */
-const NEWER = JSON.stringify({ format: 2, layout: "unknown" });
+const NEWER = JSON.stringify({ format: FORMAT + 1, layout: "unknown" });
 const BY = { by: "test", keepAccess: true };
 
 const kindOf = (key) => key.replace(/(?<=\/)[0-9a-f-]{8,}(?=[/.])/g, "*");
