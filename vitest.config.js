@@ -7,16 +7,9 @@ for (const name of Object.keys(process.env)) {
   if (/^(AWS_|CARREL_(?!TEST_))/.test(name)) delete process.env[name];
 }
 
-/** The files that have a long version, for `npm run soak`. */
-const SOAKED = [
-  "test/operations/{drop,faults,kills}.test.js",
-  "test/package/install.test.js",
-  "test/replay/stock.test.js",
-];
-
 export default defineConfig(({ mode }) => ({
   test: {
-    include: mode === "soak" ? SOAKED : ["test/**/*.test.js"],
+    include: ["test/**/*.test.js"],
     globalSetup: "scripts/before-tests.js",
     // A file spends part of its time waiting for a server, a browser or a process.
     maxWorkers: mode === "soak" ? 1 : Math.min(8, availableParallelism() + 2),

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { EVERYTHING } from "../../shared/model/scope.ts";
 import { setCollection } from "../portal/sites.js";
-import { archivedPage, launchBrowser, serveSites } from "../support/browser.js";
+import { archivedPage, openBrowser, serveSites } from "../support/browser.js";
 import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { listOf } from "../support/property.js";
@@ -87,7 +87,7 @@ for (const { name, needs, open } of SET_UPS) {
 
     it("leaves the other pages of its crawls to replay", async () => {
       const sites = await serveSites((urls) => sitesNow(home, "public", urls));
-      const browser = await launchBrowser();
+      const browser = await openBrowser();
       onTestFinished(() => browser.close().then(sites.close));
       const tab = await browser.newPage();
       for (const [url, words] of [

@@ -30,7 +30,7 @@ async function probe(portalUrl) {
 }
 
 describeWith(["chromium"], "an archived script", () => {
-  const room = readingRoom();
+  const room = readingRoom({ freshProfiles: true });
 
   it("runs, and reaches the viewer, but not the portal's page, storage or cookies", async () => {
     const body = `probing <output></output><script>(${probe})("${room.sites.portalUrl}")</script>`;

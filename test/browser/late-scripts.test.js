@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { captured } from "../portal/sites.js";
-import { holdBack, launchBrowser } from "../support/browser.js";
+import { holdBack, openBrowser } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
 import { readingRoom } from "./reading-room.js";
@@ -8,7 +8,7 @@ import { readingRoom } from "./reading-room.js";
 const site = (name, body) => captured(`https://${name}.example/`, "2024-05-01T10:00:00Z", name, body);
 
 describeWith(["chromium"], "a replay page whose script arrives late", () => {
-  const room = readingRoom();
+  const room = readingRoom({ freshProfiles: true });
   const open = (name, tab) =>
     tab.goto(`${room.sites.portalUrl}/web/20240501100000/https://${name}.example/`, { waitUntil: "commit" });
   const onward = '<meta http-equiv="refresh" content="0; url=https://new.example/">';
@@ -17,7 +17,7 @@ describeWith(["chromium"], "a replay page whose script arrives late", () => {
   );
 
   it("leaves a frame that may have no service worker", async ({ onTestFinished }) => {
-    const browser = await launchBrowser({ partitioned: false });
+    const browser = await openBrowser({ partitioned: false });
     onTestFinished(() => browser.close());
     const tab = await browser.newPage();
     await holdBack(tab, "banner.js");

@@ -1,13 +1,13 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { afterAll, beforeAll, expect } from "vitest";
 import { appsOf } from "../portal/sites.js";
-import { archivedPage, launchBrowser, serveSites } from "../support/browser.js";
+import { archivedPage, openBrowser, openTabForEachTest, serveSites } from "../support/browser.js";
 import { testHome } from "../support/home.js";
 
 /**
- * A served installation for the suite, and a fresh browser profile for each test. `open` is that of a set-up.
+ * A served installation for the suite, and a new tab for each test. `open` is that of a set-up.
  * With `framed: false`, the browser allows no service worker in the portal's frame.
  */
-export function readingRoom({ open = testHome, framed = true, ...options } = {}) {
+export function readingRoom({ open = testHome, framed = true, freshProfiles, ...options } = {}) {
   const room = {
     visit: (path, tab = room.tab) => tab.goto(room.sites.portalUrl + path),
     async openHit(q, tab = room.tab) {
@@ -25,12 +25,9 @@ export function readingRoom({ open = testHome, framed = true, ...options } = {})
   beforeAll(async () => {
     room.home = await open(options);
     room.sites = await serveSites((urls) => appsOf(room.home.carrel, "loopback", urls));
-    room.browser = await launchBrowser({ partitioned: framed });
+    room.browser = await openBrowser({ partitioned: framed });
   });
-  beforeEach(async () => {
-    room.tab = await (await room.browser.newContext()).newPage();
-  });
-  afterEach(() => room.tab.context().close());
+  openTabForEachTest(room, { freshProfiles });
   afterAll(async () => {
     await room.browser.close();
     room.sites.close();

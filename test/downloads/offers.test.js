@@ -6,6 +6,7 @@ import { confirmDownload } from "../../shared/operations/curating.ts";
 import { linksIn, setCollection, textAt } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant } from "../support/soak.js";
 import { wacz, warc } from "../support/wacz.js";
 import { COOKIE, pageOf, SITE, town } from "./files.js";
 
@@ -21,6 +22,7 @@ async function confirm({ carrel, crawl: crawlAt }, key) {
 
 for (const { name, needs, open } of SET_UPS) {
   describeWith(needs, `a whole file, on ${name},`, () => {
+    const itOnce = itInOneVariant(needs.length === 0);
     async function allowing() {
       const home = await town(open);
       await home.allow();
@@ -59,7 +61,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect([await home.status(KEY), await linksTo(home, KEY)]).toEqual([403, []]);
     });
 
-    it("goes to a private collection's readers and to nobody else", async () => {
+    itOnce("goes to a private collection's readers and to nobody else", async () => {
       const home = await allowing();
       await setCollection(home.carrel, "town", { access: "private", readers: "historians" });
       await home.add(KEY, clean());
@@ -84,7 +86,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect((await home.sites().replay.request(filePath(first))).status).toBe(410);
     });
 
-    it("is held back until a curator confirms it", async () => {
+    itOnce("is held back until a curator confirms it", async () => {
       const home = await allowing();
       await home.add(KEY, loggedIn());
       expect([await home.status(KEY), await home.status(KEY, "staff")]).toEqual([403, 200]);
@@ -107,7 +109,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect([await home.offer(key), await home.status(key)]).toEqual(["held back", 403]);
     });
 
-    it("follows the collection that it is refiled to, and keeps its confirmation", async () => {
+    itOnce("follows the collection that it is refiled to, and keeps its confirmation", async () => {
       const home = await allowing();
       await setCollection(home.carrel, "maps", { access: "public" });
       await home.add("maps/a.wacz", clean());
@@ -135,7 +137,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect([await home.status(keys[0]), await home.status(keys[1])]).toEqual([200, 403]);
     });
 
-    it("is read by the sweep if its job was lost, and only once", async () => {
+    itOnce("is read by the sweep if its job was lost, and only once", async () => {
       const home = await town(open);
       await home.add(KEY, clean());
       await home.allow();
@@ -159,7 +161,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect([await home.status(KEY, "staff"), await home.status("town/b.wacz")]).toEqual([200, 200]);
     });
 
-    it("is not said to hold credentials by any page or reply that a reader gets", async () => {
+    itOnce("is not said to hold credentials by any page or reply that a reader gets", async () => {
       const home = await allowing();
       await setCollection(home.carrel, "maps", { access: "public" });
       const setting = { ...pageOf("members"), headers: { "Set-Cookie": "session=1" } };

@@ -5,6 +5,7 @@ import { keysIn } from "../importers/syncing.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant, SOAK } from "../support/soak.js";
 import { wacz, warc, zip } from "../support/wacz.js";
 import { COOKIE, pageOf, SITE, town } from "./files.js";
 
@@ -119,6 +120,7 @@ const LAYOUTS = [
 
 for (const { name, needs, open } of SET_UPS) {
   describeWith(needs, `reading every record, on ${name},`, () => {
+    const itOnce = itInOneVariant(needs.length === 0);
     it("finds one cookie far into a large WARC", async () => {
       const film = { url: `${SITE}film`, mime: "video/mp4", body: randomBytes(20 << 20) };
       const requests = pages(3000).map(({ url }) => ({ type: "request", url }));
@@ -129,7 +131,9 @@ for (const { name, needs, open } of SET_UPS) {
       });
     });
 
-    it.each(LAYOUTS)("counts the same in one turn as in many, in %s", async (_, file, make, screening) => {
+    // A layout is read alike from any store, so the bucket gets only the most involved one.
+    const layouts = needs.length === 0 || SOAK ? LAYOUTS : LAYOUTS.filter(([what]) => /nested/.test(what));
+    it.each(layouts)("counts the same in one turn as in many, in %s", async (_, file, make, screening) => {
       const bytes = await make();
       const expected = { screening, offer: "held back" };
       expect(await screened(open, `town/${file}`, bytes)).toEqual({ ...expected, turns: 1 });
@@ -138,7 +142,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect(turns).toBeGreaterThan(screening.records);
     });
 
-    it("starts again if the file is replaced between two turns", async () => {
+    itOnce("starts again if the file is replaced between two turns", async () => {
       const home = await town(open);
       await home.add("town/a.wacz", wacz({ pages: pages(10) }));
       await home.allow();

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { archivedPage, launchBrowser } from "../support/browser.js";
+import { archivedPage, openBrowser } from "../support/browser.js";
 import { CORPUS, describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
 import { deploy } from "./deployment.js";
@@ -14,7 +14,7 @@ describeWith(["s3", "opensearch", "chromium", "corpus"], "a real crawl through t
   let aws, browser;
   beforeAll(async () => {
     aws = await deploy();
-    browser = await launchBrowser();
+    browser = await openBrowser();
   });
   afterAll(() => Promise.all([browser?.close(), aws?.close()]));
 

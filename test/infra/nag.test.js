@@ -2,7 +2,7 @@ import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { describe, expect, it } from "vitest";
 import { CONFIGURED } from "./configured.js";
-import { synthesise } from "./synthesised.js";
+import { synthesiseAfresh } from "./synthesised.js";
 
 const findings = (stack) =>
   new AwsSolutionsChecks()
@@ -13,11 +13,11 @@ const findings = (stack) =>
 
 describe("cdk-nag's AwsSolutions pack", () => {
   it("passes a stack with every setting", () => {
-    expect(findings(synthesise({ settings: CONFIGURED }).construct)).toEqual([]);
+    expect(findings(synthesiseAfresh({ settings: CONFIGURED }).construct)).toEqual([]);
   });
 
   it("passes the default stack, and still judges what another app puts beside it", () => {
-    const { construct } = synthesise();
+    const { construct } = synthesiseAfresh();
     expect(findings(construct)).toEqual([]);
     new Bucket(construct, "Other");
     expect(findings(construct)).toContain("AwsSolutions-S1 Library/Other/Resource");

@@ -9,6 +9,7 @@ import { afterAll, describe, expect, it } from "vitest";
 import { builtFile } from "../../shared/base/assets.ts";
 
 const run = promisify(execFile);
+const CDK = join(import.meta.dirname, "../../node_modules/aws-cdk/bin/cdk");
 const scratch = await mkdtemp(join(tmpdir(), "carrel-synth-"));
 const readJson = async (...path) => JSON.parse(await readFile(join(...path), "utf8"));
 afterAll(() => rm(scratch, { recursive: true }));
@@ -17,7 +18,7 @@ describe("the CDK app", () => {
   it("is synthesised by `cdk synth` with no settings and no container image", async () => {
     const out = join(scratch, "plain");
     const flags = ["--quiet", "--strict", "--no-notices", "--no-lookups", "--output", out];
-    await run("npx", ["--no", "--", "cdk", "synth", ...flags], {
+    await run(process.execPath, [CDK, "synth", ...flags], {
       env: { ...process.env, CDK_HOME: join(scratch, "cdk-home") },
     });
     const { Outputs } = await readJson(out, "Carrel.template.json");

@@ -7,8 +7,17 @@ import { CarrelStack } from "../../infra/index.ts";
 
 export const FUNCTIONS = ["intake", "worker", "portal", "replay"];
 
+const known = new Map();
+
 /** The stack's template, with ways to read it as CloudFormation and IAM would. It throws on a dependency cycle. */
 export function synthesise(props) {
+  const key = JSON.stringify(props?.settings ?? {});
+  if (!known.has(key)) known.set(key, synthesiseAfresh(props));
+  return known.get(key);
+}
+
+/** For a test that changes the construct. */
+export function synthesiseAfresh(props) {
   const outdir = mkdtempSync(join(tmpdir(), "carrel-cdk-"));
   try {
     const app = new App({ outdir, context: { "aws:cdk:disable-asset-staging": true } });

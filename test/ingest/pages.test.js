@@ -1,5 +1,5 @@
 import { constants, deflateRawSync, gzipSync } from "node:zlib";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { ENCRYPTED_PDF, ENDLESS_PDF, JAPANESE_PDF, pdf } from "../support/pdf.js";
 import { readerOfFiles } from "../support/reading.js";
 import { codesOf } from "../support/receipt.js";
@@ -190,13 +190,16 @@ describe("a range of a PDF", () => {
 });
 
 describe("an item past a limit", () => {
-  const hurried = readerOfFiles({ settings: { documentSeconds: 15 } });
+  const hurried = readerOfFiles({ settings: { documentSeconds: 3 } });
 
   it("is given up if it hangs its parser, and the rest is indexed", async () => {
+    // The limit counts processor time here, so that a busy machine does not cost the sound page too.
+    const clock = vi.spyOn(performance, "now").mockImplementation(() => process.cpuUsage().user / 1000);
+    onTestFinished(() => clock.mockRestore());
     const crawl = await hurried(wacz({ records: [asPdf("endless", ENDLESS_PDF), html("fine", "common")] }));
     expect(await crawl.urls("common")).toEqual([at("fine")]);
     expect(crawl.warnings).toMatchObject([
-      { code: "over-limit", offset: 0, message: expect.stringContaining("15 seconds") },
+      { code: "over-limit", offset: 0, message: expect.stringContaining("3 seconds") },
     ]);
   });
 

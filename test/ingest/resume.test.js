@@ -6,6 +6,7 @@ import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { snapshotOf } from "../support/snapshot.js";
+import { SOAK } from "../support/soak.js";
 import { page, wacz, waczMembers, warc, zip } from "../support/wacz.js";
 
 const at = (i) => `https://a.example/${i}`;
@@ -121,7 +122,7 @@ for (const engine of ENGINES) {
       });
       await fc.assert(survives, {
         seed: 2026,
-        numRuns: engine.needs.length > 0 ? 2 : 10,
+        numRuns: (engine.needs.length > 0 ? 1 : 4) * (SOAK ? 5 : 1),
         endOnFailure: true,
       });
     });

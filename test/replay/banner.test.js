@@ -6,6 +6,7 @@ import { accessibilityFaults } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";
 import { pdf } from "../support/pdf.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant } from "../support/soak.js";
 import { wacz, warc } from "../support/wacz.js";
 
 const SITE = "https://harbour.example";
@@ -88,6 +89,8 @@ for (const { name, needs, open, framed = true } of [
   { ...EMBEDDED, name: "a browser that allows no service worker in a frame", framed: false },
 ]) {
   describeWith(["chromium", ...needs], `what the reader sees, with ${name}`, () => {
+    const itInEachBrowser = itInOneVariant(needs.length === 0);
+    const itOnce = itInOneVariant(needs.length === 0 && framed);
     const room = readingRoom({ open, framed, settings: { name: "Port Library" } });
     const { shows, follow, bannerSays } = room;
     const go = (steps) => room.tab.evaluate((by) => history.go(by), steps).catch(() => {});
@@ -139,7 +142,7 @@ for (const { name, needs, open, framed = true } of [
       await names("third", at("03"));
     });
 
-    it("names the page to which a redirect led, with its fragment", async () => {
+    itInEachBrowser("names the page to which a redirect led, with its fragment", async () => {
       await room.openHit("firstword");
       await follow("moved");
       await names("second#part", at("02"), "Title of second");
@@ -147,7 +150,7 @@ for (const { name, needs, open, framed = true } of [
       await names("first", at("01"));
     });
 
-    it("names a PDF, a fragment, and a page in another crawl", async () => {
+    itInEachBrowser("names a PDF, a fragment, and a page in another crawl", async () => {
       await room.openHit("firstword");
       await follow("report.pdf");
       await names("report.pdf", at("06"), "Tides");
@@ -159,7 +162,7 @@ for (const { name, needs, open, framed = true } of [
       await bannerSays("old.warc.gz");
     });
 
-    it("gives each route of a scripted page its own hit, address and title", async () => {
+    itInEachBrowser("gives each route of a scripted page its own hit, address and title", async () => {
       await room.openHit("routetwo");
       await shows("drawntwo");
       await names("app#/two", at(20), "Route two");
@@ -170,7 +173,7 @@ for (const { name, needs, open, framed = true } of [
       expect(await room.home.urls("routeone OR routetwo")).toHaveLength(2);
     });
 
-    it("follows a script's change of address only to a page that was captured", async () => {
+    itOnce("follows a script's change of address only to a page that was captured", async () => {
       await room.openHit("pushingword");
       await room.archived().getByText("known", { exact: true }).click();
       await names("third", at("03"));
@@ -178,7 +181,7 @@ for (const { name, needs, open, framed = true } of [
       await names("pushing", at("04"));
     });
 
-    it("tells apart two captures within one second, and names a revisit by its own date", async () => {
+    itOnce("tells apart two captures within one second, and names a revisit by its own date", async () => {
       await room.openHit("quick900");
       await shows("quick900");
       await names("quick", "2024-05-01T10:07:00.900Z", "Quick 900");
@@ -215,7 +218,7 @@ for (const { name, needs, open, framed = true } of [
       }
     });
 
-    it("lists a page of another date that a link has opened in one frame of a frameset", async () => {
+    itOnce("lists a page of another date that a link has opened in one frame of a frameset", async () => {
       await room.visit(`/web/${stamp(at("11"))}/${SITE}/frames`);
       const first = () => room.tab.frames().find((frame) => frame.url().endsWith("/first"));
       await expect.poll(first).toBeDefined();
@@ -239,7 +242,7 @@ for (const { name, needs, open, framed = true } of [
       await bannerSays("Status 404");
     });
 
-    it("says that a capture is only the nearest to a link's, and how far off", async () => {
+    itOnce("says that a capture is only the nearest to a link's, and how far off", async () => {
       await room.visit(`/web/20240428100200/${SITE}/second`);
       await shows("secondword");
       await bannerSays(
@@ -251,17 +254,20 @@ for (const { name, needs, open, framed = true } of [
       expect(await room.tab.locator("#nearest").count()).toBe(0);
     });
 
-    it("has its own page for a link that was not captured, from which Back returns", async () => {
-      await room.openHit("firstword");
-      await follow("lost");
-      await room.tab.getByRole("heading", { name: "Not in this archive" }).waitFor();
-      expect(await room.tab.locator("main").innerText()).toContain(`${SITE}/lost`);
-      await go(-1);
-      await shows("firstword");
-      await names("first", at("01"));
-    });
+    itInEachBrowser(
+      "has its own page for a link that was not captured, from which Back returns",
+      async () => {
+        await room.openHit("firstword");
+        await follow("lost");
+        await room.tab.getByRole("heading", { name: "Not in this archive" }).waitFor();
+        expect(await room.tab.locator("main").innerText()).toContain(`${SITE}/lost`);
+        await go(-1);
+        await shows("firstword");
+        await names("first", at("01"));
+      },
+    );
 
-    it.each([
+    itInEachBrowser.each([
       ["orphan", "the crawler noted only that it matched an earlier capture, which is not here."],
       ["dead", `This capture is a redirect to ${SITE}/nowhere, which was not captured.`],
     ])("gives the reason why /%s shows nothing, and a way on", async (path, reason) => {
@@ -274,7 +280,7 @@ for (const { name, needs, open, framed = true } of [
       await room.tab.waitForURL(`${room.sites.portalUrl}/web/*/${SITE}/${path}`.replace("*", "\\*"));
     });
 
-    it("stays, and says so, if the replay host refuses a page that the portal has", async () => {
+    itInEachBrowser("stays, and says so, if the replay host refuses a page that the portal has", async () => {
       await room.tab.context().route("**/lookup", (route) => route.fulfill({ status: 403 }));
       const asked = [];
       room.tab.on("request", (request) => asked.push(request.url()));
@@ -284,23 +290,26 @@ for (const { name, needs, open, framed = true } of [
       expect(asked.filter((url) => url.includes("/web/"))).toHaveLength(1);
     });
 
-    it("keeps the library's name and links, and an address that another reader can open", async () => {
-      await room.openHit("secondword");
-      await follow("third");
-      await names("third", at("03"));
-      await bannerSays("Port Library");
-      const hrefs = await room.tab
-        .locator(".brand, #next, #history")
-        .evaluateAll((all) => all.map(({ href }) => href));
-      expect(hrefs.map((href) => href.replace(room.sites.portalUrl, "").replace(/~\w+/, ""))).toEqual([
-        "/",
-        `/web/*/${SITE}/third`,
-        `/web/20240601100300/${SITE}/third`,
-      ]);
-      const other = await room.browser.newPage();
-      await other.goto(room.tab.url());
-      await shows("thirdword", other);
-      await other.close();
-    });
+    itInEachBrowser(
+      "keeps the library's name and links, and an address that another reader can open",
+      async () => {
+        await room.openHit("secondword");
+        await follow("third");
+        await names("third", at("03"));
+        await bannerSays("Port Library");
+        const hrefs = await room.tab
+          .locator(".brand, #next, #history")
+          .evaluateAll((all) => all.map(({ href }) => href));
+        expect(hrefs.map((href) => href.replace(room.sites.portalUrl, "").replace(/~\w+/, ""))).toEqual([
+          "/",
+          `/web/*/${SITE}/third`,
+          `/web/20240601100300/${SITE}/third`,
+        ]);
+        const other = await room.browser.newPage();
+        await other.goto(room.tab.url());
+        await shows("thirdword", other);
+        await other.close();
+      },
+    );
   });
 }

@@ -4,6 +4,7 @@ import { captured } from "../portal/sites.js";
 import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant, SOAK } from "../support/soak.js";
 import { wacz, warc } from "../support/wacz.js";
 import { loadedIn, warcsIn } from "./loads.js";
 
@@ -13,6 +14,7 @@ const revisitOf = (original, warc) => ({ ...original, ts: JUNE, type: "revisit",
 
 for (const { name, needs, open } of SET_UPS) {
   describeWith(["chromium", ...needs], `a crawl of several files on ${name}`, () => {
+    const itOnce = itInOneVariant(needs.length === 0);
     const room = readingRoom({ open });
     const { shows, bannerSays } = room;
     const isColoured = (colour) =>
@@ -48,16 +50,19 @@ for (const { name, needs, open } of SET_UPS) {
       await shows("assembled own nearest any");
     });
 
-    it("leads from an unchanged page to its own crawl's home page, as after wget --warc-dedup", async () => {
-      const home = (ts, words) => captured("http://wget.example/", ts, "Home", words);
-      const about = captured("http://wget.example/about", MAY, "About", 'unchanged <a href="/">Home</a>');
-      await room.home.add("wget/first.warc.gz", warc([home(MAY, "old news"), about]).bytes);
-      await room.home.add("wget/second.warc.gz", warc([home(JUNE, "fresh news"), revisitOf(about)]).bytes);
-      await room.visit("/web/20240601100000/http://wget.example/about");
-      await room.follow("Home");
-      await shows("fresh news");
-      await bannerSays("1 June 2024");
-    });
+    itOnce(
+      "leads from an unchanged page to its own crawl's home page, as after wget --warc-dedup",
+      async () => {
+        const home = (ts, words) => captured("http://wget.example/", ts, "Home", words);
+        const about = captured("http://wget.example/about", MAY, "About", 'unchanged <a href="/">Home</a>');
+        await room.home.add("wget/first.warc.gz", warc([home(MAY, "old news"), about]).bytes);
+        await room.home.add("wget/second.warc.gz", warc([home(JUNE, "fresh news"), revisitOf(about)]).bytes);
+        await room.visit("/web/20240601100000/http://wget.example/about");
+        await room.follow("Home");
+        await shows("fresh news");
+        await bannerSays("1 June 2024");
+      },
+    );
 
     it("replays a deduplicated pair of Browsertrix WACZs, each twice in one browser", async () => {
       const url = "https://pair.example/";
@@ -101,6 +106,8 @@ for (const { name, needs, open } of SET_UPS) {
       }
     });
 
+    // The comparison with ReplayWeb.page takes real files from a bucket.
+    if (needs.length > 0 && !SOAK) return;
     describeWith(["corpus"], "from real crawlers", () => {
       beforeAll(async () => {
         for (const name of [

@@ -7,6 +7,7 @@ import { captured } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";
 import { pdf } from "../support/pdf.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant } from "../support/soak.js";
 import { page, TS, wacz, warc } from "../support/wacz.js";
 
 const said = (url, words, more) => ({ ...captured(url, TS, "Page", words), ...more });
@@ -87,6 +88,7 @@ const TEXTS = [
 
 for (const { name, needs, open } of SET_UPS) {
   describeWith(["chromium", ...needs], `odd records on ${name}`, () => {
+    const itOnce = itInOneVariant(needs.length === 0);
     const room = readingRoom({ open });
     const { shows } = room;
     const opens = async (word) => {
@@ -119,7 +121,7 @@ for (const { name, needs, open } of SET_UPS) {
       for (const word of ["squeezed", "lumped"]) await opens(word);
     });
 
-    it("shows text in the character set that ingest found", async () => {
+    itOnce("shows text in the character set that ingest found", async () => {
       const specs = TEXTS.map(([path, mime, body]) => ({ url: `http://text.example/${path}`, mime, body }));
       await room.home.add("odd/texts.warc.gz", warc(specs).bytes);
       for (const [, , , words] of TEXTS) {
@@ -128,7 +130,7 @@ for (const { name, needs, open } of SET_UPS) {
       }
     });
 
-    it("replays a listed page that answered a POST", async () => {
+    itOnce("replays a listed page that answered a POST", async () => {
       const url = "http://form.example/view";
       const posted = said(url, "postedword", { cdx: { method: "POST", requestBody: "id=7" } });
       await room.home.add("odd/post.wacz", wacz({ pages: [posted] }));
@@ -138,7 +140,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect(await capturesOf(room.home.carrel.index, EVERYTHING, url, {})).toHaveLength(1);
     });
 
-    it("replays revisits and responses that only say that nothing has changed", async () => {
+    itOnce("replays revisits and responses that only say that nothing has changed", async () => {
       const url = "http://same.example/";
       const year = (n) => ({ url, ts: `${n}-03-04T05:06:07Z` });
       const specs = [
@@ -155,7 +157,7 @@ for (const { name, needs, open } of SET_UPS) {
       }
     });
 
-    it("leads no frame to the live web, by a Refresh header, a meta tag or XHTML", async () => {
+    itOnce("leads no frame to the live web, by a Refresh header, a meta tag or XHTML", async () => {
       const target = "http://frames.example/target";
       const xhtml = `<html xmlns="http://www.w3.org/1999/xhtml"><body><a href="${target}">onward</a></body></html>`;
       const specs = [
@@ -177,7 +179,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect([...hosts].sort()).toEqual(["127.0.0.1", "localhost"]);
     });
 
-    it("shows a PDF in the browser's own viewer", async () => {
+    itOnce("shows a PDF in the browser's own viewer", async () => {
       const body = pdf({ text: "ferrytimes" });
       const headers = { "Content-Disposition": "attachment" };
       await room.home.add(

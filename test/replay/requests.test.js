@@ -4,6 +4,7 @@ import { readingRoom } from "../browser/reading-room.js";
 import { captured } from "../portal/sites.js";
 import { describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { itInOneVariant } from "../support/soak.js";
 import { TS, warc } from "../support/wacz.js";
 
 const SITE = "https://shop.example";
@@ -68,6 +69,7 @@ const RECORDS = [
 
 for (const { name, needs, open } of SET_UPS) {
   describeWith(["chromium", ...needs], `a page's requests on ${name}`, () => {
+    const itOnce = itInOneVariant(needs.length === 0);
     const room = readingRoom({ open });
     const { shows } = room;
     const openShop = () => room.visit(`/web/20240301100000/${SITE}/`).then(() => shows("front"));
@@ -88,7 +90,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect(await posted("/find", "q=trains&nonce=1112")).toBe("trains");
     });
 
-    it("answers a repeated request as the crawler was answered, and starts again on reload", async () => {
+    itOnce("answers a repeated request as the crawler was answered, and starts again on reload", async () => {
       for (const _ of [1, 2]) {
         await openShop();
         const answers = [];
@@ -110,7 +112,7 @@ for (const { name, needs, open } of SET_UPS) {
       expect(await fetched("/old/sheet")).toBe("moved");
     });
 
-    it("takes a link past its tracking parameters, but never to another item's page", async () => {
+    itOnce("takes a link past its tracking parameters, but never to another item's page", async () => {
       await openShop();
       await room.follow("six");
       await shows("itemsix");
@@ -120,7 +122,7 @@ for (const { name, needs, open } of SET_UPS) {
       await room.tab.getByRole("heading", { name: "Not in this archive" }).waitFor();
     });
 
-    it("submits forms, to an address that can be reloaded", async () => {
+    itOnce("submits forms, to an address that can be reloaded", async () => {
       await openShop();
       await room.archived().getByText("Order").click();
       await shows("ordered");
@@ -135,7 +137,7 @@ for (const { name, needs, open } of SET_UPS) {
       );
     });
 
-    it("follows a page that sends its visitor to a gate and back", async () => {
+    itOnce("follows a page that sends its visitor to a gate and back", async () => {
       await openShop();
       await room.follow("members");
       await shows("insideword");

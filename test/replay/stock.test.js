@@ -7,7 +7,7 @@ import { framePieces } from "../../shared/formats/warc/framer.ts";
 import { listCaptures } from "../../shared/lookup/candidates.ts";
 import { EVERYTHING } from "../../shared/model/scope.ts";
 import { appsOf } from "../portal/sites.js";
-import { launchBrowser, serveSites } from "../support/browser.js";
+import { openBrowser, serveSites } from "../support/browser.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { CORPUS, describeWith } from "../support/needs.js";
 import { SET_UPS } from "../support/set-ups.js";
@@ -73,7 +73,7 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
   }
 
   beforeAll(async () => {
-    browser = await launchBrowser();
+    browser = await openBrowser();
     stock = await serveStock(files);
     [ways["three bare files"], ways["the WACZ"]] = await Promise.all(SET_UPS.map(serve));
   });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { captured, setCollection } from "../portal/sites.js";
-import { archivedPage, launchBrowser } from "../support/browser.js";
+import { archivedPage, openBrowser } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
 import { servedWithSignIn } from "./served.js";
@@ -25,14 +25,13 @@ describeWith(["chromium"], "the labels over a replayed page", () => {
   });
   let strict;
   beforeAll(async () => {
-    strict = await launchBrowser({ partitioned: false });
+    strict = await openBrowser({ partitioned: false });
   });
   afterAll(() => strict.close());
 
   it.for(["the portal’s", "the viewer’s own"])("are the same in %s banner", async (whose) => {
     const framed = whose === "the portal’s";
     if (!framed) {
-      await room.tab.context().close();
       room.tab = await (await strict.newContext()).newPage();
     }
     const page = archivedPage(room.tab, { framed });

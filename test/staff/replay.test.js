@@ -5,6 +5,7 @@ import { EVERYTHING } from "../../shared/model/scope.ts";
 import { captured, setCollection } from "../portal/sites.js";
 import { archivedPage } from "../support/browser.js";
 import { describeWith } from "../support/needs.js";
+import { itInOneVariant } from "../support/soak.js";
 import { wacz } from "../support/wacz.js";
 import { servedWithSignIn } from "./served.js";
 
@@ -25,6 +26,7 @@ for (const framed of [true, false]) {
     `replay behind sign-in, ${framed ? "in the portal's frame" : "as the top page"},`,
     () => {
       const crawls = {};
+      const itOnce = itInOneVariant(framed);
       const room = servedWithSignIn({
         partitioned: framed,
         async prepare({ home, carrel }) {
@@ -67,7 +69,7 @@ for (const framed of [true, false]) {
         await shows("The letters", LETTERS);
       }
 
-      it.each(["curator", "reader"])(
+      itOnce.each(["curator", "reader"])(
         "styles a page from its collection's other file, for a %s",
         async (name) => {
           await openLetters(name);
@@ -76,7 +78,7 @@ for (const framed of [true, false]) {
         },
       );
 
-      it("opens nothing of another private collection to a curator's pass", async () => {
+      itOnce("opens nothing of another private collection to a curator's pass", async () => {
         await openLetters("curator");
         const ask = (path, body) =>
           viewer().evaluate(

@@ -1,11 +1,11 @@
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { afterAll, beforeAll, beforeEach } from "vitest";
 import { startSites } from "../../cli/server/sites.ts";
-import { launchBrowser } from "../support/browser.js";
+import { openBrowser, openTabForEachTest } from "../support/browser.js";
 import { testHome } from "../support/home.js";
 import { startProvider } from "./provider.js";
 
-/** An installation served as by `serve --manage`, with a provider, and a fresh browser profile for each test. */
-export function servedWithSignIn({ settings, prepare, secret, partitioned } = {}) {
+/** An installation served as by `serve --manage`, with a provider, and a new tab for each test. */
+export function servedWithSignIn({ settings, prepare, secret, partitioned, freshProfiles } = {}) {
   const room = {
     visit: (path) => room.tab.goto(room.sites.portalUrl + path),
     async signIn(name, path = "/workroom/sign-in") {
@@ -35,14 +35,12 @@ export function servedWithSignIn({ settings, prepare, secret, partitioned } = {}
     await prepare?.(room);
     room.sites = await startSites(room.carrel, { port: 0, replayPort: 0, bind: "127.0.0.1", manage: true });
     room.provider.register(room.sites.portalUrl, secret);
-    room.browser = await launchBrowser({ partitioned });
+    room.browser = await openBrowser({ partitioned });
   });
-  beforeEach(async () => {
+  beforeEach(() => {
     room.provider.tamper = undefined;
-    room.tab = await (await room.browser.newContext()).newPage();
-    room.tab.setDefaultTimeout(30_000);
   });
-  afterEach(() => room.tab.context().close());
+  openTabForEachTest(room, { freshProfiles });
   afterAll(async () => {
     await room.browser.close();
     room.sites.close();

@@ -3,7 +3,45 @@ import { setTimeout } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import axe from "axe-core";
 
-export { launchBrowser } from "./chromium.js";
+import { afterEach, beforeEach } from "vitest";
+import { launchBrowser } from "./chromium.js";
+import { SOAK } from "./soak.js";
+
+const launched = new Map();
+
+/** Profiles in a Chromium that is started once for all the files that a worker runs. `close` closes them. */
+export async function openBrowser({ partitioned = true } = {}) {
+  if (!launched.has(partitioned)) launched.set(partitioned, launchBrowser({ partitioned }));
+  const browser = await launched.get(partitioned);
+  const profiles = [];
+  const newContext = async (options) => profiles[profiles.push(await browser.newContext(options)) - 1];
+  return {
+    newContext,
+    newPage: async (options) => (await newContext(options)).newPage(),
+    close: () => Promise.all(profiles.map((profile) => profile.close())),
+  };
+}
+
+/**
+ * Gives each test of a suite a new `room.tab` in `room.browser`, with no cookies. The profile, and so the service
+ * worker and the cache, is the suite's, unless `freshProfiles` or a soak gives each test its own.
+ */
+export function openTabForEachTest(room, { freshProfiles = SOAK } = {}) {
+  let profile;
+  beforeEach(async () => {
+    profile ??= await room.browser.newContext();
+    room.tab = await profile.newPage();
+  });
+  afterEach(async () => {
+    if (freshProfiles) {
+      await profile.close();
+      profile = undefined;
+      return;
+    }
+    await Promise.all(profile.pages().map((tab) => tab.close()));
+    await Promise.all([profile.unrouteAll(), profile.clearCookies()]);
+  });
+}
 
 /**
  * A portal on 127.0.0.1 and a replay host on localhost. `appsFor({portalUrl, replayUrl})` gives

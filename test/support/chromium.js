@@ -21,19 +21,25 @@ const QUIET = [
   "Translate",
 ];
 
+/** Parts of the window that each new profile would load as pages of their own, and a process kept in reserve. */
+const UNUSED = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"];
+
 /** With `partitioned: false`, the browser refuses a service worker to a frame from another site. */
 export function launchBrowser({ partitioned = true } = {}) {
   return chromium.launch({
     executablePath: CHROMIUM,
+    // It ends with this process anyway, which Playwright would keep alive past the signal.
+    handleSIGTERM: false,
     args: [
       "--disable-background-networking",
       "--disable-component-update",
       "--disable-sync",
       "--disable-quic",
+      "--disable-gpu",
       // Playwright now and then loses a frame that is made while its parent is moving to a process of its own.
       "--disable-site-isolation-trials",
       // This replaces Playwright's own list, which turns off the partitioned storage that real browsers have.
-      `--disable-features=${[...QUIET, ...(partitioned ? [] : ["ThirdPartyStoragePartitioning"])]}`,
+      `--disable-features=${[...QUIET, ...UNUSED, ...(partitioned ? [] : ["ThirdPartyStoragePartitioning"])]}`,
       // An archived page that names a live host must not reach it from a test.
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE staff.localhost, EXCLUDE 127.0.0.1",
     ],
