@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { isFault } from "../../functions/support/function-url.ts";
-import { sweepCopies } from "../../shared/copies/stale-copies.ts";
+import { deleteStaleCopies } from "../../shared/copies/stale-copies.ts";
 import { Rules } from "../../shared/crawls/rules.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { appsOf, setCollection } from "../portal/sites.js";
@@ -126,12 +126,12 @@ describeWith(["s3"], "a large raw capture in a bucket", () => {
     await setCollection(home.carrel, "town", { access: "private" });
     expect((await limited("/video")).status).toBe(404);
     const kept = () => Readable.from(home.carrel.derived.list("copies/")).toArray();
-    await sweepCopies(home.carrel);
+    await deleteStaleCopies(home.carrel);
     expect((await kept()).map(({ size }) => size)).toContain(VIDEO.length);
     for (const { key } of await kept()) {
       if (key.endsWith(".used")) await home.carrel.derived.put(key, "2020-01-01T00:00:00Z");
     }
-    await sweepCopies(home.carrel);
+    await deleteStaleCopies(home.carrel);
     expect(await kept()).toEqual([]);
   });
 });

@@ -5,7 +5,6 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
-import { sweepCopies } from "../../shared/copies/stale-copies.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readOpening } from "../../shared/formats/warc/record-opening.ts";
 import { placeOf } from "../../shared/lookup/place.ts";
@@ -105,7 +104,7 @@ for (const { name: setUp, needs, open } of SET_UPS) {
       });
       const made = await home.carrel.derived.head(copyKeys(crawl).file);
       home.jobs.push({ kind: "copy", key: crawl.source.key });
-      await sweepCopies(home.carrel);
+      await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
       await home.settle();
       expect(await home.carrel.derived.head(made.key)).toEqual(made);
       expect(await keysUnder(home, `copies/${crawl.id}/`)).toEqual([made.key]);
@@ -202,13 +201,13 @@ describe("an access copy", () => {
     await home.carrel.derived.deleteAll("copies/");
     const zeros = bufferSource("a.warc.gz", Buffer.alloc(crawl.source.size));
     vi.spyOn(home.carrel.archive, "open").mockReturnValue(zeros);
-    await sweepCopies(home.carrel);
+    await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
     await home.settle();
     expect(await replayState(home.carrel, crawl)).toEqual({
       state: "impossible",
       reason: expect.stringMatching(/^No access copy can be made, as not a WARC/),
     });
-    await sweepCopies(home.carrel);
+    await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
     expect(home.jobs).toEqual([]);
   });
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { pair } from "../../shared/crawls/installation.ts";
+import { transition } from "../../shared/crawls/life-cycle.ts";
 import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
-import { refile } from "../../shared/ingest/refile.ts";
 import { compileScope, EVERYTHING } from "../../shared/model/scope.ts";
 import { withdrawnBy } from "../../shared/model/withdrawn.ts";
 import { LocalQueue } from "../../shared/queue/local-queue.ts";
@@ -76,7 +76,7 @@ describeWith(["opensearch"], "while the disk is low", () => {
       const home = await installation();
       const { catalog } = home.carrel;
       const crawl = await home.add(KEY, about("one"));
-      await refile(home.carrel, crawl, "d");
+      await transition(home.carrel, crawl, "requeue", { collection: "d" });
       const cue = { kind: "ingest", key: KEY };
       home.full = true;
       const earlier = { ...cue, revive: await revivalNow(catalog) };
@@ -125,7 +125,9 @@ describeWith(["opensearch"], "while the disk is low", () => {
     for (const name of ["gone", "replaced", "refiled"]) await home.add(`c/${name}.wacz`, about(name));
     await home.remove("c/gone.wacz");
     for (const name of ["new", "replaced"]) await home.drop(`c/${name}.wacz`, about("another"));
-    await refile(home.carrel, await home.carrel.catalog.crawlAt("c/refiled.wacz"), "d");
+    await transition(home.carrel, await home.carrel.catalog.crawlAt("c/refiled.wacz"), "requeue", {
+      collection: "d",
+    });
     const cues = async () => {
       home.jobs.length = 0;
       await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });

@@ -8,6 +8,7 @@ import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { addRestriction, liftRestriction } from "../../shared/crawls/restrictions.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { closeCollection } from "../../shared/fixity/remove-collection.ts";
+import { historyOf } from "../../shared/fixity/report.ts";
 import { acknowledge, readReceipt } from "../../shared/importers/receipts.ts";
 import { linkKey } from "../../shared/model/link-key.ts";
 import { compileScope } from "../../shared/model/scope.ts";
@@ -310,8 +311,10 @@ it.each([
 
     expect([await to.published(), await to.urls("common")]).toEqual([left, left]);
     expect((await to.catalog.crawl(id)).removed).toMatchObject({ fileKept: true });
-    expect((await eventsOf(to.catalog, { id })).filter(({ type }) => type === "removal")).toMatchObject([
-      { by: "ann", note: "returned" },
-    ]);
+    expect(
+      (await historyOf(to.catalog, await to.catalog.crawl(id), "staff")).events.filter(
+        ({ type }) => type === "removal",
+      ),
+    ).toMatchObject([{ by: "ann", note: "returned" }]);
   },
 );

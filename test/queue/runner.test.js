@@ -113,3 +113,13 @@ it("fans a job out a batch at a time, does each part once, and joins after the l
   await run([whole, piece], [{ kind: "whole" }, { kind: "whole" }]);
   expect(log).toEqual([...ids, "joined"]);
 });
+
+it("lets a turn gain as much time as it took to find its place again", async () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  const seen = [];
+  const kind = counter((n) => seen.push(n) && vi.advanceTimersByTime(n === 1 ? 3000 : 1000));
+  const parts = { ...home.carrel, jobKinds: [kind] };
+  const second = await takeTurn(parts, { ...COUNT, to: 9 }, { deadline: 0 });
+  await takeTurn(parts, second, { deadline: Date.now() + 500 });
+  expect(seen).toEqual([0, 1, 2, 3, 4]);
+});

@@ -50,7 +50,7 @@ export class JobTurn implements Turn {
   /** The cursor that an earlier turn saved, if any. */
   async load<Cursor extends object>(workspace: Workspace): Promise<Cursor | undefined> {
     const cursor = await loadCursor<Cursor>(this.derived, workspace);
-    if (cursor) this.#resumedAt = Date.now();
+    if (cursor && Date.now() < this.deadline) this.#resumedAt = Date.now();
     return cursor;
   }
 
