@@ -5,6 +5,7 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { Report } from "./report.js";
 import { audit } from "./rows/audit.js";
 import { bundles } from "./rows/bundles.js";
+import { catalog } from "./rows/catalog.js";
 import { indexing, inspect, waczBuild } from "./rows/commands.js";
 import { portal } from "./rows/portal.js";
 import { replay, replayScale } from "./rows/replay.js";
@@ -23,6 +24,7 @@ const ROWS = {
   reads,
   latency,
   scale,
+  catalog,
   portal,
   replay,
   "replay-scale": replayScale,

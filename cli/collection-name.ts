@@ -2,9 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { diffChars } from "diff";
-import pMap from "p-map";
 import type { Holdings } from "../shared/crawls/carrel.ts";
-import type { Action } from "../shared/model/actions.ts";
 import { collectionOf } from "../shared/model/archive-key.ts";
 import { EVERYTHING } from "../shared/model/scope.ts";
 import { UsageError } from "./usage.ts";
@@ -46,7 +44,7 @@ function resembles(typed: string, known: string): boolean {
 
 /** The collection that a curator means by a name: its id, its title, or a new one. */
 export async function collectionNamed(holdings: Holdings, name: string): Promise<NamedCollection> {
-  const { collections } = await holdings.catalog.curation();
+  const { collections, titles } = await holdings.catalog.curation();
   const ids = new Set(collections.keys());
   if (!ids.has(name)) for (const id of await withCrawls(holdings)) ids.add(id);
   if (!ids.has(name)) for (const folder of await topFolders(holdings)) ids.add(folder);
@@ -63,7 +61,6 @@ export async function collectionNamed(holdings: Holdings, name: string): Promise
         ),
   });
   const slug = slugOf(name);
-  const titles = await pastTitles(holdings);
   const titled = [...ids].filter((id) => plain(collections.get(id)?.title ?? "") === plain(name));
   // A name that is already a folder's name means that folder, whatever other collections are called.
   if (name !== slug && titled.length > 1) {
@@ -82,7 +79,8 @@ export async function collectionNamed(holdings: Holdings, name: string): Promise
       if (opens && ![...(await topFolders(holdings))].includes(id)) continue;
       return named(id);
     }
-    const had = titles.filter((past) => past.id === id).map(({ title }) => title);
+    // A script goes on using the name that made a collection after a curator has retitled it.
+    const had = titles.get(id) ?? [];
     const madeByName = had.some((title) => plain(title) === plain(name));
     const madeByOther = had.some((title) => slugOf(title) === slug);
     if (madeByName || (plain(name) === id && !madeByOther)) return named(id);
@@ -107,15 +105,4 @@ async function topFolders({ archive }: Holdings): Promise<Iterable<string>> {
   const folders = new Set<string>();
   for await (const { key } of archive.list("")) folders.add(collectionOf(key));
   return folders;
-}
-
-/** A script goes on using the name that made a collection after a curator has retitled it. */
-async function pastTitles({ catalog }: Holdings): Promise<{ id: string; title: string }[]> {
-  const read = (name: string) => catalog.read<Action>(`actions/${name}.json`);
-  const actions = await pMap(await catalog.names("actions/"), read, { concurrency: 32 });
-  return actions.flatMap((action) =>
-    action?.kind === "set-collection" && action.fields.title
-      ? [{ id: action.collection, title: action.fields.title }]
-      : [],
-  );
 }

@@ -87,7 +87,8 @@ export class Staff extends Construct {
     };
     allow("s3:GetObject", ["derived"]);
     // It records what a curator did. Only jobs write a crawl's record or its fixity history.
-    allow("s3:PutObject", ["catalog/actions", "catalog/marks", "catalog/thumbnails", "derived/audits/runs"]);
+    allow("s3:PutObject", ["catalog/actions", "catalog/marks", "catalog/thumbnails"]);
+    allow("s3:PutObject", ["derived/actions", "derived/audits/runs"]);
     search.grantRead(workroom);
     queue.grant(workroom, "sqs:SendMessage", "sqs:GetQueueAttributes");
     // "Retry" moves dead letters back.

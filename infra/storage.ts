@@ -68,7 +68,7 @@ export class Storage extends Construct {
   grantReadCatalog(grantee: IGrantable): void {
     allow(grantee, ["s3:ListBucket"], [this.state.bucketArn]);
     const incomplete = this.state.arnForObjects("derived/index-incomplete.json");
-    allow(grantee, ["s3:GetObject"], [this.#state("catalog"), incomplete]);
+    allow(grantee, ["s3:GetObject"], [this.#state("catalog"), this.#state("derived/actions"), incomplete]);
   }
 
   grantReadThumbnails(grantee: IGrantable): void {

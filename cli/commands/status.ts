@@ -51,7 +51,7 @@ async function statusOf(carrel: OpenCarrel) {
       if (down.every((one) => one.part !== part)) down.push({ part, reason: messageOf(error) });
       return null;
     });
-  await unlessDown("access", Promise.all([refuseLostCatalog(carrel), catalog.curation()]));
+  await unlessDown("access", Promise.all([refuseLostCatalog(carrel), catalog.log.check()]));
   const statuses = { queued: 0, indexing: 0, indexed: 0, failed: 0, missing: 0 };
   for (const { status } of crawls) statuses[status]++;
   const standing = await standingOf(carrel, { crawls, damaged });

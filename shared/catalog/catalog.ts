@@ -1,13 +1,14 @@
 import pMap from "p-map";
-import { messageOf, SetupError } from "../base/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
-import { type Action, applyActions, type Curation, type RecordedAction } from "../model/actions.ts";
+import type { Action, Curation } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "./action-log.ts";
+import { ActionLog } from "./action-log.ts";
 import { DamagedObjectError, damageOf, isRecordAt } from "./damage.ts";
 import { FORMAT, isKnownFormat, refuseNewer } from "./format.ts";
 import { migrate } from "./migrate.ts";
+import { Snapshots } from "./snapshots.ts";
 
 const READS_AT_ONCE = 32;
 
@@ -28,10 +29,15 @@ export interface LostCrawl {
 
 /** What cannot be made again, as small JSON objects with one writer each. */
 export class Catalog {
-  /** An action never changes, so each is read once. */
-  readonly #actions = new Map<string, RecordedAction>();
+  readonly log: ActionLog;
 
-  constructor(readonly store: ObjectStore) {}
+  /** Without `derived` there is no snapshot, and each process reads every action. */
+  constructor(
+    readonly store: ObjectStore,
+    derived?: ObjectStore,
+  ) {
+    this.log = new ActionLog(this, new Snapshots(derived));
+  }
 
   async installation(): Promise<string | undefined> {
     return (await this.read<{ id: string }>("installation.json"))?.id;
@@ -127,29 +133,13 @@ export class Catalog {
     return this.write(`crawls/${crawl.id}.json`, crawl);
   }
 
-  /** Numbered after all that went before, so that a slow clock cannot put a decision behind the one it undoes. */
-  async record(action: Action, by: string, at = new Date().toISOString()): Promise<void> {
-    const mark = await this.read<Mark>(MARK);
-    let names = await this.names("actions/");
-    const name = actionName(lastNumber(names, mark) + 1);
-    await this.write(`actions/${name}.json`, { ...action, at, by });
-    names.push(name);
-    // This may overwrite the higher mark of another writer, so it looks again after each write.
-    for (let marked = 0; names.length > marked; names = await this.names("actions/")) {
-      marked = names.length;
-      await this.write(MARK, { last: lastNumber(names), count: Math.max(marked, (mark?.count ?? 0) + 1) });
-    }
+  record(action: Action, by: string, at = new Date().toISOString()): Promise<void> {
+    return this.log.append({ ...action, at, by });
   }
 
-  /** Throws if an action is lost, as it may have been a takedown. */
-  async curation(): Promise<Curation> {
-    const load = async (name: string) => {
-      const action = this.#actions.get(name) ?? (await this.read<RecordedAction>(`actions/${name}.json`));
-      if (!action) throw new SetupError(`actions/${name}.json has vanished from ${this.store.location}`);
-      this.#actions.set(name, action);
-      return action;
-    };
-    return applyActions(await pMap(await this.#wholeLog(), load, { concurrency: READS_AT_ONCE }));
+  /** The sum of all actions, which callers share and must not change. Throws if an action is lost. */
+  curation(): Promise<Curation> {
+    return this.log.curation();
   }
 
   /** The names of the objects under a prefix, sorted, without `.json`. Litter such as `._x.json` is passed over. */
@@ -181,20 +171,5 @@ export class Catalog {
   async write(key: string, value: object): Promise<void> {
     refuseNewer(await this.store.get(key), key, this.store.location);
     await this.store.put(key, `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`);
-  }
-
-  async #wholeLog(): Promise<string[]> {
-    const [mark, listed] = await Promise.all([this.read<Mark>(MARK), this.names("actions/")]);
-    if (lossOf(listed, mark).count === 0) return listed;
-    // The first listing may have missed an action that was being written. This one begins after it.
-    const last = lastNumber(listed, mark);
-    const names = (await this.names("actions/")).filter((name) => numberOf(name) <= last);
-    const { numbers, count } = lossOf(names, mark);
-    if (count === 0) return names;
-    throw new SetupError(
-      `The catalog at ${this.store.location} has lost ${count} of its actions` +
-        `${numbers.length > 0 ? `, beginning with number ${numbers[0]}` : ""}, so Carrel cannot tell what may be ` +
-        'shown. Run "carrel catalog restore", or "carrel catalog accept-loss" if no backup will do.',
-    );
   }
 }

@@ -35,7 +35,7 @@ export interface Carrel extends Holdings {
 export function holdingsOf(
   parts: Omit<Holdings, "catalog" | "rules" | "upstream"> & { catalog: ObjectStore; upstream?: Upstream },
 ): Holdings {
-  const catalog = new Catalog(parts.catalog);
+  const catalog = new Catalog(parts.catalog, parts.derived);
   const holdings = { upstream: LOCAL_UPSTREAM, ...parts, catalog, rules: new Rules(catalog, parts.index) };
   return { ...holdings, archive: new LinkedArchive(parts.archive, holdings) };
 }

@@ -9,7 +9,11 @@ import type { SearchIndex } from "../search/search-index.ts";
  */
 export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> {
   const claim = await index.setUp((await catalog.installation()) ?? randomId(32));
-  if (!claim.confirmed && !(await catalog.installation())) await catalog.setInstallation(claim.id);
+  if (!claim.confirmed && !(await catalog.installation())) {
+    // What an earlier installation left would make this one's log look as if it had lost actions.
+    await catalog.log.snapshots.clear();
+    await catalog.setInstallation(claim.id);
+  }
   await refuseStranger(catalog, index, claim.id);
   if (!claim.confirmed) await index.confirm();
 }
@@ -18,7 +22,7 @@ export async function pair(catalog: Catalog, index: SearchIndex): Promise<void> 
 export async function checkPair(catalog: Catalog, index: SearchIndex): Promise<void> {
   const id = await catalog.installation();
   const claim = await index.claim();
-  if (claim?.confirmed) return refuseStranger(catalog, index, claim.id);
+  if (claim?.confirmed && claim.id !== id) return refuseStranger(catalog, index, claim.id);
   if (id && !claim) throw indexIsGone(index.location);
 }
 

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { isRecent } from "../base/clock.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Curation } from "../model/actions.ts";
 import { type Audience, compileScope, EVERYTHING, type Scope } from "../model/scope.ts";
-import { restricted, type Withdrawn } from "../model/withdrawn.ts";
+import { inForce, restricted, type Withdrawn } from "../model/withdrawn.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { checkPair } from "./installation.ts";
 
@@ -14,9 +15,20 @@ export interface Decision {
   curation: Curation;
 }
 
+/** The rules as they were last read, and the scope that they give each kind of reader. */
+interface Compiled {
+  curation: Curation;
+  /** When the next restriction ends by itself. */
+  expires: number;
+  withdrawn?: Withdrawn[];
+  ledThrough: Withdrawn[];
+  scopes: Map<string, Scope>;
+}
+
 /** The one access decision. It throws when the rules cannot be read; it never falls back on older ones. */
 export class Rules {
-  #latest?: { since: number; read: Promise<[Curation, Withdrawn[]]> };
+  #latest?: { since: number; read: Promise<Compiled> };
+  #compiled?: Compiled;
 
   constructor(
     private readonly catalog: Catalog,
@@ -24,15 +36,34 @@ export class Rules {
   ) {}
 
   async decide(audience: Audience, groups?: readonly string[]): Promise<Decision> {
-    if (!this.#latest || !isRecent(this.#latest.since, RULES_MAX_AGE_MS)) {
+    const hasExpired = this.#compiled && Date.now() >= this.#compiled.expires;
+    if (!this.#latest || hasExpired || !isRecent(this.#latest.since, RULES_MAX_AGE_MS)) {
       this.#latest = { since: Date.now(), read: this.#read() };
     }
-    const [curation, ledThrough] = await this.#latest.read;
-    return { scope: compileScope(curation, audience, groups, ledThrough), curation };
+    const { curation, ledThrough, scopes } = await this.#latest.read;
+    const reader = JSON.stringify([audience, groups]);
+    const scope = scopes.get(reader) ?? compileScope(curation, audience, groups, ledThrough);
+    scopes.set(reader, scope);
+    return { scope, curation };
   }
 
-  async #read(): Promise<[Curation, Withdrawn[]]> {
-    const [curation] = await Promise.all([this.catalog.curation(), checkPair(this.catalog, this.index)]);
-    return [curation, await this.index.ledThrough(restricted(curation, EVERYTHING).withdrawn)];
+  /** Keeps all that was compiled, unless something has changed. */
+  async #read(): Promise<Compiled> {
+    await checkPair(this.catalog, this.index);
+    const curation = await this.catalog.curation();
+    const known = this.#compiled;
+    let compiled = known?.curation === curation && Date.now() < known.expires ? known : compile(curation);
+    const ledThrough = await this.index.ledThrough(compiled.withdrawn);
+    if (!isDeepStrictEqual(ledThrough, compiled.ledThrough))
+      compiled = { ...compiled, ledThrough, scopes: new Map() };
+    this.#compiled = compiled;
+    return compiled;
   }
+}
+
+function compile(curation: Curation): Compiled {
+  const ends = inForce(curation).flatMap(({ until }) => (until ? Date.parse(until) : []));
+  const expires = ends.reduce((first, end) => Math.min(first, end), Number.POSITIVE_INFINITY);
+  const { withdrawn } = restricted(curation, EVERYTHING);
+  return { curation, expires, withdrawn, ledThrough: [], scopes: new Map() };
 }

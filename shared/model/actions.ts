@@ -76,6 +76,8 @@ export interface Removal {
 /** The outcome of all actions so far. */
 export interface Curation {
   collections: Map<string, CollectionFields>;
+  /** Every title that each collection has had. */
+  titles: Map<string, string[]>;
   crawls: Map<string, CrawlFields>;
   /** For each held crawl, the collections that hold it. */
   holds: Map<string, string[]>;
@@ -100,35 +102,38 @@ export function removalsOf({ removals, undoneRemovals }: Curation, crawl: string
   return [undoneRemovals.get(crawl) ?? [], removals.get(crawl) ?? []].flat();
 }
 
-export function applyActions(actions: readonly (Action & { at?: string; by?: string })[]): Curation {
-  const {
-    collections,
-    crawls,
-    holds,
-    refiled,
-    restrictions,
-    removals,
-    undoneRemovals,
-  }: Omit<Curation, "lastRemoval"> = {
-    collections: new Map(),
-    crawls: new Map(),
-    holds: new Map(),
-    refiled: new Map(),
-    restrictions: new Map(),
-    removals: new Map(),
-    undoneRemovals: new Map(),
+/** Raise this with any change to what `applyActions` gives, so that stored snapshots are made again. */
+export const CURATION_VERSION = 1;
+
+/** The outcome of `actions` after those that gave `before`, which is left as it is. */
+export function applyActions(
+  actions: readonly (Action & { at?: string; by?: string })[],
+  before?: Curation,
+): Curation {
+  const curation = {
+    collections: new Map(before?.collections),
+    titles: new Map(before?.titles),
+    crawls: new Map(before?.crawls),
+    holds: new Map(before?.holds),
+    refiled: new Map(before?.refiled),
+    restrictions: new Map(before?.restrictions),
+    removals: new Map(before?.removals),
+    undoneRemovals: new Map(before?.undoneRemovals),
+    lastRemoval: before?.lastRemoval ?? 0,
   };
-  let lastRemoval = 0;
+  const { collections, titles, crawls, holds, refiled, restrictions, removals, undoneRemovals } = curation;
   for (const action of actions) {
     if (action.kind === "set-collection") {
-      const { removed, ...before } = collections.get(action.collection) ?? {};
-      collections.set(action.collection, { ...before, ...action.fields });
+      const { collection, fields } = action;
+      const { removed, ...said } = collections.get(collection) ?? {};
+      collections.set(collection, { ...said, ...fields });
+      if (fields.title) titles.set(collection, [...new Set(titles.get(collection)).add(fields.title)]);
     } else if (action.kind === "remove-collection") {
       // Private, so that its crawls are out of sight at once, and stay so if their files are moved.
       collections.set(action.collection, { access: "private", removed: true });
     } else if (action.kind === "remove-crawls") {
       const { at = "", by = "", reason, copyOf } = action;
-      const number = ++lastRemoval;
+      const number = ++curation.lastRemoval;
       for (const { crawl, key } of action.crawls)
         removals.set(crawl, { ...(removals.get(crawl) ?? { key, at, by, reason, copyOf }), number });
     } else if (action.kind === "revive-crawl") {
@@ -148,5 +153,5 @@ export function applyActions(actions: readonly (Action & { at?: string; by?: str
       applyRestriction(restrictions, action);
     }
   }
-  return { collections, crawls, holds, refiled, restrictions, removals, undoneRemovals, lastRemoval };
+  return curation;
 }

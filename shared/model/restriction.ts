@@ -45,8 +45,9 @@ export function applyRestriction(
       crawls: rule.crawl ? [rule.crawl] : [],
       ...(lifted && { lifted }),
     });
-  } else if (action.kind === "extend-restriction") known?.crawls.push(action.crawl);
-  else if (known) known.lifted ??= { at, by };
+  } else if (known && action.kind === "extend-restriction") {
+    restrictions.set(id, { ...known, crawls: [...known.crawls, action.crawl] });
+  } else if (known) restrictions.set(id, { lifted: { at, by }, ...known });
 }
 
 export function stateOf({ lifted, until }: Restriction): "in force" | "lifted" | "expired" {

@@ -47,7 +47,7 @@ export async function backUp(carrel: Carrel): Promise<{ name: string; damaged: D
   if (!(await catalog.installation()))
     throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
   // So would copies that lack an action. Nothing is served until it is back, so that does not go unnoticed.
-  await catalog.curation();
+  await catalog.log.check();
   const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
   if (backups instanceof FolderStore) await mkdir(backups.location, { recursive: true });
   const damaged: Damaged[] = [];

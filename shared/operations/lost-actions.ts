@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import { actionName, lastNumber, lossOf, MARK, type Mark, numberOf } from "../catalog/action-log.ts";
+import { MARK, type Mark } from "../catalog/action-log.ts";
+import { actionName, furthest, lastNumber, lossOf, numberOf } from "../catalog/action-numbers.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { isDamaged } from "../catalog/damage.ts";
 import { type Action, applyActions, type RecordedAction } from "../model/actions.ts";
@@ -31,7 +32,7 @@ export async function readIfSound<Value>(catalog: Catalog, key: string): Promise
  * `finish` is for when they are back.
  */
 export async function prepareForActions(catalog: Catalog, theirs: Log, mending: Mending) {
-  const { mark, log: ours, damaged } = await survey(catalog);
+  const { mark, witness, log: ours, damaged } = await survey(catalog);
   const all = new Map([...theirs, ...ours]);
   const names = [...new Set([...all.keys(), ...damaged])];
   const lost = lossOf(names, mark).count + damaged.filter((name) => !all.has(name)).length;
@@ -43,43 +44,45 @@ export async function prepareForActions(catalog: Catalog, theirs: Log, mending: 
   const repeated = reused ? [...new Map(newer.map(([, one]) => [JSON.stringify(one), one])).values()] : [];
 
   // Only a mark that has outlived the loss can show that the backup has every decision.
-  const closed = !mark || reused ? toClose([...inOrder(all), ...repeated], mending) : [];
+  const closed =
+    !mark || reused || lossOf(names, witness).count > lost
+      ? toClose([...inOrder(all), ...repeated], mending)
+      : [];
   const added = await append(catalog, lastNumber(names, mark), [...repeated, ...closings(closed, mending)]);
   const count = Math.max(mark?.count ?? 0, names.length) + added.length;
   const reached = { last: lastNumber([...names, ...added], mark), count };
-  const finish = async () => {
-    if (reached.last !== mark?.last || count !== mark.count) await catalog.write(MARK, reached);
-  };
-  return { closed, lost, finish };
+  return { closed, lost, finish: () => catalog.log.restart(reached) };
 }
 
 /** Goes on without the actions that are lost or damaged. A note takes the place of each. */
 export async function acceptLoss(catalog: Catalog, mending: Mending) {
-  const { mark, log, damaged } = await survey(catalog);
+  const { mark, witness, log, damaged } = await survey(catalog);
+  const extent = furthest(mark, witness);
   const names = [...log.keys(), ...damaged];
-  const { numbers, count } = lossOf(names, mark);
+  const { numbers, count } = lossOf(names, extent);
   const lost = count + damaged.length;
   if (lost === 0) return { lost, closed: [] };
   // First, as readers come back with the last gap that is filled.
   const closed = toClose(inOrder(log), mending);
-  const added = await append(catalog, lastNumber(names, mark), closings(closed, mending));
+  const added = await append(catalog, lastNumber(names, extent), closings(closed, mending));
   for (const name of damaged)
     await catalog.store.put(`damaged/${name}`, (await catalog.store.get(`actions/${name}.json`)) ?? "");
-  const last = lastNumber([...names, ...added], mark);
+  const last = lastNumber([...names, ...added], extent);
   const note = stamped({ kind: "request", what: "accept", subject: "the loss of an action" }, mending);
   for (const name of [...damaged, ...numbers.map(actionName)])
     await catalog.write(`actions/${name}.json`, note);
-  await catalog.write(MARK, { last, count: names.length + added.length + numbers.length });
+  await catalog.log.restart({ last, count: names.length + added.length + numbers.length });
   return { lost, closed };
 }
 
 async function survey(catalog: Catalog) {
   const mark = await readIfSound<Mark>(catalog, MARK);
+  const witness = await catalog.log.snapshots.witness();
   const names = await catalog.names("actions/");
   const read = (name: string) => readIfSound<RecordedAction>(catalog, `actions/${name}.json`);
   const actions = await pMap(names, read, { concurrency: 32 });
   const log: Log = new Map(names.flatMap((name, i) => (actions[i] ? [[name, actions[i]] as const] : [])));
-  return { mark, log, damaged: names.filter((name) => !log.has(name)) };
+  return { mark, witness, log, damaged: names.filter((name) => !log.has(name)) };
 }
 
 const inOrder = (log: Log) => [...log].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, action]) => action);

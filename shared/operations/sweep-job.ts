@@ -28,6 +28,7 @@ export const sweepJob: JobKind<"sweep"> = {
   async steps(carrel, { hop }, turn) {
     const fresh = { after: "" };
     const cursor = hop ? await turn.resume(WORKSPACE, fresh) : turn.keep(WORKSPACE, fresh);
+    if (!hop) await carrel.catalog.log.maintain();
     // First, as the catalog is worth saving also while the archive cannot be listed.
     if (!hop) for (const kind of carrel.jobKinds) await kind.atSweep?.(carrel);
     const due = await findDue(carrel);

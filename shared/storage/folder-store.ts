@@ -2,7 +2,7 @@ import type { BigIntStats } from "node:fs";
 import { lstat, mkdir, open, readdir, readFile, rm, stat } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
-import pMap from "p-map";
+import { pMapIterable } from "p-map";
 import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { StoredObject } from "../model/stored-object.ts";
@@ -32,10 +32,10 @@ export class FolderStore implements ObjectStore {
     return { ...objectOf(key, stats), writtenAt: Math.max(Number(stats.mtimeMs), Number(stats.ctimeMs)) };
   }
 
-  async *list(prefix: string): AsyncIterable<StoredObject> {
+  async *list(prefix: string, after = ""): AsyncIterable<StoredObject> {
     await this.#reach();
     const { folder, start } = splitPrefix(prefix);
-    yield* this.#walk(folder, start, []);
+    yield* this.#walk(folder, start, after, []);
     // The disk may have gone during the walk, which would then have ended early.
     await this.#reach();
   }
@@ -94,21 +94,23 @@ export class FolderStore implements ObjectStore {
   }
 
   /** `above` identifies the folders on the way here, so that a link to one of them is not followed for ever. */
-  async *#walk(folder: string, start: string, above: string[]): AsyncGenerator<StoredObject> {
+  async *#walk(folder: string, start: string, after: string, above: string[]): AsyncGenerator<StoredObject> {
     const path = this.#folderPath(folder);
     const own = await ifThere(stat(path, { bigint: true }));
     const identity = `${own?.dev}:${own?.ino}`;
     if (!own || above.includes(identity)) return;
+    const bound = after.startsWith(folder) ? after.slice(folder.length) : "";
+    const isWanted = (name: string) => name.startsWith(start) && name > bound;
     const names = ((await ifThere(readdir(path))) ?? []).filter(
-      (name) => name.startsWith(start) && !isTemporary(name) && !SYSTEM_FOLDERS.test(name),
+      (name) => isWanted(name) && !isTemporary(name) && !SYSTEM_FOLDERS.test(name),
     );
     const look = async (name: string) => ({
       key: folder + name,
       stats: await ifThere(stat(join(path, name), { bigint: true })),
     });
-    for (const { key, stats } of await pMap(names, look, { concurrency: 16 })) {
+    for await (const { key, stats } of pMapIterable(names.sort(), look, { concurrency: 16 })) {
       if (stats?.isFile()) yield objectOf(key, stats);
-      else if (stats?.isDirectory()) yield* this.#walk(`${key}/`, "", [...above, identity]);
+      else if (stats?.isDirectory()) yield* this.#walk(`${key}/`, "", after, [...above, identity]);
     }
   }
 

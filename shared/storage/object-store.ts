@@ -60,6 +60,8 @@ export interface ArchiveStore {
 
 /** A store for Carrel's own objects: the catalog and derived data. */
 export interface ObjectStore extends ArchiveStore {
+  /** For a folder that has none inside it, keys come in order, and `after` leaves out those up to that one. */
+  list(prefix: string, after?: string): AsyncIterable<StoredObject>;
   get(key: string): Promise<Buffer | undefined>;
   /** Readers see the old object or the new one, never a part. */
   put(key: string, body: Uint8Array | string): Promise<void>;

@@ -60,10 +60,13 @@ export class S3Store implements ObjectStore {
     }
   }
 
-  async *list(prefix: string): AsyncIterable<StoredObject> {
+  async *list(prefix: string, after?: string): AsyncIterable<StoredObject> {
     let token: string | undefined;
     do {
-      const page = await this.#page(prefix, { ContinuationToken: token });
+      const page = await this.#page(prefix, {
+        ContinuationToken: token,
+        StartAfter: after && this.prefix + after,
+      });
       for (const { Key = "", Size = 0, ETag } of page.Contents ?? []) {
         const key = page.EncodingType === "url" ? decodeURIComponent(Key.replaceAll("+", " ")) : Key;
         // Consoles make an empty object to stand for a folder.
@@ -169,7 +172,7 @@ export class S3Store implements ObjectStore {
     return { Bucket: this.bucket, Key: this.prefix + key };
   }
 
-  #page(prefix: string, paging: { MaxKeys?: number; ContinuationToken?: string }) {
+  #page(prefix: string, paging: { MaxKeys?: number; ContinuationToken?: string; StartAfter?: string }) {
     // XML cannot carry every character that a key can.
     const input = { Bucket: this.bucket, Prefix: this.prefix + prefix, EncodingType: "url" as const };
     return this.client.send(new ListObjectsV2Command({ ...input, ...paging })).catch((error) => {

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { MARK } from "../../shared/catalog/action-log.ts";
 import { Catalog } from "../../shared/catalog/catalog.ts";
+import { pair } from "../../shared/crawls/installation.ts";
 import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
 import { backUp } from "../../shared/operations/backup.ts";
 import { acceptLoss } from "../../shared/operations/lost-actions.ts";
@@ -19,7 +21,8 @@ afterEach(() => home.close());
 
 const set = (fields, collection = "c") =>
   catalog.record({ kind: "set-collection", collection, fields }, "test");
-const fieldsOf = async (id = "c") => (await new Catalog(catalog.store).curation()).collections.get(id);
+const fieldsOf = async (id = "c") =>
+  (await new Catalog(catalog.store, home.carrel.derived).curation()).collections.get(id);
 const keyOf = async (place) => `actions/${(await catalog.names("actions/")).at(place)}.json`;
 const lose = async (place) => catalog.store.deleteAll(await keyOf(place));
 
@@ -59,6 +62,26 @@ it.each(LOSSES)("goes on with nothing public when %s and that is accepted", asyn
   ]);
 });
 
+it.each([
+  ["gone", () => catalog.store.deleteAll(MARK)],
+  ["put back", (mark) => catalog.store.put(MARK, mark)],
+])("closes collections at a restore if the last action is lost and its mark is %s", async (_, harm) => {
+  const restore = await backedUp();
+  const mark = await catalog.store.get(MARK);
+  await set({ access: "private" });
+  await Promise.all([lose(-1), harm(mark)]);
+  await expect(fieldsOf()).rejects.toThrow("has lost 1 of");
+  expect(await restore()).toMatchObject({ lost: 0, closed: [{ collection: "c" }] });
+  expect((await fieldsOf()).access).toBe("private");
+});
+
+it("starts a new installation beside what an earlier one derived", async () => {
+  await set({ title: "Council" });
+  await Promise.all([catalog.store.deleteAll(""), home.eraseIndex()]);
+  await pair(catalog, home.carrel.index);
+  expect(await fieldsOf()).toBeUndefined();
+});
+
 it("lets curators write at once, and misses any one of their actions", async () => {
   await Promise.all([..."abcdef"].flatMap((id) => [set({ title: id }, id), catalog.curation()]));
   expect((await catalog.curation()).collections.size).toBe(6);
@@ -73,6 +96,7 @@ it.each([[["actions/"]], [["actions/", "marks/"]]])(
   async (folders) => {
     const restore = await backedUp();
     for (const folder of folders) await catalog.store.deleteAll(folder);
+    await home.carrel.derived.deleteAll("actions/");
     await set({ access: "private" });
     await restore({ keepAccess: true });
     expect(await fieldsOf()).toMatchObject({ title: "Council", access: "private" });

@@ -24,7 +24,11 @@ describe("a stack with sign-in", () => {
   it("lets only the workroom write, and never over an original or a crawl's record", () => {
     const creating = { "s3:ObjectCreationOperation": true };
     expect(allowed("s3:PutObject", ORIGINAL, { ...creating, "s3:if-none-match": "*" })).toEqual(["workroom"]);
-    for (const key of ["catalog/actions/1.json", "catalog/marks/actions.json"]) {
+    for (const key of [
+      "catalog/actions/1.json",
+      "catalog/marks/actions.json",
+      "derived/actions/witness.json.gz",
+    ]) {
       expect(allowed("s3:PutObject", inState(key))).toEqual(["workroom"]);
     }
     expect(allowed("s3:PutObject", ORIGINAL, creating)).toEqual([]);

@@ -50,6 +50,12 @@ function contract(open) {
     expect(await keys("absent/")).toEqual([]);
   });
 
+  it("lists a folder in order from after a key", async () => {
+    for (const name of ["03-a", "01-z", "02-b", "02-a"]) await store.put(`log/${name}`, name);
+    const listed = await Readable.from(store.list("log/", "log/02")).toArray();
+    expect(listed.map(({ key }) => key)).toEqual(["log/02-a", "log/02-b", "log/03-a"]);
+  });
+
   it("lists and deletes by a prefix of the key, not only by folder", async () => {
     for (const key of ["p/a/1", "p/a/deep/2", "p/ab", "p/b/3", "pq"]) await store.put(key, "");
     expect(await keys("p/")).toEqual(["p/a/1", "p/a/deep/2", "p/ab", "p/b/3"]);

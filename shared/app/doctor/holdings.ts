@@ -18,7 +18,7 @@ const CATCH_UP = 'Run "carrel index" with no file, which catches up with the arc
 export async function checkCatalog(carrel: OpenCarrel): Promise<Outcome> {
   const { catalog, derived } = carrel;
   await refuseLostCatalog(carrel);
-  const [crawls] = await Promise.all([catalog.crawls(), catalog.curation()]);
+  const [crawls] = await Promise.all([catalog.crawls(), catalog.log.check()]);
   const [damaged] = await damagedObjects(carrel);
   if (damaged) return fault(`${damaged.key} is damaged`, 'Run "carrel catalog restore".');
   // The catalog keeps whatever is written to it, so the write is tried beside it.

@@ -1,9 +1,7 @@
 import { Hono } from "hono";
-import pMap from "p-map";
 import { UsageError } from "../../base/errors.ts";
 import { syncJobsOf } from "../../config/sources.ts";
 import { lastSummary } from "../../fixity/summary.ts";
-import type { RecordedAction } from "../../model/actions.ts";
 import { retryFailed } from "../../operations/retry-job.ts";
 import { pageNumber } from "../../web/parameters.ts";
 import { counted } from "../../web/wording.ts";
@@ -30,16 +28,9 @@ export const overviewRoutes = new Hono<WorkroomEnv>()
     return c.render(<Audits crawls={crawls} last={last} />);
   })
   .get("/log", async (c) => {
-    const { catalog } = c.var.carrel;
     const page = pageNumber(c);
-    const names = (await catalog.names("actions/")).reverse();
-    const actions = await pMap(names.slice((page - 1) * ACTIONS_PER_PAGE, page * ACTIONS_PER_PAGE), (name) =>
-      catalog.read<RecordedAction>(`actions/${name}.json`),
-    );
-    const last = Math.ceil(names.length / ACTIONS_PER_PAGE);
-    return c.render(
-      <Log actions={actions.filter((action) => action !== undefined)} page={page} last={last} />,
-    );
+    const { actions, pages } = await c.var.carrel.catalog.log.page(page, ACTIONS_PER_PAGE);
+    return c.render(<Log actions={actions} page={page} last={pages} />);
   })
   .post("/sync", async (c) => {
     const { source } = await formOf(c, { source: optional });
