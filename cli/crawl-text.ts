@@ -1,3 +1,4 @@
+import { english } from "../shared/base/messages.ts";
 import { findingsOf, offerInWords } from "../shared/crawls/download-offer.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
@@ -45,7 +46,7 @@ export function crawlReport(crawl: Crawl, curation: Curation): string[] {
     ...section(`Crawl ${crawl.id}`, [
       ["Status", crawl.status],
       ["Removed", crawl.removed?.at],
-      ["Error", crawl.error?.message],
+      ["Error", crawl.error && english(crawl.error.message)],
       ["Collection", crawl.collection],
       ["Held by", holdersOf(curation, crawl.id).join(", ")],
       ["Access", visibilityInWords(barriersTo(curation, crawl))],
@@ -69,7 +70,7 @@ export function crawlReport(crawl: Crawl, curation: Curation): string[] {
     ...section("Receipt", receipt ? receiptRows(receipt, needsCopy(crawl)) : []),
     ...section(
       "Warnings",
-      crawl.warnings.map(({ code, message }) => [code, message]),
+      crawl.warnings.map(({ code, message }) => [code, english(message)]),
     ),
   ].slice(0, -1);
 }
@@ -78,7 +79,7 @@ function fixityRows(crawl: Crawl): Row[] {
   const result = resultOf(crawl);
   if (!crawl.fixity || !result || crawl.removed) return [];
   const { baseline, checked, accepted, signature, package: verdict } = crawl.fixity;
-  const meaning = signature ? [...signatureMeaning(signature), ...signature.notes] : [];
+  const meaning = signature ? [...signatureMeaning(signature), ...signature.notes.map(english)] : [];
   return [
     ["Result", `${result}. ${RESULTS[result]}`],
     ["Last checked", checked],
@@ -151,7 +152,7 @@ function receiptRows(
       "Replay",
       replay.possible
         ? "from the file itself"
-        : `${copied ? "from an access copy" : "not possible"}: ${replay.reason}`,
+        : `${copied ? "from an access copy" : "not possible"}: ${english(replay.reason ?? "")}`,
     ],
   ];
 }

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import pMap, { pMapSkip } from "p-map";
+import { msg } from "../../shared/base/messages.ts";
 import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/config/sources.ts";
 import type { Holdings } from "../../shared/crawls/carrel.ts";
 import { JobTurn, until } from "../../shared/crawls/jobs/turn.ts";
 import { OutOfTime } from "../../shared/hashing/sums.ts";
-import { runLines } from "../../shared/importers/runs.ts";
+import { runJson, runLines } from "../../shared/importers/runs.ts";
 import { statedSha256 } from "../../shared/remote/link.ts";
 import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
@@ -102,13 +103,13 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
       if (found && found !== stated)
         run.failures.push({
           crawl,
-          error: `${key} has the SHA-256 ${found}, and Browsertrix gives ${stated}`,
+          error: msg("linked-not-as-stated", { key, found, stated: String(stated) }),
         });
     }
-    printResult(command, { ...run, crawls }, () => [
+    printResult(command, { ...runJson(run), crawls }, () => [
       ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),
       ...crawls.flatMap(crawlSummary),
-      ...runLines(run, dryRun ? "would be added" : "added"),
+      ...runLines(runJson(run), dryRun ? "would be added" : "added"),
     ]);
     if (run.failures.length > 0 || crawls.some(({ error }) => error)) process.exitCode = 1;
   });

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
 import { messageOf } from "../../shared/base/errors.ts";
+import { english } from "../../shared/base/messages.ts";
 import { NewerFormatError } from "../../shared/catalog/format.ts";
 import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { checkPair } from "../../shared/crawls/installation.ts";
@@ -89,7 +90,7 @@ export async function failuresOf(carrel: OpenCarrel, crawls: Crawl[]) {
 async function failedFiles(carrel: OpenCarrel, crawls: Crawl[]) {
   return {
     failures: crawls.flatMap(({ id, source, error }) =>
-      error ? [{ crawl: id, key: source.key, error: error.message }] : [],
+      error ? [{ crawl: id, key: source.key, error: english(error.message) }] : [],
     ),
     killed: (await killedJobs(carrel)).map(({ kind, key }) => ({ kind, key })),
   };

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import pMap from "p-map";
 import type { OpenCarrel } from "../../shared/app/open.ts";
+import { english, inEnglish } from "../../shared/base/messages.ts";
 import type { DamagedRecord } from "../../shared/catalog/catalog.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { loadCursor, until } from "../../shared/crawls/jobs/turn.ts";
@@ -8,6 +9,7 @@ import type { Outcome, Run } from "../../shared/fixity/run.ts";
 import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
 import { damageLine, movesOf, notesOf, PACKAGE_VERDICTS } from "../../shared/fixity/wording.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
+import { signatureJson } from "../../shared/model/crawl-json.ts";
 import {
   arrivalOf,
   arrivedFaulty,
@@ -142,21 +144,27 @@ async function entryOf({ catalog }: OpenCarrel, { crawl, event: id, fixity }: Ou
   const unchanged = event.result === "OK" || event.result === "ARCHIVED" ? baseline : undefined;
   const places = [...event.damage, ...(unchanged ? [...damagedRecordsOf(events), ...unchanged.faults] : [])];
   const wasMended = event.result === "MODIFIED" && fixity.result === "OK";
+  const damage = (wasMended ? (baseline?.faults ?? []) : places).map((place) => ({
+    ...place,
+    reason: inEnglish(place.reason),
+  }));
   return {
     crawl,
     key: event.key,
     result: fixity.result,
     package: fixity.package,
-    damage: wasMended
-      ? (baseline?.faults ?? [])
-      : [...new Map(places.map((place) => [JSON.stringify(place), place])).values()],
+    damage: [...new Map(damage.map((place) => [JSON.stringify(place), place])).values()],
     passed: !problemWith(fixity),
     accepted: fixity.accepted,
     sha256: event.found?.sha256 ?? null,
     baseline: baseline?.sha256 ?? null,
-    signature: fixity.signature ?? null,
+    signature: signatureJson(fixity.signature) ?? null,
     notes: [
-      ...new Set([...(wasMended ? [] : notesOf(event)), ...movesOf(events), ...(unchanged?.notes ?? [])]),
+      ...new Set([
+        ...(wasMended ? [] : notesOf(event)),
+        ...movesOf(events),
+        ...(unchanged?.notes ?? []).map(english),
+      ]),
     ],
     restore: (!wasMended && event.restore) || null,
   };

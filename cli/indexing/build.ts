@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
 import { BadInputError } from "../../shared/base/errors.ts";
+import { english, type Message } from "../../shared/base/messages.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
 import { checkInput } from "../../shared/packaging/check-input.ts";
 import type { Metadata } from "../../shared/packaging/datapackage.ts";
@@ -71,7 +72,8 @@ export async function buildInto(
   };
   const warnings: string[] = [];
   let unshown = 0;
-  const warn = (message: string) => (warnings.length < WARNINGS_SHOWN ? warnings.push(message) : unshown++);
+  const warn = (message: Message) =>
+    warnings.length < WARNINGS_SHOWN ? warnings.push(english(message)) : unshown++;
   const work = { store: new FolderStore(scratch), prefix: "" };
   const writer = new WaczWriter({ inputs, metadata, sink, work, warn, asWarcio: !mendIndex });
   const write = async () => {

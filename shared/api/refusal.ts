@@ -1,5 +1,6 @@
 import type { ErrorHandler } from "hono";
 import { BadInputError } from "../base/errors.ts";
+import { english } from "../base/messages.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { isIncomplete } from "../crawls/completeness.ts";
 import { NotYet, noCaptures, nothingHere, Refusal } from "../model/refusal.ts";
@@ -32,7 +33,7 @@ export const onRefusal: ErrorHandler<SiteEnv> = (error, c) => {
 
 function refusalFor(error: Error): Refusal {
   if (error instanceof Refusal) return error;
-  if (error instanceof BadInputError) return new Refusal(400, error.reason);
+  if (error instanceof BadInputError) return new Refusal(400, english(error.reason));
   // The cause may name buckets and paths, so it goes only to the log.
   console.error(error);
   return new Refusal(503, "The archive cannot be read just now. Try again in a few minutes.");

@@ -1,3 +1,5 @@
+import { english, type Message, msg, verbatim } from "./messages.ts";
+
 /** Where in an archive something was found. `offset` counts from the start of `member`, if there is one. */
 export interface Place {
   archive?: string;
@@ -6,21 +8,36 @@ export interface Place {
 }
 
 /** "gzip member ends early (city.wacz, archive/data.warc.gz, byte 48213)" */
-export function withPlace(cause: string, { archive, member, offset }: Place): string {
-  const parts = [archive, member, offset === undefined ? undefined : `byte ${offset}`].filter(Boolean);
-  return parts.length > 0 ? `${cause} (${parts.join(", ")})` : cause;
+export function placed(cause: Message, { archive, member, offset }: Place): Message {
+  const place = [archive, member, offset !== undefined && msg("byte", { offset })].flatMap(
+    (part) => part || [],
+  );
+  return place.length > 0 ? msg("at", { cause, place }) : cause;
+}
+
+/** An error that may be stored, and so keeps its message as a code. A sentence will do for one that is only ever shown. */
+export class CodedError extends Error {
+  readonly coded: Message;
+
+  constructor(message: Message | string, options?: ErrorOptions) {
+    super(english(message), options);
+    this.coded = typeof message === "string" ? verbatim(message) : message;
+  }
 }
 
 /** The input is at fault, so trying again cannot help. Every other error is taken for a passing fault. */
-export class BadInputError extends Error {
+export class BadInputError extends CodedError {
   override name = "BadInputError";
+  readonly reason: Message;
 
   constructor(
-    readonly reason: string,
+    reason: Message | string,
     readonly place: Place = {},
     options?: ErrorOptions,
   ) {
-    super(withPlace(reason, place), options);
+    const cause = typeof reason === "string" ? verbatim(reason) : reason;
+    super(placed(cause, place), options);
+    this.reason = cause;
   }
 }
 
@@ -30,7 +47,7 @@ export class LimitError extends BadInputError {
 }
 
 /** The pinned version of an object was replaced or removed while it was being read. */
-export class ObjectChangedError extends Error {
+export class ObjectChangedError extends CodedError {
   override name = "ObjectChangedError";
 }
 
@@ -43,7 +60,7 @@ export const MORE_DISK =
   "Give the nodes more disk. In a stack, raise search.volumeGiB, with a larger search.instanceType if it takes no more, and deploy.";
 
 /** Settings, catalog and index do not fit together. The message says what to mend. */
-export class SetupError extends Error {
+export class SetupError extends CodedError {
   override name = "SetupError";
 }
 
@@ -54,6 +71,10 @@ export function indexIsGone(location: string): SetupError {
 /** A curator has asked for what cannot be done. On the command line, that is exit status 2. */
 export class UsageError extends Error {
   override name = "UsageError";
+}
+
+export function asMessage(error: unknown): Message {
+  return error instanceof CodedError ? error.coded : verbatim(messageOf(error));
 }
 
 export function messageOf(error: unknown): string {

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { randomId } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { FixityEvent, NewEvent } from "../model/fixity-event.ts";
 import type { Catalog } from "./catalog.ts";
@@ -20,7 +21,7 @@ export async function eventsOf(catalog: Catalog, crawl: Subject): Promise<Fixity
   };
   const stored = await pMap(await idsOf(catalog, crawl), read, { concurrency: 16 });
   let near = stored.find(({ event }) => event)?.event;
-  const doubt = (id: string, what: string): FixityEvent => ({
+  const doubt = (id: string, what: Message): FixityEvent => ({
     id,
     at: near?.at ?? crawl.fixity?.baseline?.at ?? new Date().toISOString(),
     key: near?.key ?? "",
@@ -29,17 +30,14 @@ export async function eventsOf(catalog: Catalog, crawl: Subject): Promise<Fixity
     result: "UNREADABLE",
     damage: [],
     doubt: true,
-    note: `${what}. Restore it, or accept the file as it is.`,
+    note: msg("history-in-doubt", { cause: what }),
   });
   return stored.flatMap(({ id, event }, i) => {
     const next = padded(numberOf(stored[i - 1]?.id) + 1);
     const gap = numberOf(id) > numberOf(next);
-    const lost = gap ? [doubt(next, `Event ${next} is gone from ${folderOf(crawl)} in the catalog`)] : [];
+    const lost = gap ? [doubt(next, msg("event-gone", { number: next, folder: folderOf(crawl) }))] : [];
     near = event ?? near;
-    return [
-      ...lost,
-      event ?? doubt(id, `${folderOf(crawl)}${id}.json in the catalog is gone or cannot be read`),
-    ];
+    return [...lost, event ?? doubt(id, msg("event-unreadable", { folder: folderOf(crawl), id }))];
   });
 }
 

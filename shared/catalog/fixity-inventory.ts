@@ -1,3 +1,4 @@
+import type { Message } from "../base/messages.ts";
 import type { Member } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
 import type { Sums } from "../hashing/sums.ts";
@@ -32,5 +33,5 @@ export async function saveInventory(catalog: Catalog, crawl: string, sha256: str
 export interface Part extends Member, HashMethod {
   role?: "warc" | "index" | "package" | "manifest" | "digest" | "litter";
   /** Why it cannot be read. */
-  fault?: string;
+  fault?: Message;
 }

@@ -3,7 +3,16 @@
 type Stored = Record<string, any>;
 
 /** What format 2 changed, by the key of the object. An export has the same keys, under `catalog/`. */
-const FROM_FORMAT_1: [key: RegExp, change: (value: Stored) => Stored][] = [];
+const FROM_FORMAT_1: [key: RegExp, change: (value: Stored) => Stored][] = [
+  // Only here was a sentence a key. Any other that format 1 stored is a verbatim Message as it stands.
+  [
+    /(^|\/)imports\/runs\//,
+    (run) => ({
+      ...run,
+      passedOver: Object.entries(run.passedOver).map(([reason, crawls]) => ({ reason, crawls })),
+    }),
+  ],
+];
 
 /** Gives an object of any earlier format today's shape. What is stored stays as it is, until it is next written. */
 export function migrate(key: string, format: number, value: Stored): Stored {

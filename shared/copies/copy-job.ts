@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { msg } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
@@ -47,7 +48,7 @@ export const copyJob: JobKind<"copy"> = {
       keys: copyKeys(crawl),
       fresh: { survey: freshCursor(crawl.source.size), writer: freshWriterState() },
       write: (upload, cursor) => pack(carrel, crawl, cursor, upload, turn),
-      refusal: ({ reason }) => `No access copy can be made, as ${reason}.`,
+      refusal: ({ reason }) => msg("no-access-copy", { cause: reason }),
     });
     // Some pictures can be read only out of the copy.
     if (!crawl.thumbnail && (await derived.head(copyKeys(crawl).file)))

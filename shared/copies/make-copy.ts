@@ -1,4 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
 import type { copyKeys } from "../model/access-copy.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -9,7 +10,7 @@ export interface Copying<Cursor> {
   fresh: Cursor;
   /** Writes the bytes. Its steps must flush `upload`. */
   write(upload: ResumableUpload, cursor: Cursor): Promise<void>;
-  refusal(error: BadInputError): string;
+  refusal(error: BadInputError): Message;
 }
 
 /** Uploads a copy into `derived/`, unless it is there. It ends with the file, or with the reason why there can be none. */
@@ -28,6 +29,6 @@ export async function makeCopy<Cursor extends object>(
     await upload.finish();
   } catch (error) {
     if (!(error instanceof BadInputError)) throw error;
-    await derived.put(keys.refusal, refusal(error));
+    await derived.put(keys.refusal, JSON.stringify(refusal(error)));
   }
 }

@@ -1,3 +1,4 @@
+import { type Message, msg } from "../base/messages.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { copyKeys, needsCopy } from "../model/access-copy.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -5,28 +6,27 @@ import type { Capture } from "../model/documents.ts";
 
 export interface ReplayState {
   state: "ready" | "preparing" | "impossible";
-  /** Why it is impossible, as a sentence for a reader. */
-  reason?: string;
+  /** Why it is impossible. */
+  reason?: Message;
 }
 
 const READY: ReplayState = { state: "ready" };
-const impossible = (reason?: string): ReplayState => ({ state: "impossible", reason });
+const impossible = (reason?: Message): ReplayState => ({ state: "impossible", reason });
 
 /** Whether a crawl can be replayed yet or, if it is given, one capture of it. */
 export async function replayState(holdings: Holdings, crawl: Crawl, capture?: Capture): Promise<ReplayState> {
-  if (crawl.status !== "indexed") return impossible("The file is not indexed.");
-  if (capture?.record)
-    return "start" in capture.record ? READY : impossible("The index is being rebuilt after an upgrade.");
+  if (crawl.status !== "indexed") return impossible(msg("replay-not-indexed"));
+  if (capture?.record) return "start" in capture.record ? READY : impossible(msg("replay-rebuilding"));
   if (capture ? !capture.recordLost : needsCopy(crawl)) return copyState(holdings, crawl);
-  if (crawl.withheld && crawl.captures === 0) return impossible("All that it holds has been withdrawn.");
+  if (crawl.withheld && crawl.captures === 0) return impossible(msg("replay-withdrawn"));
   const { possible = true, reason } = crawl.receipt?.replay ?? {};
   if (!possible) return impossible(reason);
-  return crawl.captures > 0 ? READY : impossible("The file holds no capture.");
+  return crawl.captures > 0 ? READY : impossible(msg("replay-no-capture"));
 }
 
 async function copyState({ derived }: Holdings, crawl: Crawl): Promise<ReplayState> {
   const keys = copyKeys(crawl);
   if (await derived.head(keys.file)) return READY;
   const refusal = await derived.get(keys.refusal);
-  return refusal ? impossible(refusal.toString()) : { state: "preparing" };
+  return refusal ? impossible(JSON.parse(refusal.toString())) : { state: "preparing" };
 }

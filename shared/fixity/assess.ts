@@ -1,3 +1,4 @@
+import { distinct, type Message, msg } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import type { RangeSource } from "../formats/range-source.ts";
@@ -20,7 +21,7 @@ export interface Hashing {
 export type MemberVerdict = "ok" | "mismatch" | "missing" | "no-hash" | "js-wacz";
 
 export interface ManifestCheck {
-  resources: { name: string; hash: MemberVerdict; reason?: string }[];
+  resources: { name: string; hash: MemberVerdict; reason?: Message }[];
   unlisted: string[];
   digest: "ok" | "mismatch" | "absent" | "missing";
   /** Of datapackage.json. */
@@ -42,7 +43,7 @@ export async function assess(packages: Package[], hashing: Hashing, settings: Se
   return {
     package: VERDICTS.find((verdict) => verdicts.has(verdict)) ?? "unchecked",
     faults: cappedDamage(all.flatMap(({ faults }) => faults)),
-    notes: [...new Set(all.flatMap(({ notes }) => notes))].slice(0, 20),
+    notes: distinct(all.flatMap(({ notes }) => notes)).slice(0, 20),
     signature: combinedSignature(all),
   };
 }
@@ -85,14 +86,14 @@ async function checkMember(
   hashing: Hashing,
   hash?: Declared,
   bytes?: number,
-): Promise<{ hash: MemberVerdict; reason?: string }> {
+): Promise<{ hash: MemberVerdict; reason?: Message }> {
   const { size, method, fault } = part;
   const algorithm = hash?.algorithm;
   if (fault) return { hash: "mismatch", reason: fault };
   if (!algorithm) {
     const resized = method === STORED && bytes !== undefined && bytes !== size;
     return resized
-      ? { hash: "mismatch", reason: `it has ${size} bytes, and the manifest says ${bytes}` }
+      ? { hash: "mismatch", reason: msg("size-not-as-listed", { size, listed: bytes }) }
       : { hash: "no-hash" };
   }
   const mayBeDoubled = part.role === "warc" && method === STORED && (bytes ?? size) === size;
@@ -126,30 +127,24 @@ function judgePackage(
   const wrong: Damage[] = [
     ...having("mismatch").map(({ name, reason }) => ({
       member: name,
-      reason: reason ?? "its hash is not the one in the manifest",
+      reason: reason ?? msg("hash-not-as-listed"),
     })),
     ...parts.flatMap((part) =>
       describesPackage(part) && part.fault ? [{ member: part.name, reason: part.fault }] : [],
     ),
-    ...(check.digest === "mismatch"
-      ? [{ member: digest, reason: "its hash is not that of the manifest" }]
-      : []),
+    ...(check.digest === "mismatch" ? [{ member: digest, reason: msg("hash-not-of-manifest") }] : []),
   ];
   const lacking: Damage[] = [
     ...having("missing").map(({ name }) => ({
       member: name,
-      reason: "the manifest lists it, but it is not in the ZIP",
+      reason: msg("listed-but-absent"),
     })),
-    ...(check.digest === "missing"
-      ? [{ member: digest, reason: "the manifest that it describes is not in the ZIP" }]
-      : []),
+    ...(check.digest === "missing" ? [{ member: digest, reason: msg("manifest-absent") }] : []),
   ];
   const unhashed = having("no-hash");
   // A manifest with no hashes vouches for nothing, so nothing is amiss in what it leaves out.
   const vouches = unhashed.length < check.resources.length;
-  const extra = vouches
-    ? check.unlisted.map((member) => ({ member, reason: "the manifest does not list it" }))
-    : [];
+  const extra = vouches ? check.unlisted.map((member) => ({ member, reason: msg("unlisted") })) : [];
   const verdicts: [boolean, PackageVerdict][] = [
     [wrong.length > 0, "mismatch"],
     [lacking.length > 0, "incomplete"],
@@ -162,16 +157,9 @@ function judgePackage(
     notes: [
       ...(manifest
         ? []
-        : [
-            overLimit
-              ? `It was not looked into: ${overLimit}.`
-              : "There is no datapackage.json to check against.",
-          ]),
-      ...unhashed.map(({ name }) => `The manifest has no hash of ${name} that can be checked.`),
-      ...having("js-wacz").map(
-        ({ name }) =>
-          `${name} is intact. Its hash in the manifest has a known fault of js-wacz, which hashed each 64 KiB block twice.`,
-      ),
+        : [overLimit ? msg("not-looked-into", { cause: overLimit }) : msg("nothing-to-check-against")]),
+      ...unhashed.map(({ name }) => msg("no-hash", { name })),
+      ...having("js-wacz").map(({ name }) => msg("js-wacz-hash", { name })),
     ],
   };
 }

@@ -1,5 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { rootCertificates } from "node:tls";
+import { CodedError } from "../base/errors.ts";
+import { type Message, msg } from "../base/messages.ts";
 import type { Settings } from "../config/settings.ts";
 
 /** SHA-256 fingerprints. */
@@ -23,12 +25,12 @@ let knownToNode: X509Certificate[] | undefined;
 export function linkedChain(pem: unknown, field: string): Chain {
   const blocks = String(pem).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
   if (blocks.length > LONGEST_CHAIN)
-    throw new Error(`${field} holds more than ${LONGEST_CHAIN} certificates`);
+    throw new CodedError(msg("chain-too-long", { field, limit: LONGEST_CHAIN }));
   const [leaf, ...issuers] = blocks.map((block) => new X509Certificate(block));
-  if (!leaf) throw new Error(`${field} holds no certificate`);
+  if (!leaf) throw new CodedError(msg("chain-empty", { field }));
   const chain: Chain = [leaf, ...issuers];
   if (issuers.every((issuer, i) => issued(issuer, chain[i] as X509Certificate))) return chain;
-  throw new Error(`a certificate in ${field} was not issued by the next`);
+  throw new CodedError(msg("chain-unlinked", { field }));
 }
 
 /** Why a chain was not to be trusted at a time, if it was not. */
@@ -37,7 +39,7 @@ export function distrust(
   use: keyof typeof BUILT_IN,
   at: Date,
   { trustedRoots }: Settings,
-): string[] {
+): Message[] {
   const isPem = (root: string) => root.includes("-----");
   const given = trustedRoots[use].filter(isPem).map((pem) => new X509Certificate(pem));
   const pins = new Set([
@@ -52,12 +54,12 @@ export function distrust(
   const anchor = chain.findIndex((link) => isPinned(link) || roots.some((root) => issued(root, link)));
   if (anchor < 0) {
     const top = plainHex((chain.at(-1) as X509Certificate).fingerprint256);
-    return [`The ${use} certificate leads to no trusted root. Its chain ends at ${top}.`];
+    return [msg(`${use}-untrusted`, { top })];
   }
   const lapsed = chain
     .slice(0, anchor + 1)
     .some(({ validFrom, validTo }) => at < new Date(validFrom) || at > new Date(validTo));
-  return lapsed ? [`The ${use} certificate, or one above it, was not valid at the time of signing.`] : [];
+  return lapsed ? [msg(`${use}-lapsed`)] : [];
 }
 
 function issued(issuer: X509Certificate, subject: X509Certificate): boolean {

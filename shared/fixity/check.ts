@@ -1,4 +1,5 @@
-import { messageOf, ObjectChangedError } from "../base/errors.ts";
+import { asMessage, CodedError, ObjectChangedError } from "../base/errors.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
@@ -51,9 +52,9 @@ export interface Check {
 }
 
 /** The archive, and not Carrel's own state, failed to answer. */
-export class ReadFault extends Error {
+export class ReadFault extends CodedError {
   constructor(cause: unknown) {
-    super(messageOf(cause), { cause });
+    super(asMessage(cause), { cause });
   }
 
   get isColdStorage(): boolean {
@@ -71,25 +72,19 @@ export function newCheck(
 /** A read that fails says nothing of the bytes, but the object's size and version may. */
 export function unreadFinding(fault: Error, events: FixityEvent[], object?: StoredObject): Finding {
   const baseline = baselineOf(events)?.found;
-  const finding = (result: Finding["result"], note: string): Finding => ({
+  const finding = (result: Finding["result"], note: Message): Finding => ({
     type: "audit",
     result,
     expected: baseline?.sha256,
     damage: [],
     note,
   });
-  if (!(fault instanceof ReadFault && fault.isColdStorage)) return finding("UNREADABLE", fault.message);
+  if (!(fault instanceof ReadFault && fault.isColdStorage)) return finding("UNREADABLE", asMessage(fault));
   if (!baseline || !object || lastReading(events)?.revision === revisionOf(object))
-    return finding("ARCHIVED", fault.message);
+    return finding("ARCHIVED", fault.coded);
   return object.size === baseline.size
-    ? finding(
-        "UNREADABLE",
-        "It is in cold storage, and was written again since it was last read. Restore it to check it.",
-      )
-    : finding(
-        "MODIFIED",
-        `It is in cold storage with ${object.size} bytes, and its baseline has ${baseline.size}.`,
-      );
+    ? finding("UNREADABLE", msg("cold-and-rewritten"))
+    : finding("MODIFIED", msg("cold-and-resized", { size: object.size, baseline: baseline.size }));
 }
 
 /** Reads an object and holds it against the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
@@ -108,7 +103,7 @@ export async function runCheck(
   const finding = await compare(holdings, crawl, events, check, clock);
   const stated = expected ? undefined : await statedSha256(holdings.catalog, crawl.source.key);
   if (stated && finding.found && finding.found.sha256 !== stated) {
-    const note = `Its SHA-256 is not the one that the service which holds it gives, ${stated}.`;
+    const note = msg("not-as-stated", { stated });
     // Only a curator makes such bytes the baseline, and the doubt has that decision recorded.
     const standing = check.accept ? { doubt: true } : ({ type: "audit", expected: stated } as const);
     return { ...finding, ...standing, result: "MODIFIED", note };
@@ -204,13 +199,12 @@ function changeNote(
   baseline: Reading,
   found: Reading,
   hashing: Hashing,
-): string | undefined {
+): Message | undefined {
   const all = baselinesOf(events);
   const former = all.find((one) => one.found.sha256 === found.sha256);
-  if (former)
-    return `It matches ${former === all[0] ? "the first" : "an earlier"} baseline, of ${former.at}. Accept it to make that the baseline again.`;
+  if (former) return msg(former === all[0] ? "matches-first" : "matches-earlier", { at: former.at });
   if (found.size > baseline.size && startsWith(hashing, baseline))
-    return `It has only grown: its first ${baseline.size} bytes are the baseline's.`;
+    return msg("only-grown", { size: baseline.size });
   return undefined;
 }
 

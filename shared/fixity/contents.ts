@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { BadInputError, LimitError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../formats/loose-json.ts";
@@ -33,9 +34,9 @@ export interface Package {
   name: string | null;
   parts: Part[];
   /** Why its ZIP directory cannot be read. */
-  broken?: string;
+  broken?: Message;
   /** Why it was not looked into. */
-  overLimit?: string;
+  overLimit?: Message;
   manifest?: { created?: string; resources: Resource[] };
   digest?: { hash?: Declared; signedData?: JsonObject };
 }
@@ -51,7 +52,7 @@ export function partsOf(packages: readonly Package[]): Part[] {
 }
 
 /** A failure of the disk or the network is no evidence about the file, and goes on up. */
-export function faultOf(error: unknown): string {
+export function faultOf(error: unknown): Message {
   if (error instanceof BadInputError) return error.reason;
   throw error;
 }

@@ -1,3 +1,4 @@
+import { type Message, msg } from "../base/messages.ts";
 import { chunksOf, type RangeSource } from "../formats/range-source.ts";
 import { framePieces, type Piece } from "../formats/warc/framer.ts";
 import { LOCAL_HEADER, LOCAL_HEADER_BYTES } from "../formats/zip/member.ts";
@@ -33,7 +34,7 @@ export async function finishedCopyNote(
   [outer]: Package[],
   hashing: Hashing,
   scan: SeamScan,
-): Promise<string | undefined> {
+): Promise<Message | undefined> {
   const standing = baselineOf(events);
   if (standing?.type !== "baseline" || standing.copyOf) return undefined;
   // From the first event, so that no addition gains time for the next.
@@ -47,10 +48,7 @@ export async function finishedCopyNote(
       ? written && !outer.broken && (await listsAllBefore(begun.size, outer, hashing.file))
       : await completesRecord(begun.size, begun.size < size, hashing, scan));
   if (!completes) return undefined;
-  return (
-    `The file was taken for a copy that had stalled at ${begun.size} bytes (SHA-256 ${begun.sha256}), ` +
-    `and its baseline moved when it was found finished, with ${found.size}. Those first bytes are unchanged.`
-  );
+  return msg("finished-copy", { stalled: begun.size, sha256: begun.sha256, size: found.size });
 }
 
 /**

@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import type { Inventory, Part } from "../catalog/fixity-inventory.ts";
 import { STORED } from "../formats/zip/member.ts";
 import { type Span, sumOf } from "../hashing/sums.ts";
@@ -51,12 +52,12 @@ export async function pinpoint(
   const resized =
     file.size === baseline.size
       ? []
-      : [{ member: null, reason: `the file had ${baseline.size} bytes, and has ${file.size}` }];
+      : [{ member: null, reason: msg("resized", { before: baseline.size, size: file.size }) }];
   if (baseline.parts.length === 0) {
     const records = await recordsIn(parts.length > 0 ? parts : [wholeAsWarc(file.size)], [], hashing, scans);
     return resized.length + records.length > 0
       ? [...records, ...resized]
-      : [{ member: null, reason: "its bytes have changed" }];
+      : [{ member: null, reason: msg("bytes-changed") }];
   }
 
   const present = new Map(parts.map((part) => [part.name, part]));
@@ -68,14 +69,13 @@ export async function pinpoint(
     const same = [old, moved].find((part) => part && sumOf(sums, part) === sumThen(old));
     if (same) intact.push(same);
     // With no directory to go by, a member is looked for where it was.
-    else if (parts.length > 0 && !moved)
-      damage.push({ member: old.name, reason: "it is no longer in the ZIP" });
+    else if (parts.length > 0 && !moved) damage.push({ member: old.name, reason: msg("member-gone") });
     else {
       const part = moved && !moved.fault ? moved : old;
       const isCut = part.start + part.size > file.size;
       damage.push({
         member: old.name,
-        reason: isCut ? "the file ends before it does" : "its bytes have changed",
+        reason: isCut ? msg("member-cut") : msg("bytes-changed"),
       });
       changed.push(part);
     }
@@ -83,12 +83,12 @@ export async function pinpoint(
   const known = new Set(baseline.parts.flatMap(({ name, start }) => [name, start]));
   for (const { name, start, fault } of parts) {
     if (!fault && !known.has(name) && (!known.has(start) || damage.length > 0))
-      damage.push({ member: name, reason: "it has been added" });
+      damage.push({ member: name, reason: msg("member-added") });
   }
   const directory = placesOf(baseline.parts, baseline.size).at(-1) as Span;
   if (damage.length === 0) {
     const inDirectory = sumOf(sums, directory) !== sumThen(directory);
-    const reason = `every member is intact, but ${inDirectory ? "the ZIP directory has changed" : "bytes outside them have changed"}`;
+    const reason = msg(inDirectory ? "directory-changed" : "gaps-changed");
     damage.push({ member: null, offset: inDirectory ? directory.start : undefined, reason });
   }
   const indexes = intact.filter(({ role }) => role === "index");

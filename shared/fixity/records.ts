@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { CdxParser } from "../formats/cdx.ts";
@@ -14,9 +15,6 @@ import { redacted } from "../ledger/privacy.ts";
 import { describeRecord } from "../ledger/record.ts";
 import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
 import { faultOf } from "./contents.ts";
-
-/** The ledger's findings which show that bytes are not as they were written. */
-const DAMAGING = ["digest-mismatch", "block-past-end", "length-mismatch"];
 
 /** Bytes of a WARC, up to `end`, that do not check. */
 interface Fault extends Omit<Damage, "member"> {
@@ -62,7 +60,7 @@ export async function damagedRecords(
   }
   const present = file.size - warc.start;
   if (warc.method === STORED && present < warc.size)
-    scan.faults.push({ offset: Math.max(0, present), end: warc.size, reason: "the file ends before it" });
+    scan.faults.push({ offset: Math.max(0, present), end: warc.size, reason: msg("record-past-end") });
   const named = await nameFaults(file, warc, indexes, scan.faults);
   scan.damage = named.map(({ end, ...fault }) => ({ member: warc.name || null, ...fault }));
   return scan.damage;
@@ -79,7 +77,7 @@ async function* faultsIn(
     // The framer judges by these bytes whether all the rest is gzip.
     if (GZIP_MAGIC.filter((byte, i) => opening[i] === byte).length === GZIP_MAGIC.length - 1) {
       await reader.seek(GZIP_MAGIC);
-      yield [reader.position, { offset: start, end: reader.position, reason: "no gzip member starts here" }];
+      yield [reader.position, { offset: start, end: reader.position, reason: msg("no-gzip-member") }];
     }
     let first: Pick<Fault, "record" | "url"> | undefined;
     let held: (Omit<Fault, "end"> & { within: number })[] = [];
@@ -94,17 +92,16 @@ async function* faultsIn(
         // In a member of many records, only their own digests show which are hurt.
         if (piece.fault) yield [undefined, { ...(isShared ? {} : first), offset, end, reason: piece.fault }];
         for (const { within, ...fault } of piece.fault && !isShared ? [] : held) {
-          if (isShared) fault.reason += `, ${within} bytes into the unpacked gzip member`;
+          if (isShared) fault.reason = msg("within-gzip-member", { cause: fault.reason, offset: within });
           yield [undefined, { ...fault, end }];
         }
         yield [end];
         [first, held, records] = [undefined, [], 0];
         continue;
       }
-      const entry = piece.kind === "record" ? describeRecord(piece, 0).entry : undefined;
+      const { entry, damage } = piece.kind === "record" ? describeRecord(piece, 0) : {};
       const names = { record: entry?.record_id ?? undefined, url: entry?.target_uri ?? undefined };
-      const finding = entry?.findings.find(({ code }) => DAMAGING.includes(code))?.message;
-      const reason = entry ? finding?.replace(/^The/, "the") : "no whole record is here";
+      const reason = entry ? damage : msg("no-whole-record");
       if (piece.member === undefined) yield [end, reason ? { ...names, offset, end, reason } : undefined];
       else if (reason && held.length <= MOST_DAMAGE)
         held.push({ ...names, offset: piece.member, within: offset, reason });

@@ -1,3 +1,4 @@
+import { msg, verbatim } from "../base/messages.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { csvLine } from "../formats/csv.ts";
@@ -14,7 +15,7 @@ export interface History {
   originalName?: string;
 }
 
-const UNNAMED = { member: null, reason: "parts of the file do not check" };
+const UNNAMED = { member: null, reason: msg("unnamed-damage") };
 const COLUMNS =
   "crawl collection key event time type by result outcome package signature bytes sha256 baseline_sha256 version details";
 
@@ -62,7 +63,11 @@ function withRemovals(events: FixityEvent[], curation: Curation, { id }: Crawl):
       written.splice(written.indexOf(by), 1);
       continue;
     }
-    const note = copyOf ? `A copy of the removed crawl ${copyOf}` : reason;
+    const note = copyOf
+      ? msg("copy-of-removed", { crawl: copyOf })
+      : reason === undefined
+        ? undefined
+        : verbatim(reason);
     const place = all.findLastIndex((event) => event.at <= at) + 1;
     all.splice(place, 0, { id: `removal-${number}`, at, type: "removal", key, by, note });
   }

@@ -1,5 +1,6 @@
 import pRetry from "p-retry";
 import { ObjectChangedError, SetupError } from "../base/errors.ts";
+import { verbatim } from "../base/messages.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
@@ -96,7 +97,7 @@ async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Prom
         type: "accept",
         found: finding.found,
         expected,
-        note: run.reason,
+        note: run.reason ? verbatim(run.reason) : undefined,
         ...origin,
       }),
     );

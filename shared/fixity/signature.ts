@@ -1,5 +1,6 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
-import { messageOf } from "../base/errors.ts";
+import { asMessage, CodedError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import { asText, type JsonObject } from "../formats/loose-json.ts";
@@ -15,7 +16,6 @@ const TIME_STAMPING = "1.3.6.1.5.5.7.3.8";
 const STAMP_WITHIN_MS = 10 * 60_000;
 /** How long the usual signing services keep a key. */
 const KEY_ROTATION_MS = 7 * 86_400_000;
-const DOES_NOT_VERIFY = "the signature does not verify under its key";
 /** Worst first. */
 const VERDICTS: Signature["verdict"][] = ["broken", "unsigned", "untrusted", "valid"];
 /** What a desktop leaves in a folder, under names that no reader of WACZ opens. */
@@ -31,30 +31,28 @@ export async function judgeSignature(
 ): Promise<Signature> {
   const signed = digest?.signedData;
   if (!signed || !(signed.signature || signed.publicKey || signed.domainCert)) {
-    const notes = signed
-      ? ["signedData holds no signature. The signing service may have answered with an error."]
-      : [];
+    const notes = signed ? [msg("signature-empty")] : [];
     return { kind: "none", verdict: "unsigned", notes };
   }
   const kind = signatureKind({ signedData: signed });
   try {
     const hash = `sha256:${check.sha256}`;
     const created = secondOf(signed.created);
-    if (check.digest !== "ok" || signed.hash !== hash) throw new Error("it is not of this manifest");
-    if (created !== secondOf(manifest?.created)) throw new Error("its time is not the manifest's");
+    if (check.digest !== "ok" || signed.hash !== hash) throw new CodedError(msg("of-another-manifest"));
+    if (created !== secondOf(manifest?.created)) throw new CodedError(msg("of-another-time"));
     const failing = check.resources.find(({ hash }) => hash === "mismatch" || hash === "missing");
     if (failing)
-      throw new Error(
-        `it covers ${failing.name}, which ${failing.hash === "missing" ? "is gone" : "does not match"}`,
+      throw new CodedError(
+        msg(`covers-${failing.hash === "missing" ? "missing" : "changed"}`, { name: failing.name }),
       );
     const hashed = new Set(check.resources.flatMap(({ name, hash }) => (hash === "no-hash" ? [] : name)));
     const uncovered = contentsOf(parts).find(({ name }) => !hashed.has(name));
-    if (uncovered) throw new Error(`it does not cover ${uncovered.name}`);
+    if (uncovered) throw new CodedError(msg("does-not-cover", { name: uncovered.name }));
     const judged =
       kind === "domain" ? await judgeDomain(signed, hash, created, settings) : judgeAnonymous(signed, hash);
     return { kind, ...judged };
   } catch (error) {
-    return { kind, verdict: "broken", notes: [`The check failed: ${messageOf(error).slice(0, 500)}.`] };
+    return { kind, verdict: "broken", notes: [msg("signature-broken", { cause: asMessage(error) })] };
   }
 }
 
@@ -74,8 +72,10 @@ export function combinedSignature(packages: (Package & { signature: Signature })
   const signatures = counted.map(({ signature }) => signature).sort((a, b) => rank(a) - rank(b));
   const [first = outer.signature] = signatures;
   const worst = isSigned(outer) ? first : weakestOf(signatures.filter((one) => rank(one) === rank(first)));
-  const each = inner.map(({ name, signature }) => `${name} is ${signature.verdict}.`);
-  const uncovered = loose === undefined ? [] : [`No signature covers ${loose}.`];
+  const each = inner.map(({ name, signature }) =>
+    msg(`package-${signature.verdict}`, { name: String(name) }),
+  );
+  const uncovered = loose === undefined ? [] : [msg("uncovered", { name: loose })];
   return { ...worst, notes: [...worst.notes, ...uncovered, ...each.slice(0, 20)] };
 }
 
@@ -86,7 +86,7 @@ export function signatureSince({ kind, verdict }: Signature, now: Assessment): S
   return {
     kind,
     verdict: "broken",
-    notes: ["The file was signed, and its signature can no longer be read."],
+    notes: [msg("signature-lost")],
   };
 }
 
@@ -108,7 +108,7 @@ function judgeAnonymous(signed: JsonObject, hash: string): Judgement {
   const der = bytesOf(signed.publicKey);
   const key = createPublicKey({ key: der, format: "der", type: "spki" });
   if (!verify("sha256", Buffer.from(hash), { key, dsaEncoding: "ieee-p1363" }, bytesOf(signed.signature)))
-    throw new Error(DOES_NOT_VERIFY);
+    throw new CodedError(msg("does-not-verify"));
   return { verdict: "valid", signer: createHash("sha256").update(der).digest("hex"), notes: [] };
 }
 
@@ -121,44 +121,35 @@ async function judgeDomain(
   const chain = linkedChain(signed.domainCert, "domainCert");
   const [leaf] = chain;
   if (!verify("sha256", Buffer.from(hash), leaf.publicKey, bytesOf(signed.signature)))
-    throw new Error(DOES_NOT_VERIFY);
+    throw new CodedError(msg("does-not-verify"));
   const domain = asText(signed.domain) ?? "";
   // checkHost would take a leading dot for "any subdomain".
   if (!/^\w/.test(domain) || !leaf.checkHost(domain, { subject: "always" }))
-    throw new Error("its certificate is for another domain");
+    throw new CodedError(msg("of-another-domain"));
   if (
     signed.crossSignedCert &&
     !linkedChain(signed.crossSignedCert, "crossSignedCert")[0].publicKey.equals(leaf.publicKey)
   )
-    throw new Error("its cross-signed certificate holds another key");
+    throw new CodedError(msg("cross-signed-other-key"));
 
   const stampers = linkedChain(signed.timestampCert, "timestampCert");
   const { stampedTime } = await import("./timestamp-token.ts");
   const at = stampedTime(bytesOf(signed.timeSignature), String(signed.signature), stampers[0].publicKey);
   // Some signers round up to the next second.
   if (created === undefined || created < at.getTime() - STAMP_WITHIN_MS || created > at.getTime() + 1000)
-    throw new Error("its timestamp was not made within ten minutes after the package");
+    throw new CodedError(msg("stamped-out-of-time"));
 
   const doubts = [
     ...distrust(chain, "domain", at, settings),
     ...distrust(stampers, "timestamp", at, settings),
-    ...(stampers[0].keyUsage?.includes(TIME_STAMPING)
-      ? []
-      : ["The timestamp certificate is not one for time-stamping."]),
+    ...(stampers[0].keyUsage?.includes(TIME_STAMPING) ? [] : [msg("not-for-stamping")]),
   ];
   const isOld = created - Date.parse(leaf.validFrom) > KEY_ROTATION_MS;
   return {
     verdict: doubts.length > 0 ? "untrusted" : "valid",
     signer: domain,
     signedAt: at.toISOString(),
-    notes: [
-      ...doubts,
-      ...(isOld
-        ? [
-            "The certificate was more than seven days old, when most signing services would have changed their key.",
-          ]
-        : []),
-    ],
+    notes: [...doubts, ...(isOld ? [msg("old-certificate")] : [])],
   };
 }
 

@@ -1,4 +1,5 @@
-import { withPlace } from "../base/errors.ts";
+import { placed } from "../base/errors.ts";
+import { english } from "../base/messages.ts";
 import type { Damage, FixityEvent, PackageVerdict, Result, Signature } from "../model/fixity-event.ts";
 
 export const RESULTS: Record<Result, string> = {
@@ -44,7 +45,7 @@ export function signatureMeaning({ kind, verdict, signer, signedAt }: Signature)
 
 export function damageLine({ member, offset, url, record, reason }: Damage): string {
   const what = url ?? record;
-  return `${what ? `${what}: ` : ""}${withPlace(reason, { member: member ?? undefined, offset })}`;
+  return `${what ? `${what}: ` : ""}${english(placed(reason, { member: member ?? undefined, offset }))}`;
 }
 
 export function eventName(event: FixityEvent): string {
@@ -62,7 +63,7 @@ export function movesOf(events: readonly FixityEvent[]): string[] {
 }
 
 export function notesOf(event: FixityEvent): string[] {
-  return "note" in event && event.note ? [event.note] : [];
+  return "note" in event && event.note ? [english(event.note)] : [];
 }
 
 function isMove(event: FixityEvent): boolean {
@@ -79,5 +80,5 @@ export function eventDetails(event: FixityEvent): string[] {
   const restore = event.restore
     ? [`Version ${event.restore.versionId} matches the baseline. To restore it: ${event.restore.command}`]
     : [];
-  return [...lines, ...new Set(places), ...(arrival?.notes ?? []), ...restore];
+  return [...lines, ...new Set(places), ...(arrival?.notes ?? []).map(english), ...restore];
 }

@@ -1,6 +1,7 @@
 import { finished } from "node:stream/promises";
 import { crc32, createInflateRaw, type InflateRaw, inflateRawSync } from "node:zlib";
-import { BadInputError, messageOf } from "../base/errors.ts";
+import { asMessage, BadInputError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { ByteReader } from "./byte-reader.ts";
 
 export const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08]);
@@ -57,9 +58,7 @@ async function* inflateInSteps(reader: ByteReader): AsyncGenerator<Buffer> {
     yield* output.splice(0);
     if (!error) return;
     const cut = (error as NodeJS.ErrnoException).code === "Z_BUF_ERROR";
-    throw new BadInputError(
-      cut ? "compressed data ends early" : `compressed data is damaged: ${messageOf(error)}`,
-    );
+    throw new BadInputError(cut ? msg("deflate-cut") : msg("deflate-damaged", { cause: asMessage(error) }));
   } finally {
     zlib.destroy();
   }
@@ -82,8 +81,8 @@ export async function* gzipMember(reader: ByteReader): AsyncGenerator<Buffer> {
     yield chunk;
   }
   const trailer = await reader.read(8);
-  if (trailer.length < 8) throw new BadInputError("gzip member ends early");
-  if (trailer.readUInt32LE(0) !== checksum) throw new BadInputError("gzip member fails its checksum");
+  if (trailer.length < 8) throw new BadInputError(msg("gzip-cut"));
+  if (trailer.readUInt32LE(0) !== checksum) throw new BadInputError(msg("gzip-checksum"));
 }
 
 /** The bytes as they are or, if they are gzip whatever their name, all members unpacked. */
@@ -91,5 +90,5 @@ export async function* gunzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<
   const reader = new ByteReader(chunks);
   if (!(await reader.startsWith(GZIP_MAGIC))) return yield* reader.stream();
   while (await reader.startsWith(GZIP_MAGIC)) yield* gzipMember(reader);
-  if (!(await reader.atEnd())) throw new BadInputError("bytes that are not gzip follow a gzip member");
+  if (!(await reader.atEnd())) throw new BadInputError(msg("gzip-trailing-bytes"));
 }

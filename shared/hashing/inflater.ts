@@ -2,6 +2,7 @@ import { deserialize, serialize } from "node:v8";
 import { constants } from "node:zlib";
 import zlib, { type ZStream } from "pako/lib/zlib/inflate.js";
 import { BadInputError, LimitError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { inMiB } from "../formats/limits.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
 import type { Member } from "../formats/zip/member.ts";
@@ -38,9 +39,9 @@ export function* inflated(inflater: Inflater, input: Buffer): Generator<Buffer> 
     const status = zlib.inflate(inflater, constants.Z_NO_FLUSH);
     yield output.subarray(0, inflater.next_out);
     if (status === constants.Z_DATA_ERROR)
-      throw new BadInputError(`compressed data is damaged: ${inflater.msg}`);
+      throw new BadInputError(msg("deflate-damaged", { cause: String(inflater.msg) }));
     if (inflater.total_out > Math.max(BOMB.bytes, BOMB.ratio * inflater.total_in))
-      throw new LimitError(`it unpacks to over ${inMiB(BOMB.bytes)}, and over ${BOMB.ratio} times its size`);
+      throw new LimitError(msg("deflate-bomb", { limit: inMiB(BOMB.bytes), ratio: BOMB.ratio }));
     inflater.ended = status === constants.Z_STREAM_END;
   }
   Object.assign(inflater, { input: undefined, output: undefined });
@@ -48,7 +49,7 @@ export function* inflated(inflater: Inflater, input: Buffer): Generator<Buffer> 
 
 /** For when the last byte has been given. */
 export function checkEnded({ ended, total_in }: Inflater): void {
-  if (!ended && total_in > 0) throw new BadInputError("compressed data ends early");
+  if (!ended && total_in > 0) throw new BadInputError(msg("deflate-cut"));
 }
 
 /** A deflated member's content from `start`. It goes on from the last of `marks`, and adds one before each read. */

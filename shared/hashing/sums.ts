@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { BadInputError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
 import type { Turn } from "../model/job.ts";
 import type { StoredObject } from "../model/stored-object.ts";
@@ -24,7 +25,7 @@ export interface Span extends HashMethod {
 export interface Sums {
   done: Record<string, string>;
   /** Why a span could not be unpacked. */
-  faults?: Record<string, string>;
+  faults?: Record<string, Message>;
   pass?: { offset: number; states: Record<string, string> };
   /** A native pass ran out of time, and was lost. */
   slow?: boolean;

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { SetupError } from "../base/errors.ts";
+import { CodedError, SetupError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { ARCHIVE_IT_HOST, type ArchiveItSource } from "../config/sources.ts";
 import { fieldsOf, maybe, words } from "../remote/api-reply.ts";
 import type { Getter } from "../remote/download.ts";
@@ -61,7 +62,7 @@ export function trustedHosts({ host, downloadHosts }: ArchiveItSource): string[]
 export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) {
   const { ARCHIVE_IT_USER: user, ARCHIVE_IT_PASSWORD: password } = (await upstream.secrets?.()) ?? {};
   // Without a login, WASAPI would answer that there are no files.
-  if (!user || !password) throw new SetupError("Set ARCHIVE_IT_USER and ARCHIVE_IT_PASSWORD");
+  if (!user || !password) throw new SetupError(msg("no-archive-it-login"));
   const basic = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
   const authorization = ({ origin }: URL) => (trustedHosts(source).includes(origin) ? basic : undefined);
 
@@ -69,7 +70,7 @@ export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) 
     const reply = await request(upstream, new URL(`${path}?${query}`, source.host), { authorization });
     if (![401, 403].includes(reply.status)) return fieldsOf(reply, schema);
     reply.body.destroy();
-    throw new SetupError(`${source.host} refused the user name or password (HTTP ${reply.status})`);
+    throw new SetupError(msg("archive-it-login-refused", { host: source.host, status: reply.status }));
   }
   const queryOf = (fields: Record<string, string | number | undefined>) =>
     new URLSearchParams(
@@ -122,13 +123,13 @@ export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) 
             if (reply.status < 300) return reply;
             const refusal = new StatusError(reply);
             if ([401, 403].includes(reply.status) && !authorization(reply.url))
-              refusal.message += `, and was not sent the login. If it may have it, give --download-hosts ${reply.url.origin} (downloadHosts in carrel.json)`;
+              throw new CodedError(msg("login-not-sent", { cause: refusal.coded, host: reply.url.origin }));
             throw refusal;
           } catch (error) {
             faults.push(error);
           }
         }
-        throw faults[0] ?? new Error(`Archive-It gives no location for ${filename}`);
+        throw faults[0] ?? new CodedError(msg("no-location", { filename }));
       },
   };
 }

@@ -1,5 +1,6 @@
 import { BadInputError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import type { ArchiveItSource } from "../config/sources.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { isBareKey } from "../model/archive-key.ts";
@@ -24,7 +25,7 @@ export async function archiveItOffer(
   source: ArchiveItSource,
 ): Promise<Offer> {
   const api = await archiveItApi(upstream, source);
-  const offer: Offer = { crawls: [], passedOver: {} };
+  const offer: Offer = { crawls: [], passedOver: [] };
   const idOf = ({ filename, checksums, size }: WasapiFile) =>
     hashOf([source.host, filename, checksums.sha1 ?? checksums.md5 ?? size]);
   const markOf = (file: WasapiFile) => `imports/unpackable/${idOf(file)}.json`;
@@ -68,8 +69,7 @@ export async function archiveItOffer(
             if (await isTaken(idOf(file))) continue;
             const isArc = /\.arc(\.gz)?$/i.test(file.filename);
             if (isArc || (await catalog.read(markOf(file)))) {
-              const why = isArc ? "is an ARC" : "cannot be read by offset";
-              note(`${safeName(file.filename)} ${why}, so it is kept as it is, in no WACZ`);
+              note(msg(isArc ? "arc-kept" : "unseekable-kept", { name: safeName(file.filename) }));
               apart.push(alone(file));
               continue;
             }
@@ -86,12 +86,12 @@ export async function archiveItOffer(
 }
 
 /** A deleted test still reads FINISHED, and its WARCs can linger. */
-function reasonAgainst(job?: CrawlJob): string | undefined {
-  if (!job) return "not in the Partner API";
+function reasonAgainst(job?: CrawlJob): Message | undefined {
+  if (!job) return msg("not-in-partner-api");
   const { status = "", type = "", test_crawl_state: test } = job;
-  if (/DELETED|EXPIRED/.test(`${type} ${test}`)) return "a deleted test";
-  if (!status.startsWith("FINISHED")) return "not finished";
-  return (test || type.includes("TEST")) && test !== "SAVED" ? "a test that is not saved" : undefined;
+  if (/DELETED|EXPIRED/.test(`${type} ${test}`)) return msg("deleted-test");
+  if (!status.startsWith("FINISHED")) return msg("not-finished");
+  return (test || type.includes("TEST")) && test !== "SAVED" ? msg("unsaved-test") : undefined;
 }
 
 async function* writeWacz(
@@ -110,8 +110,7 @@ async function* writeWacz(
     const name = safeName(file.filename);
     const open = async (start: number) => {
       bytes?.verify();
-      if (!checksums.md5 && !checksums.sha1)
-        note(`Archive-It has no checksum for ${name}. Its size was checked`);
+      if (!checksums.md5 && !checksums.sha1) note(msg("no-checksum", { name }));
       if (state.check?.file !== i) state.check = { file: i };
       bytes = await checkedBytes({ name, size, checksums }, getter(file), state.check);
       await chunks?.return(undefined);
@@ -129,7 +128,7 @@ async function* writeWacz(
     extra: { archiveit: { collection, crawl, files: files.map(({ locations: _, ...record }) => record) } },
   };
   // What `carrel wacz` would offer to recompress is set apart here.
-  const warn = (message: string, code: WarningCode) => {
+  const warn = (message: Message, code: WarningCode) => {
     if (code === "not-seekable") throw new BadInputError(message);
     note(message);
   };

@@ -1,4 +1,6 @@
+import { CodedError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import type { BrowsertrixSource } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { isArchiveKey } from "../model/archive-key.ts";
@@ -49,13 +51,13 @@ export async function parcelsOf(
     if (!id || (await taking.isTaken(id))) continue;
     const safe = safeName(resource.name);
     const name = isArchiveKey(safe) ? safe : `${safe}.wacz`;
-    if (!/^[0-9a-f]{64}$/.test(hash)) throw new Error(`Browsertrix gives no SHA-256 for ${name}`);
+    if (!/^[0-9a-f]{64}$/.test(hash)) throw new CodedError(msg("no-sha256", { name }));
     const file = { route, name: resource.name, hash };
     const { get } = presignedFile(carrel.upstream, () => api.locate(file), api.presigned(resource));
     const write = verbatim({ name, size, checksums: { sha256: hash } }, get);
     const link: Parcel["link"] = async () => {
       const probed = await probe(get);
-      if (extentOf(probed).size !== size) throw new Error(`${name} has not the size that Browsertrix gives`);
+      if (extentOf(probed).size !== size) throw new CodedError(msg("size-not-as-stated", { name }));
       return { size, tag: tagOf(probed), to: { host: source.host, file } };
     };
     parcels.push({

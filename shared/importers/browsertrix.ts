@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { SetupError } from "../base/errors.ts";
+import { type Message, msg } from "../base/messages.ts";
 import type { BrowsertrixSource } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { Origin } from "../model/origin.ts";
@@ -46,7 +47,7 @@ async function memberOffer(context: Context): Promise<Offer> {
   const items = listed.filter(({ id }) => !source.crawl || id === source.crawl);
   const into = source.into ?? folderFor(chosen ?? org);
 
-  const offer: Offer = { crawls: [], passedOver: {} };
+  const offer: Offer = { crawls: [], passedOver: [] };
   for (const item of items) {
     const reason = reasonAgainst(item, source);
     if (reason) passOver(offer, reason);
@@ -59,9 +60,7 @@ async function memberOffer(context: Context): Promise<Offer> {
         const route = `${base}/all-crawls/${part(id)}/replay.json`;
         const own = await api.get(route, itemSchema.extend(resources)).catch((error) => {
           if (id === item.id || !(error instanceof NotFoundError)) throw error;
-          taking.note(
-            `${item.id} needs the crawl ${id}, which Browsertrix has deleted, so it may replay with holes`,
-          );
+          taking.note(msg("needed-deleted", { crawl: item.id, needed: id }));
         });
         if (!own) continue;
         for (const required of own.requiresCrawls ?? []) needed.add(required);
@@ -94,7 +93,7 @@ async function publicOffer(context: Context): Promise<Offer> {
   const direct = source.collection ? await read(source.collection).catch(unlessAbsent) : undefined;
   const listed = direct ? [direct] : await api.list(base, named);
   const chosen =
-    direct || !source.collection ? listed : [choose("public collection", listed, source.collection)];
+    direct || !source.collection ? listed : [choose("public-collection", listed, source.collection)];
 
   const crawls: Offer["crawls"] = [];
   for (const { slug = "" } of chosen) {
@@ -111,23 +110,29 @@ async function publicOffer(context: Context): Promise<Offer> {
       crawls.push({ id: `${slug}/${crawl}`, parcels: (taking) => parcelsOf(context, own, place, taking) });
     }
   }
-  return { crawls, passedOver: {} };
+  return { crawls, passedOver: [] };
 }
 
-function reasonAgainst({ state, reviewStatus }: Item, source: BrowsertrixSource): string | undefined {
-  if (!FINISHED.test(state)) return FAILED.test(state) ? "failed or cancelled" : "not finished";
-  if (!reviewStatus) return source.includeUnreviewed ? undefined : "not reviewed";
-  return reviewStatus < (source.minReview ?? 1) ? `reviewed below ${source.minReview}` : undefined;
+function reasonAgainst({ state, reviewStatus }: Item, source: BrowsertrixSource): Message | undefined {
+  if (!FINISHED.test(state)) return FAILED.test(state) ? msg("failed-or-cancelled") : msg("not-finished");
+  if (!reviewStatus) return source.includeUnreviewed ? undefined : msg("not-reviewed");
+  return reviewStatus < (source.minReview ?? 1)
+    ? msg("reviewed-below", { score: source.minReview ?? 1 })
+    : undefined;
 }
 
-function choose(noun: string, all: Named[], wanted?: string): Named {
+function choose(
+  noun: "organisation" | "collection" | "public-collection",
+  all: Named[],
+  wanted?: string,
+): Named {
   const exact = all.filter(({ id, slug }) => wanted === undefined || id === wanted || slug === wanted);
   const [found, other] = exact.length > 0 ? exact : all.filter(({ name }) => name === wanted);
   if (found && !other) return found;
-  const problem = found ? `Say which ${noun} is meant` : `There is no ${noun}${wanted ? ` "${wanted}"` : ""}`;
-  throw new SetupError(
-    `${problem}. Browsertrix lists: ${all.map(({ slug, id }) => slug ?? id).join(", ") || "none"}`,
-  );
+  const kind = msg(noun);
+  const absent = wanted ? msg("none-so-named", { kind, wanted }) : msg("none-at-all", { kind });
+  const listed = all.length > 0 ? all.map(({ slug, id }) => slug ?? id) : msg("none");
+  throw new SetupError(msg("choices", { cause: found ? msg("say-which", { kind }) : absent, listed }));
 }
 
 /** The prefix keeps it out of a published collection that happens to have the same name. */

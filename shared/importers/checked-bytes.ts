@@ -1,3 +1,5 @@
+import { CodedError } from "../base/errors.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { download, type Getter } from "../remote/download.ts";
 import type { Parcel } from "./offer.ts";
 
@@ -12,7 +14,7 @@ export interface Promised {
 }
 
 /** The bytes are not those promised, so none of them may be kept. */
-export class MismatchError extends Error {}
+export class MismatchError extends CodedError {}
 
 /** How far a file has been hashed. Plain JSON, true after `save`. */
 export interface CheckState {
@@ -44,7 +46,7 @@ export async function checkedBytes({ name, size, checksums }: Promised, get: Get
     }),
   );
   let hashed = state.hashed ?? 0;
-  const mismatch = (what: string) => new MismatchError(`${name} was not kept, as ${what}`);
+  const mismatch = (what: Message) => new MismatchError(msg("not-kept", { name, cause: what }));
   const save = () => {
     const states = hashers.map(([algorithm, hasher]) => [
       algorithm,
@@ -53,11 +55,12 @@ export async function checkedBytes({ name, size, checksums }: Promised, get: Get
     Object.assign(state, { hashed, hashers: Object.fromEntries(states) });
   };
   const verify = () => {
-    if (hashed !== size) throw mismatch(`it has ${hashed} bytes and should have ${size}`);
+    if (hashed !== size) throw mismatch(msg("wrong-size", { found: hashed, size }));
     for (const [algorithm, hasher] of hashers) {
       const before = hasher.save();
       const [found, promised] = [hasher.digest("hex"), checksums[algorithm]?.toLowerCase()];
-      if (found !== promised) throw mismatch(`its ${algorithm} is ${found} and should be ${promised}`);
+      if (found !== promised)
+        throw mismatch(msg("wrong-checksum", { algorithm, found, promised: String(promised) }));
       hasher.load(before);
     }
   };
@@ -68,8 +71,7 @@ export async function checkedBytes({ name, size, checksums }: Promised, get: Get
     async *from(start = hashed): AsyncGenerator<Buffer> {
       let position = start;
       for await (const chunk of start < size ? download(get, start) : []) {
-        if (position + chunk.length > size)
-          throw mismatch(`it has more than the ${size} bytes that it should`);
+        if (position + chunk.length > size) throw mismatch(msg("too-long", { size }));
         for (const [, hasher] of hashers) hasher.update(chunk.subarray(hashed - position));
         position += chunk.length;
         hashed = Math.max(hashed, position);

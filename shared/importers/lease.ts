@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecent } from "../base/clock.ts";
+import { CodedError } from "../base/errors.ts";
 import { hashOf, randomId } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import { pauseIfLate } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -56,7 +58,7 @@ export class Lease {
     const renew = async () => {
       if (isRecent(this.#renewed, RENEW_MS)) return;
       if (!(await this.store.get(this.#key)))
-        throw new Error(`Another sync from ${this.host} has taken over`);
+        throw new CodedError(msg("sync-taken-over", { host: this.host }));
       await this.#claim();
     };
     this.#renewal = this.#renewal.then(renew, renew);

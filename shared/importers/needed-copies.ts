@@ -1,4 +1,5 @@
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import type { Carrel, Holdings } from "../crawls/carrel.ts";
 import { holdNeededCopies } from "../ingest/hold-copies.ts";
 import { collectionOf } from "../model/archive-key.ts";
@@ -34,8 +35,8 @@ export async function copyId(carrel: Carrel, wanted: Wanted, taking: Taking): Pr
   if (removed && (neededBy || !force)) {
     note(
       neededBy
-        ? `${neededBy} needs ${removed.key}, which was removed here, so it may replay with holes`
-        : `${removed.key} was removed here, so it is taken again only with --force`,
+        ? msg("needed-removed", { crawl: neededBy, key: removed.key })
+        : msg("removed-here", { key: removed.key }),
     );
     return undefined;
   }
@@ -43,7 +44,7 @@ export async function copyId(carrel: Carrel, wanted: Wanted, taking: Taking): Pr
   if (neededBy && !(await mayCopy(carrel, copies, wanted, note))) return undefined;
   const twins = copies.flatMap(({ crawl }) => crawl ?? []);
   for (const { source } of dryRun ? [] : await holdNeededCopies(carrel, { collection: into }, twins))
-    note(`${into} is private, so the copy ${source.key} is held until a curator releases it`);
+    note(msg("held-as-private", { collection: into, key: source.key }));
   return neededBy ? neededId(file, into) : file;
 }
 
@@ -65,10 +66,7 @@ async function mayCopy(
   for (const { key, crawl } of copies) {
     if (crawl && crawl.status !== "missing") continue;
     const isWaiting = !crawl && (await archive.head(key));
-    const reason = isWaiting
-      ? "is not yet indexed. The next run copies it"
-      : "was lost here, so it may replay with holes";
-    note(`${neededBy} needs ${key}, which ${reason}`);
+    note(msg(isWaiting ? "needed-not-indexed" : "needed-lost", { crawl: String(neededBy), key }));
     return false;
   }
   const [first] = known;
@@ -81,10 +79,7 @@ async function mayCopy(
     ({ id, collection }) =>
       accessOf(curation, collection) === "private" || holdersOf(curation, id).length > 0,
   );
-  if (closed)
-    note(
-      `${closed.source.key} is not open to readers, so its copy in ${into} is held until a curator releases it`,
-    );
+  if (closed) note(msg("held-as-closed", { key: closed.source.key, collection: into }));
   return true;
 }
 

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Message } from "../base/messages.ts";
 import type { Origin } from "../model/origin.ts";
 import type { Link } from "../remote/link.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -6,7 +8,7 @@ import type { ObjectStore } from "../storage/object-store.ts";
 export interface Taking {
   /** Whether an earlier run took an upstream file. */
   isTaken(file: string): Promise<boolean>;
-  note(message: string): void;
+  note(message: Message): void;
   force?: boolean;
   dryRun?: boolean;
 }
@@ -17,8 +19,7 @@ export class RepackError extends Error {}
 /** What a service has for a source. */
 export interface Offer {
   crawls: OfferedCrawl[];
-  /** How many were passed over, by reason. */
-  passedOver: Record<string, number>;
+  passedOver: { reason: Message; crawls: number }[];
 }
 
 export interface OfferedCrawl {
@@ -50,11 +51,13 @@ export interface Writing {
   state: object;
   sink(bytes: Buffer): Promise<void>;
   work: { store: ObjectStore; prefix: string };
-  note(message: string): void;
+  note(message: Message): void;
 }
 
-export function passOver({ passedOver }: Offer, reason: string): void {
-  passedOver[reason] = (passedOver[reason] ?? 0) + 1;
+export function passOver({ passedOver }: Offer, reason: Message): void {
+  const counted = passedOver.find((one) => isDeepStrictEqual(one.reason, reason));
+  if (counted) counted.crawls++;
+  else passedOver.push({ reason, crawls: 1 });
 }
 
 /** A name from another host, as one part of a key on any file system. Ordinary names are unchanged. */

@@ -1,6 +1,8 @@
 import pMap from "p-map";
+import { english, type Message } from "../base/messages.ts";
 import { type Source, sourceId } from "../config/sources.ts";
 import type { Holdings } from "../crawls/carrel.ts";
+import type { Offer } from "./offer.ts";
 
 const HAND_RUN_SHOWN_MS = 7 * 86_400_000;
 
@@ -13,17 +15,28 @@ export interface Run {
   added: { crawl: string; key: string; size: number; linked: boolean }[];
   /** Upstream files that earlier runs took. */
   held: number;
-  /** Crawls, by reason. */
-  passedOver: Record<string, number>;
+  passedOver: Offer["passedOver"];
   /** One without a crawl stopped the whole run. */
-  failures: { crawl?: string; error: string }[];
-  notes: string[];
+  failures: { crawl?: string; error: Message }[];
+  notes: Message[];
 }
+
+/** A run as scripts and curators see it. */
+export function runJson(run: Run) {
+  return {
+    ...run,
+    passedOver: Object.fromEntries(run.passedOver.map(({ reason, crawls }) => [english(reason), crawls])),
+    failures: run.failures.map((failure) => ({ ...failure, error: english(failure.error) })),
+    notes: run.notes.map(english),
+  };
+}
+
+type RunJson = ReturnType<typeof runJson>;
 
 export interface Standing {
   /** In carrel.json. Null for one that was only run by hand. */
   name: string | null;
-  lastRun: Run | null;
+  lastRun: RunJson | null;
 }
 
 export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promise<void> {
@@ -42,7 +55,10 @@ export async function sourceStandings(holdings: Holdings): Promise<Standing[]> {
   );
   const all = await pMap(
     [...configured, ...others.map((id) => ({ name: null, id }))],
-    async ({ name, id }) => ({ name, lastRun: (await catalog.read<Run>(`imports/runs/${id}.json`)) ?? null }),
+    async ({ name, id }) => {
+      const run = await catalog.read<Run>(`imports/runs/${id}.json`);
+      return { name, lastRun: run ? runJson(run) : null };
+    },
     { concurrency: 16 },
   );
   const endOf = ({ lastRun }: Standing) => Date.parse(lastRun?.ended ?? "");
@@ -55,7 +71,7 @@ export function isFailing({ name, lastRun }: Standing): boolean {
   return name !== null && Boolean(lastRun?.failures.length);
 }
 
-export function runLines({ added, held, passedOver, failures, notes }: Run, verb = "added"): string[] {
+export function runLines({ added, held, passedOver, failures, notes }: RunJson, verb = "added"): string[] {
   return [
     `Files: ${added.length} ${verb}, ${held} taken before`,
     ...Object.entries(passedOver).map(([reason, crawls]) => `Crawls passed over, ${reason}: ${crawls}`),

@@ -1,4 +1,5 @@
-import { messageOf, SetupError } from "../base/errors.ts";
+import { asMessage, SetupError } from "../base/errors.ts";
+import { distinct, type Message, msg } from "../base/messages.ts";
 import { describeSource, type Source, sourceId } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
@@ -34,7 +35,7 @@ export interface Syncing {
 }
 
 export function freshSync(source: Source): Syncing {
-  const tally = { added: [], held: 0, passedOver: {}, failures: [], notes: [] };
+  const tally = { added: [], held: 0, passedOver: [], failures: [], notes: [] };
   return { run: { source: describeSource(source), started: new Date().toISOString(), ...tally }, seen: [] };
 }
 
@@ -50,12 +51,11 @@ export async function sync(
   const lease = new Lease(carrel.derived, source.host);
   const standing = options.dryRun ? "taken" : await lease.take(turn, options.onWait);
   try {
-    if (standing === "busy")
-      run.notes.push(`Another sync from ${source.host} was under way. The next run goes on`);
+    if (standing === "busy") run.notes.push(msg("sync-under-way", { host: source.host }));
     else await takeCrawls(carrel, source, syncing, lease, turn, options);
   } catch (error) {
     if (error instanceof OutOfTime) throw error;
-    run.failures.push({ error: messageOf(error) });
+    run.failures.push({ error: asMessage(error) });
   } finally {
     if (!options.dryRun) await lease.release();
   }
@@ -76,8 +76,8 @@ async function takeCrawls(
   const { run } = syncing;
   const seen = new Set(syncing.seen);
   const see = (ids: string[]) => syncing.seen.push(...ids.filter((id) => !seen.has(id) && seen.add(id)));
-  const note = (text: string) => {
-    if (run.notes.length < MOST_NOTES && !run.notes.includes(text)) run.notes.push(text);
+  const note = (message: Message) => {
+    if (run.notes.length < MOST_NOTES) run.notes = distinct([...run.notes, message]);
   };
   const transfer = new Transfer(carrel, sourceId(source), lease, { force, note });
   if (!dryRun) await transfer.recover();
@@ -87,9 +87,10 @@ async function takeCrawls(
     : archiveItOffer(carrel, source));
   if (source.kind === "browsertrix" && !source.public && !dryRun) await rememberHost(catalog, source.host);
   run.passedOver = offer.passedOver;
-  if (offer.crawls.length === 0 && Object.keys(offer.passedOver).length === 0) {
-    if (source.crawl) throw new SetupError(`${source.host} lists no crawl ${source.crawl} for this source`);
-    note(`${source.host} lists no crawls for this source. Check the login and the filters`);
+  if (offer.crawls.length === 0 && offer.passedOver.length === 0) {
+    if (source.crawl)
+      throw new SetupError(msg("crawl-not-listed", { host: source.host, crawl: source.crawl }));
+    note(msg("no-crawls-listed", { host: source.host }));
   }
 
   const isTaken = async (file: string) => {
@@ -130,7 +131,7 @@ async function takeCrawls(
     if (stepped) await turn.step();
     const taken = new Set(run.added.map((added) => added.crawl));
     if (source.limit && taken.size >= source.limit && !taken.has(crawl.id)) {
-      note(`The limit of ${source.limit} was reached. The next run goes on from there`);
+      note(msg("limit-reached", { limit: source.limit }));
       break;
     }
     try {
@@ -138,7 +139,7 @@ async function takeCrawls(
     } catch (error) {
       if (error instanceof OutOfTime) throw error;
       if (!dryRun) await lease.keep().then(() => transfer.recover());
-      run.failures.push({ crawl: crawl.id, error: messageOf(error) });
+      run.failures.push({ crawl: crawl.id, error: asMessage(error) });
     }
     see([crawl.id]);
     stepped = true;

@@ -1,4 +1,6 @@
+import { CodedError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { saveOrigin } from "../catalog/origin.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
@@ -36,7 +38,7 @@ export class Transfer {
     private readonly carrel: Carrel,
     source: string,
     private readonly lease: Lease,
-    private readonly options: { force?: boolean; note(message: string): void },
+    private readonly options: { force?: boolean; note(message: Message): void },
   ) {
     this.#folder = `imports/transfers/${source}/`;
   }
@@ -122,7 +124,7 @@ export class Transfer {
     }
     // Ingest starts the moment that the object appears.
     await saveOrigin(catalog, key, cursor.receipt.size, parcel.origin);
-    if (!(await upload.finish())) throw new Error(`Another file took the name ${key} during the copy`);
+    if (!(await upload.finish())) throw new CodedError(msg("name-taken", { key }));
     await acknowledge(this.carrel, cursor.receipt, this.options.force);
     await this.#abandon(cursor);
     return { key };
@@ -146,7 +148,7 @@ export class Transfer {
         const clock = { deadline: Math.max(deadline, Date.now() + 240_000) };
         await hashSpans(archive.open(object), [whole], sums, clock).catch((error) => {
           // No cursor has these sums, so another turn would get no further.
-          throw error instanceof OutOfTime ? new Error(`${key} is in the way, and is not hashed yet`) : error;
+          throw error instanceof OutOfTime ? new CodedError(msg("in-the-way", { key })) : error;
         });
         found = sumOf(sums, whole);
       }

@@ -1,4 +1,5 @@
 import { hashOf } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { withoutPasswords } from "../formats/warc/record.ts";
@@ -118,7 +119,7 @@ function placeOf(work: Work, { warc: number, offset, length }: Location): Captur
 function counted(work: Work, found: Found, { warc, offset, filename }: Sighting): Found {
   const { cursor } = work;
   const { url, timestamp, mime, status, dateAsWritten, attachedTo } = found.capture;
-  const warn = (code: string, cause: string) =>
+  const warn = (code: string, cause: Message) =>
     work.warn(
       code,
       cause,
@@ -133,10 +134,9 @@ function counted(work: Work, found: Found, { warc, offset, filename }: Sighting)
     if (timestamp < cursor.span.from) cursor.span.from = timestamp;
     if (timestamp > cursor.span.to) cursor.span.to = timestamp;
   } else {
-    warn("impossible-date", `"${dateAsWritten}" is no possible time, so ${url} is filed under ${timestamp}`);
+    warn("impossible-date", msg("impossible-date", { date: String(dateAsWritten), url, timestamp }));
   }
-  if (found.lack === "damaged")
-    warn("missing-record", `the index names ${url}, but its record was not found`);
+  if (found.lack === "damaged") warn("missing-record", msg("missing-record", { url }));
   if (attachedTo && cursor.attachments.length < ATTACHMENTS_KEPT) {
     cursor.attachments.push({ url, timestamp, mime, page: attachedTo });
   }

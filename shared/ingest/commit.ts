@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import { originOf } from "../catalog/origin.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { JobParts } from "../crawls/jobs/kind.ts";
@@ -32,14 +33,13 @@ export function recordOfReading(crawl: Crawl, cursor: Cursor, origin = crawl.pro
 }
 
 function replayOf({ warcs, packages }: Cursor): Receipt["replay"] {
-  if (warcs.length === 0) return { possible: false, reason: "The package holds no WARC." };
+  if (warcs.length === 0) return { possible: false, reason: msg("replay-no-warc") };
   const copied = warcs.filter((warc) => warc.copied);
   if (copied.length === 0) return { possible: true };
   const isDeflated = (warc: Warc) => warc.method !== STORED || packages[warc.package]?.workFile;
-  const cause = copied.some(isDeflated) ? "Its WARCs are deflated in the ZIP" : "Records share a gzip member";
   return {
     possible: false,
-    reason: `${cause}, so they cannot be read by offset.`,
+    reason: msg(copied.some(isDeflated) ? "replay-deflated" : "replay-shared-member"),
     copied: copied.map((warc) => warcPath(packages, warc)),
   };
 }

@@ -1,3 +1,4 @@
+import type { Message } from "../base/messages.ts";
 import type { Member } from "../formats/zip/member.ts";
 import type { Salvage } from "../formats/zip/salvage.ts";
 import type { Attachment, Crawl, Provenance, Tally } from "../model/crawl.ts";
@@ -60,7 +61,7 @@ export interface Cursor {
   /** How far the phase has come: the member or bucket, and the place within it. */
   at: { item: number; within: number; records: number; after?: string };
   /** The packages whose index an earlier pass doubted, with the fault if it found one. */
-  misindexed: { path: string[]; fault?: { cause: string; member: string; offset: number } }[];
+  misindexed: { path: string[]; fault?: { cause: Message; member: string; offset: number } }[];
   pending: (Span & { salvage?: Salvage })[];
   packages: Package[];
   warcs: Warc[];

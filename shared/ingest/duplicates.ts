@@ -1,3 +1,4 @@
+import { type Message, msg } from "../base/messages.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
@@ -35,7 +36,7 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Readi
     by: "ingest",
     damage: [],
     copyOf: twin.id,
-    note: `It is a copy of ${placeOf(twin)}, and takes over that file's baseline of ${arrival.at}.`,
+    note: msg("copy-of", { file: placeOf(twin), at: arrival.at }),
   });
   if (standing.type === "accept")
     await recordEvent(catalog, crawl, {
@@ -50,10 +51,13 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Readi
 }
 
 /** Where the bytes of a missing file still are, as a note for its history. */
-export async function whereabouts({ archive, catalog }: Holdings, crawl: Crawl): Promise<string | undefined> {
+export async function whereabouts(
+  { archive, catalog }: Holdings,
+  crawl: Crawl,
+): Promise<Message | undefined> {
   for (const twin of await twinsOf(catalog, crawl)) {
     if (await archive.head(twin.source.key).catch(() => undefined))
-      return `It may have been moved: a copy is at ${placeOf(twin)}.`;
+      return msg("perhaps-moved", { file: placeOf(twin) });
   }
   return undefined;
 }
@@ -63,6 +67,6 @@ async function twinsOf(catalog: Catalog, { id, fingerprint }: Crawl): Promise<Cr
   return alike.filter((twin) => twin.id !== id && twin.fingerprint === fingerprint && !twin.removed);
 }
 
-function placeOf({ id, source }: Crawl): string {
-  return `${JSON.stringify(source.key)} (crawl ${id})`;
+function placeOf({ id, source }: Crawl): Message {
+  return msg("file-of-crawl", { key: JSON.stringify(source.key), crawl: id });
 }

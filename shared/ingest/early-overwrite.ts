@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { sliceSource } from "../formats/range-source.ts";
@@ -30,6 +31,8 @@ export async function recordEarlyOverwrite(
     by: "ingest",
     damage: [],
     doubt: true,
-    note: `The file of ${size} bytes that was indexed${versionId ? `, version ${versionId},` : ""} was overwritten before its SHA-256 was recorded.`,
+    note: versionId
+      ? msg("version-overwritten-early", { size, versionId })
+      : msg("overwritten-early", { size }),
   });
 }

@@ -1,4 +1,5 @@
 import { pMapIterable } from "p-map";
+import { type Message, msg } from "../base/messages.ts";
 import { BUCKETS } from "../storage/spill.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { type Cursor, MisindexedError } from "./cursor.ts";
@@ -113,7 +114,7 @@ async function record(
 ): Promise<void> {
   const { cursor } = work;
   const { tally } = cursor;
-  const warn = (code: string, cause: string, location = firstLocation(task)) => {
+  const warn = (code: string, cause: Message, location = firstLocation(task)) => {
     const warc = location && work.warcAt(location.warc);
     work.warn(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
   };
@@ -121,7 +122,7 @@ async function record(
     const { problem, credentials, fault } = readings[i] ?? {};
     if (fault && task.own && i === 0) {
       count(tally.pdfs, fault);
-      if (fault !== "scanned") warn(`${fault}-pdf`, `the PDF at ${url} is ${fault}`, location);
+      if (fault !== "scanned") warn(`${fault}-pdf`, msg(`${fault}-pdf`, { url }), location);
     }
     // A scan has counted its own records, and warned of them.
     if (!location) continue;
@@ -133,12 +134,11 @@ async function record(
         fault: { cause: problem.cause, member: warc.name, offset: location.offset },
       });
     }
-    if (problem) warn(problem.reason, `${problem.cause}, at ${url}`, location);
+    if (problem) warn(problem.reason, msg("at-url", { cause: problem.cause, url }), location);
     tally.records.read++;
     if (credentials) tally.records.withCredentials++;
   }
-  if (page?.textCut)
-    warn("text-cut", `only the first part of the text of ${task.captured.url} is searchable`);
+  if (page?.textCut) warn("text-cut", msg("text-cut", { url: task.captured.url }));
   if (page) await work.writer.addPage(page, textLength);
   if (task.own) await addPointer(work, task, readings[0], page);
   // A revisit is counted once its original has been looked for.

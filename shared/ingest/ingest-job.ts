@@ -1,12 +1,13 @@
 import * as z from "zod";
 import {
+  asMessage,
   BadInputError,
   LimitError,
-  messageOf,
   NoRoomError,
   ObjectChangedError,
-  withPlace,
+  placed,
 } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
@@ -32,7 +33,7 @@ import { runPhases } from "./run-phases.ts";
 /** A file that does not end as it should is taken for a copy under way until it has lain still this long. */
 export const COPY_PATIENCE_MS = 120_000;
 
-const DIED = 'The worker died each time that it read this file. "carrel retry" tries again';
+const DIED = msg("worker-died");
 
 const schema = ofKey({
   /** The file's writer has finished. */
@@ -112,9 +113,7 @@ export async function ingest(carrel: JobParts, job: JobOf<"ingest">, turn: JobTu
     }
     const passing = !(error instanceof BadInputError);
     if (crawl && (!passing || turn.lastAttempt)) {
-      const message = passing
-        ? messageOf(error)
-        : withPlace(error.reason, { ...error.place, archive: job.key });
+      const message = passing ? asMessage(error) : placed(error.reason, { ...error.place, archive: job.key });
       await transition(carrel, crawl, "fail", { error: { message, passing } });
     }
     if (passing) throw error;

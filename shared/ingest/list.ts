@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import { CdxParser, isMisleading } from "../formats/cdx.ts";
 import { gunzipped } from "../formats/gzip.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
@@ -17,7 +18,7 @@ import { count } from "./tally.ts";
 import type { Steps, Work } from "./work.ts";
 
 const SEEDS_KEPT = 20;
-const TOO_LONG = `the line is longer than ${inMiB(LIMITS.lineLength)}`;
+const TOO_LONG = msg("line-too-long", { limit: inMiB(LIMITS.lineLength) });
 
 /** A member being read, and the number of its package. */
 interface Listing {
@@ -81,13 +82,7 @@ function pageTaker(work: Work, { member, number, within }: Listing): Taker {
     if (listed === "header") return false;
     if (!listed) {
       tally.listed.unreadable++;
-      work.warn(
-        "bad-page-entry",
-        text ? "the line is not JSON with a URL" : TOO_LONG,
-        within,
-        member.name,
-        offset,
-      );
+      work.warn("bad-page-entry", text ? msg("line-not-page") : TOO_LONG, within, member.name, offset);
       return true;
     }
     tally.listed.entries++;
@@ -123,7 +118,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
     const line = text ? parser.parse(text) : undefined;
     if (!line) {
       tally.cdx.unreadable++;
-      const cause = `${text ? "the line is not CDX or CDXJ" : TOO_LONG}, so the WARCs were read through`;
+      const cause = msg("bad-index-line", { cause: text ? msg("line-not-cdx") : TOO_LONG });
       work.warn("bad-index-line", cause, within, member.name, offset);
       within.distrusted = true;
       return true;
@@ -132,7 +127,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
     const warc = byName.get(filename) ?? byName.get(baseName(filename));
     if (warc !== undefined && isMisleading(line)) {
       tally.cdx.unreadable++;
-      const cause = `the line misdescribes ${line.url}, so its WARC was read through`;
+      const cause = msg("line-misdescribes", { url: line.url });
       if (!work.warcAt(warc).scan) work.warn("bad-index-line", cause, within, member.name, offset);
       Object.assign(work.warcAt(warc), { indexed: true, scan: true });
       return true;
@@ -141,7 +136,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       within.absentWarcs ??= [];
       if (!within.absentWarcs.includes(filename) && within.absentWarcs.length < 100) {
         within.absentWarcs.push(filename);
-        const cause = `the index names "${filename}", a WARC that is not in the package`;
+        const cause = msg("missing-warc", { filename });
         work.warn("missing-warc", cause, within, member.name, offset);
       }
     } else {

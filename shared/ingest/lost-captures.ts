@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import { loadInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { redacted } from "../ledger/privacy.ts";
@@ -36,7 +37,7 @@ export async function capturesPast(
       member,
       offset: record.offset,
       url: redacted(url),
-      reason: "it lay past where the file now ends",
+      reason: msg("lost-capture"),
     });
     if (lost.length > MOST_DAMAGE) break;
   }

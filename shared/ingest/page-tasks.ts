@@ -1,4 +1,5 @@
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { UNKNOWN_TIME } from "../formats/timestamp.ts";
 import { routeOf, urlKey } from "../formats/url-key.ts";
@@ -136,7 +137,7 @@ function uncaptured(work: Work, { listed, package: number }: Listed): PageTask {
   if (loaded && work.cursor.warcs.some((warc) => warc.package === number && !isScanned(work, warc))) {
     throw new MisindexedError({ path: within.path });
   }
-  work.warn("not-captured", `the page list names ${url}, but the archive holds no capture of it`, within);
+  work.warn("not-captured", msg("not-captured", { url }), within);
   const captured = {
     id: hashOf([crawl, revision, url, timestamp]),
     crawl,

@@ -1,4 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { collect } from "../formats/byte-reader.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { Layout } from "../formats/wacz/layout.ts";
@@ -37,11 +38,10 @@ export async function readProvenance(
     {};
   const manifest = manifestOf(await read(found.manifest));
   const signature = signatureKind(await read(found.digest));
-  if (!found.manifest && found.packages.length === 0)
-    work.warn("no-manifest", "the package has no datapackage.json", span);
+  if (!found.manifest && found.packages.length === 0) work.warn("no-manifest", msg("no-manifest"), span);
   for (const path of manifest.resources) {
     if (!found.names.has(found.root + path) && !found.names.has(path)) {
-      work.warn("missing-member", "the manifest lists a member that is not in the ZIP", span, path);
+      work.warn("missing-member", msg("missing-member"), span, path);
     }
   }
 

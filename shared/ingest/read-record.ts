@@ -1,4 +1,5 @@
 import { BadInputError, LimitError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
@@ -15,7 +16,7 @@ export async function readFramed(bytes: Buffer, url: string): Promise<Reading> {
   try {
     const record = parseRecord(bytes);
     if (record.type === "request" || (record.url !== url && pathKey(record.url) !== pathKey(url))) {
-      throw new MisplacedError(`another record lies where ${url} should`);
+      throw new MisplacedError(msg("record-of-another-url", { url }));
     }
     return await readRecord(record);
   } catch (error) {
@@ -75,7 +76,7 @@ function pathKey(url: string): string {
 function problemOf(error: unknown): Reading {
   // Parsers throw errors of their own at input that they did not expect.
   if (error instanceof RangeError || error instanceof TypeError) {
-    return { problem: { reason: "damaged", cause: `the document cannot be parsed: ${error.message}` } };
+    return { problem: { reason: "damaged", cause: msg("document-unparsable", { cause: error.message }) } };
   }
   if (!(error instanceof BadInputError)) throw error;
   const reason =

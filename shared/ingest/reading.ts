@@ -1,10 +1,11 @@
+import { type Message, msg } from "../base/messages.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import type { Document } from "../text/document.ts";
 
 export interface Problem {
   /** `misplaced`: the index is at fault, and not the record. */
   reason: "damaged" | "over-limit" | "misplaced";
-  cause: string;
+  cause: Message;
 }
 
 /** What one record held. Plain JSON, as it crosses threads and may be spilled. */
@@ -22,5 +23,5 @@ export interface Reading extends Partial<Document> {
 }
 
 export const OVERSIZE: Reading = {
-  problem: { reason: "over-limit", cause: `the record is larger than ${inMiB(LIMITS.recordBytes)}` },
+  problem: { reason: "over-limit", cause: msg("record-too-large", { limit: inMiB(LIMITS.recordBytes) }) },
 };

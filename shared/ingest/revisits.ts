@@ -1,3 +1,4 @@
+import { msg } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { keyRanges, urlKey } from "../formats/url-key.ts";
 import { baseName } from "../formats/wacz/layout.ts";
@@ -94,9 +95,10 @@ function settle(
   const source = original ? original.crawl : AWAITED;
   if (source !== crawl.id && !found.dependsOn.includes(source)) found.dependsOn.push(source);
   if (!original) {
-    const where = `${revisit.date ? ` of ${revisit.date}` : ""}${revisit.container ? ` in ${revisit.container}` : ""}`;
-    const cause = `${page.url} is a revisit of the capture of ${revisit.url}${where}, which is not in the collection`;
-    warn(found.log, "missing-original", cause);
+    const { url, date, container } = revisit;
+    const dated = date ? msg("capture-of-date", { capture: url, date }) : url;
+    const capture = container ? msg("capture-in-file", { capture: dated, container }) : dated;
+    warn(found.log, "missing-original", msg("missing-original", { url: page.url, capture }));
     // What has no stated type may be an image, which has no page to be known by.
     if (page.type === "other" || found.awaited?.keys.length === AWAITED_KEPT) found.awaited = undefined;
     if (page.payload) found.awaited?.payloads.push(page.payload);
@@ -148,7 +150,7 @@ export async function findRequired({ index }: Carrel, crawl: Crawl, found: Revis
     }
   }
   for (const name of lacking) {
-    warn(found.log, "missing-dependency", `the manifest requires ${name}, which is not in the collection`);
+    warn(found.log, "missing-dependency", msg("missing-dependency", { name }));
     dependsOn.add(AWAITED);
   }
   found.dependsOn = [...dependsOn];

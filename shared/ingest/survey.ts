@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import pMap from "p-map";
 import { BadInputError, LimitError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { type Layout, layoutOf } from "../formats/wacz/layout.ts";
@@ -43,17 +44,16 @@ export async function* survey(work: Work): Steps {
   }
   if (cursor.warcs.length > 0) return;
   if (cursor.packages.every(({ indexes, pageLists }) => indexes.length + pageLists.length === 0)) {
-    const causes = cursor.log.kept.slice(0, 3).map(({ message }) => `; ${message}`);
+    const causes = cursor.log.kept.slice(0, 3).map(({ message }) => message);
     throw new BadInputError(
-      `the ZIP holds no web archive: no WARC, index or page list can be read${causes.join("")}`,
+      causes.reduce((first, next) => msg("joined", { first, next }), msg("no-web-archive")),
     );
   }
 }
 
 /** A WARC or ARC that is in no package counts as a package with that one member. */
 async function addBare(work: Work, file: RangeSource, span: Span): Promise<void> {
-  if (!(await bareFormatOf(file)))
-    throw new BadInputError("not a WARC or ARC: the file does not start with a record");
+  if (!(await bareFormatOf(file))) throw new BadInputError(msg("not-warc"));
   const warc = {
     name: fileNameOf(work.crawl),
     offset: 0,
@@ -74,7 +74,7 @@ async function* entriesOf(work: Work, zip: RangeSource, span: Cursor["pending"][
     } catch (error) {
       if (!(error instanceof BadInputError) || error instanceof LimitError) throw error;
       await refuseOtherFormat(zip);
-      const cause = `${error.reason}, so the file may be cut short. Its members were read as far as they go`;
+      const cause = msg("truncated", { cause: error.reason });
       work.warn("truncated", cause, span, undefined, zip.size);
       Object.assign(span, { distrusted: true, salvage: { entries: [], offset: 0, searched: 0 } });
     }
@@ -89,14 +89,14 @@ async function refuseOtherFormat(zip: RangeSource): Promise<void> {
   if (start.subarray(0, 4).equals(LOCAL_HEADER)) return;
   const text = start.toString("latin1");
   const what = [
-    [/^$/, "is empty"],
-    [/^WARC\//, "is a bare WARC, and its name should end in .warc"],
-    [/^.\x8b/s, "is gzip, perhaps a bare WARC whose name should end in .warc.gz"],
-    [/^\s*</, "is HTML or XML, perhaps an error page that was saved in its place"],
-    [/^version https:\/\/git-lfs/, "is a Git LFS pointer"],
+    [/^$/, msg("is-empty")],
+    [/^WARC\//, msg("is-warc")],
+    [/^.\x8b/s, msg("is-gzip")],
+    [/^\s*</, msg("is-markup")],
+    [/^version https:\/\/git-lfs/, msg("is-git-lfs")],
   ] as const;
-  const found = what.find(([pattern]) => pattern.test(text))?.[1] ?? "does not start as a ZIP does";
-  throw new BadInputError(`not a WACZ, which is a ZIP: the file ${found}`);
+  const found = what.find(([pattern]) => pattern.test(text))?.[1] ?? msg("is-unknown");
+  throw new BadInputError(msg("not-wacz", { found }));
 }
 
 async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layout): Promise<void> {
@@ -131,16 +131,9 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
   if (misindexed || cursor.misindexed.length >= RESTARTS) found.distrusted = true;
   if (misindexed?.fault) {
     const { cause, member, offset } = misindexed.fault;
-    work.warn(
-      "wrong-index",
-      `the index is wrong, so the WARCs were read through: ${cause}`,
-      span,
-      member,
-      offset,
-    );
+    work.warn("wrong-index", msg("wrong-index", { cause }), span, member, offset);
   }
-  if (warcs.length === 0 && layout.packages.length === 0)
-    work.warn("no-warc", "the package holds no WARC", span);
+  if (warcs.length === 0 && layout.packages.length === 0) work.warn("no-warc", msg("no-warc"), span);
   if (warcs.length > 0) warnOfScans(work, found, layout);
   cursor.warcs.push(...warcs.map((warc) => ({ ...warc, package: cursor.packages.length })));
   cursor.packages.push(found);
@@ -153,15 +146,13 @@ async function addPackage(work: Work, zip: RangeSource, span: Span, layout: Layo
 
 function warnOfScans(work: Work, found: Package, layout: Layout): void {
   const deflated = layout.warcs.find(({ method }) => method !== STORED);
-  if (deflated)
-    work.warn("deflated-warc", "a WARC is deflated in the ZIP, so it was read through", found, deflated.name);
-  if (found.indexes.length === 0)
-    work.warn("no-index", "the package has no CDX index, so the WARCs were read through", found);
+  if (deflated) work.warn("deflated-warc", msg("deflated-warc"), found, deflated.name);
+  if (found.indexes.length === 0) work.warn("no-index", msg("no-index"), found);
 }
 
 async function addInner(work: Work, zip: RangeSource, outer: Span, member: Member): Promise<void> {
   const path = [...outer.path, member.name];
-  if (path.length > LIMITS.nesting) throw new LimitError(`WACZs are nested more than ${LIMITS.nesting} deep`);
+  if (path.length > LIMITS.nesting) throw new LimitError(msg("nested-too-deep", { limit: LIMITS.nesting }));
   if (member.method === STORED) {
     const { size } = sliceSource(zip, member.start, member.size);
     work.cursor.pending.push({ path, workFile: outer.workFile, start: outer.start + member.start, size });
@@ -181,7 +172,7 @@ async function* bounded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > LIMITS.deflatedPackageBytes) {
-      throw new LimitError(`the deflated WACZ unpacks to more than ${inMiB(LIMITS.deflatedPackageBytes)}`);
+      throw new LimitError(msg("package-unpacks-too-large", { limit: inMiB(LIMITS.deflatedPackageBytes) }));
     }
     yield chunk;
   }

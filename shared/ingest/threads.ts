@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { Piscina } from "piscina";
 import { builtFile } from "../base/assets.ts";
+import { msg } from "../base/messages.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { wantedBy } from "./plan.ts";
@@ -27,8 +28,8 @@ async function run<Result>(name: string, input: unknown, seconds: number): Promi
   let ran = await attempt();
   if (ran === "memory") ran = await oneByOne(attempt);
   if (typeof ran !== "string") return ran;
-  const limit = ran === "memory" ? `${MEMORY_MIB} MiB of memory` : `${seconds} seconds`;
-  return { problem: { reason: "over-limit", cause: `the document takes more than ${limit} to read` } };
+  const cause = ran === "memory" ? msg("too-much-memory", { mib: MEMORY_MIB }) : msg("too-slow", { seconds });
+  return { problem: { reason: "over-limit", cause } };
 }
 
 async function runWatched<Result>(name: string, input: unknown, seconds: number) {

@@ -1,4 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
+import type { Message } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -51,7 +52,7 @@ export class Work {
     return this.cursor.warcs[index] as Warc;
   }
 
-  warn(code: string, cause: string, within: Span, name?: string, offset?: number): void {
+  warn(code: string, cause: Message, within: Span, name?: string, offset?: number): void {
     warn(this.cursor.log, code, cause, { member: memberPath(within, name), offset });
   }
 

@@ -1,15 +1,22 @@
+import { msg } from "../base/messages.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import { type Block, DEFAULT_ALGORITHM, type Declared, PAYLOAD_TYPES } from "./block.ts";
 import type { DigestCheck, Entry } from "./entry.ts";
 import { capped } from "./fields.ts";
-import { finding, type Report } from "./findings.ts";
+import { finding, type Report, type ReportDamage } from "./findings.ts";
 
 const HEX_LENGTHS: Record<string, number> = { md5: 32, sha1: 40, sha256: 64, sha512: 128 };
 
 type Verdict = Pick<DigestCheck, "scope" | "computed" | "outcome">;
 
 /** Compares each declared digest with the bytes. `isWhole` is false if the block was cut short. */
-export function checkDigests(entry: Entry, block: Block, isWhole: boolean, report: Report): void {
+export function checkDigests(
+  entry: Entry,
+  block: Block,
+  isWhole: boolean,
+  report: Report,
+  reportDamage: ReportDamage,
+): void {
   const add = (
     field: DigestCheck["field"],
     declared: string | null,
@@ -29,9 +36,12 @@ export function checkDigests(entry: Entry, block: Block, isWhole: boolean, repor
       else if (isWhole && field === "block")
         verdict = compared("block", block.sums.block.get(algorithm), hex);
       else if (isWhole) verdict = payloadVerdict(entry, block, { ...declared, algorithm }, say);
-      if (verdict.outcome === "mismatch") {
-        const ofBlock = block.sums.block.get(algorithm ?? "") === hex ? ", but of the whole block" : "";
-        say("digest-mismatch", `is not the ${algorithm} of the ${field}${ofBlock}`);
+      if (algorithm && verdict.outcome === "mismatch") {
+        const code =
+          block.sums.block.get(algorithm) === hex
+            ? "digest-of-whole-block"
+            : (`${field}-digest-mismatch` as const);
+        reportDamage("digest-mismatch", msg(code, { algorithm }), at);
       }
       add(field, capped(declared.written), algorithm ?? null, verdict);
     }

@@ -1,3 +1,5 @@
+import type { Message } from "../base/messages.ts";
+
 export type Severity = "stop" | "warning" | "note";
 
 /** docs/inspecting.md explains each. */
@@ -78,3 +80,4 @@ export function finding(
 
 /** Adds a finding to the record at hand, `at` bytes from its start. */
 export type Report = (code: Code, message: string, at?: number) => void;
+export type ReportDamage = (code: Code, cause: Message, at?: number) => void;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import { BadInputError, LimitError } from "../base/errors.ts";
+import { english } from "../base/messages.ts";
 import { inMiB, LIMITS } from "../formats/limits.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { layoutOf } from "../formats/wacz/layout.ts";
@@ -153,6 +154,6 @@ function gap(path: string[], code: Code, message: string, offset: number): [Part
 
 /** A failure of the disk or the network is no evidence about the archive. */
 function reasonOf(error: unknown): string {
-  if (error instanceof BadInputError) return error.reason;
+  if (error instanceof BadInputError) return english(error.reason);
   throw error;
 }

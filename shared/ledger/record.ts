@@ -1,26 +1,37 @@
+import { english, type Message, msg } from "../base/messages.ts";
 import type { RecordPiece, StrayPiece } from "../formats/warc/framer.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { Block } from "./block.ts";
 import { checkDigests } from "./digests.ts";
 import { blankEntry, type Draft, type Entry, type Span } from "./entry.ts";
 import { checkFields, referencesOf } from "./fields.ts";
-import { finding, type Report } from "./findings.ts";
+import { finding, type Report, type ReportDamage } from "./findings.ts";
 import { checkHttp } from "./http.ts";
 import { checkPrivacy } from "./privacy.ts";
 
 /** A record with a valid Content-Length. Its gzip member, if it has one, starts at `base` in the unpacked file. */
-export function describeRecord(piece: RecordPiece<Block>, base: number): Draft {
+export function describeRecord(piece: RecordPiece<Block>, base: number): Draft & { damage?: Message } {
   const { header, value, lacking } = piece;
   const { entry, references, report } = begin(header, piece.rawHeader, base + piece.start, base + piece.end);
   const block: Span = { layer: "record", start: header.length, end: piece.blockEnd - piece.start };
   entry.spans.block = block;
   entry.block_length = block.end - block.start + lacking;
-  checkEnd(entry, piece, block.end, report);
+  // The first finding which shows that the bytes are not as they were written. An audit stores it.
+  let damage: Message | undefined;
+  const reportDamage: ReportDamage = (code, cause, at) => {
+    damage ??= cause;
+    report(
+      code,
+      english(cause).replace(/^./, (first) => first.toUpperCase()),
+      at,
+    );
+  };
+  checkEnd(entry, piece, block.end, report, reportDamage);
   checkHttp(entry, value, block, lacking === 0, report);
-  checkDigests(entry, value, lacking === 0, report);
+  checkDigests(entry, value, lacking === 0, report, reportDamage);
   const { member, start } = piece;
   const place = member === undefined ? { offset: start, within: 0 } : { offset: member, within: start };
-  return { entry, references, place: lacking === 0 ? place : undefined };
+  return { entry, references, damage, place: lacking === 0 ? place : undefined };
 }
 
 /** A header with no valid Content-Length: where its record ends cannot be known. */
@@ -54,19 +65,20 @@ function begin(header: Header, rawHeader: Buffer, start: number, end: number) {
   return { entry, references: referencesOf(header), report };
 }
 
-function checkEnd(entry: Entry, piece: RecordPiece<Block>, at: number, report: Report): void {
+function checkEnd(
+  entry: Entry,
+  piece: RecordPiece<Block>,
+  at: number,
+  report: Report,
+  reportDamage: ReportDamage,
+): void {
   const { lacking, closing, next, member } = piece;
   // In an ARC a line end only parts records, and its writers disagree on how many there are.
   const closed = entry.warc_version === "ARC" ? next !== "stray" : closing === "\r\n\r\n";
   if (lacking > 0) {
-    const reach = member === undefined ? "the file" : "its gzip member";
-    report("block-past-end", `Content-Length reaches ${lacking} bytes past the end of ${reach}`, at);
+    reportDamage("block-past-end", msg(member === undefined ? "past-file" : "past-member", { lacking }), at);
   } else if (!closed && next === "stray") {
-    report(
-      "length-mismatch",
-      `The record does not end where its Content-Length of ${entry.block_length} says`,
-      at,
-    );
+    reportDamage("length-mismatch", msg("length-mismatch", { length: entry.block_length ?? 0 }), at);
   } else if (!closed) {
     const found = closing.match(/\r\n|\r|\n/g)?.map((end) => end.replace("\r", "CR").replace("\n", "LF"));
     const seen = `${found?.join(" ") ?? "no line end"} (${piece.end - piece.blockEnd} bytes)`;

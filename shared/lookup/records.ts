@@ -1,4 +1,5 @@
 import { BadInputError, ObjectChangedError } from "../base/errors.ts";
+import { english, msg } from "../base/messages.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
@@ -77,7 +78,7 @@ export class Records<Head extends RecordHead> {
   async replyOf(capture: Capture): Promise<Reply<Head>> {
     const own = await this.held(capture);
     const holder = await this.#holderOf(own);
-    if (holder.warc.has("warc-segment-number")) throw new BadInputError("it is split over several records");
+    if (holder.warc.has("warc-segment-number")) throw new BadInputError(msg("record-segmented"));
     const record = own.status === undefined || own.status === 304 ? holder : own;
     const { status = 200, http } = record;
     // Some crawlers keep the page from their cache under the 304 that confirmed it.
@@ -99,7 +100,7 @@ export class Records<Head extends RecordHead> {
     const head = await this.read(place, capture);
     // An index may have a POST's body in its URL, which `askedKey` leaves out.
     if (head.type === "request" || askedKey(head.url) !== askedKey(capture.url))
-      throw new BadInputError("another record lies in its place");
+      throw new BadInputError(msg("record-replaced"));
     if (await this.#isWithdrawn(capture, head)) throw noCaptures();
     if (isRunNote(head.url))
       throw new Unreadable(
@@ -142,7 +143,7 @@ export class Records<Head extends RecordHead> {
 export function refusalFor(error: unknown): unknown {
   if (error instanceof ObjectChangedError) return new Unreadable(410, "The crawl's file has changed since.");
   if (error instanceof BadInputError)
-    return new Unreadable(422, `This capture cannot be read: ${error.reason}.`);
+    return new Unreadable(422, `This capture cannot be read: ${english(error.reason)}.`);
   return error;
 }
 

@@ -11,5 +11,10 @@ export function needsCopy({ status, receipt }: Crawl): boolean {
 /** Where a copy lies in `derived/`, where the reason lies if it cannot be made, where its job works, and when it was last wanted. */
 export function copyKeys({ id, revision }: Pick<Crawl, "id" | "revision">, name = ACCESS_COPY) {
   const stem = `${COPIES}${id}/${revision}/${name}`;
-  return { file: `${stem}.wacz`, refusal: `${stem}.refused`, work: `${stem}.work/`, used: `${stem}.used` };
+  return {
+    file: `${stem}.wacz`,
+    refusal: `${stem}.refusal.json`,
+    work: `${stem}.work/`,
+    used: `${stem}.used`,
+  };
 }

@@ -1,3 +1,4 @@
+import type { Message } from "../base/messages.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import type { ManifestFacts } from "../formats/wacz/manifest.ts";
 import type { Fixity } from "./fixity-event.ts";
@@ -9,7 +10,7 @@ export type CrawlStatus = "queued" | "indexing" | "indexed" | "failed" | "missin
 export interface Warning {
   code: string;
   /** Names the cause and, where they are known, the member and byte offset. */
-  message: string;
+  message: Message;
   member?: string;
   offset?: number;
 }
@@ -67,7 +68,7 @@ export interface Receipt {
   records: { read: number; withCredentials: number };
   attachments: Attachment[];
   /** `possible`: all of it replays from the file itself. `copied`: the WARCs that replay from the access copy. */
-  replay: { possible: boolean; reason?: string; copied?: string[] };
+  replay: { possible: boolean; reason?: Message; copied?: string[] };
 }
 
 /** All that ingest counts. */
@@ -156,7 +157,7 @@ export interface Crawl {
    */
   withheld?: "in part" | "perhaps";
   /** Why it failed. The sweep tries again after a `passing` fault. */
-  error?: { message: string; passing: boolean };
+  error?: { message: Message; passing: boolean };
 }
 
 export function fileNameOf({ source }: { source: { key: string } }): string {

@@ -1,3 +1,4 @@
+import { type Message, msg } from "../base/messages.ts";
 import type { Crawl } from "./crawl.ts";
 
 export type Result = "OK" | "MODIFIED" | "MISSING" | "UNREADABLE" | "ARCHIVED";
@@ -13,7 +14,7 @@ export interface Damage {
   /** Its WARC-Record-ID. */
   record?: string;
   url?: string;
-  reason: string;
+  reason: Message;
 }
 
 export interface Signature {
@@ -24,14 +25,14 @@ export interface Signature {
   /** As the timestamp says. */
   signedAt?: string;
   /** Why it is not valid, and what else is worth knowing. */
-  notes: string[];
+  notes: Message[];
 }
 
 /** How one set of bytes stands against its own manifest and signature. */
 export interface Assessment {
   package: PackageVerdict;
   faults: Damage[];
-  notes: string[];
+  notes: Message[];
   signature: Signature;
 }
 
@@ -58,7 +59,7 @@ export interface Finding {
   damage: Damage[];
   /** Every record's digests were checked. */
   deep?: boolean;
-  note?: string;
+  note?: Message;
   /** Of a baseline: the crawl that it was carried over from. */
   copyOf?: string;
   /** No later reading can settle it, so its result stands until a curator accepts the file. */
@@ -67,7 +68,7 @@ export interface Finding {
 }
 
 type Decision = ({ type: "accept"; found: Reading; expected: string } | { type: "removal" }) & {
-  note?: string;
+  note?: Message;
 };
 
 /** `by` is a curator's name, "ingest" or "schedule". */
@@ -190,8 +191,5 @@ function isSound(result?: string): boolean {
 
 export function cappedDamage(damage: Damage[]): Damage[] {
   if (damage.length <= MOST_DAMAGE) return damage;
-  return [
-    ...damage.slice(0, MOST_DAMAGE),
-    { member: null, reason: "more places are damaged than are listed" },
-  ];
+  return [...damage.slice(0, MOST_DAMAGE), { member: null, reason: msg("more-damage") }];
 }

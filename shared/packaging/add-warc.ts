@@ -1,4 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { GZIP_MAGIC } from "../formats/gzip.ts";
 import { readRecords } from "../formats/warc/framer.ts";
@@ -42,7 +43,7 @@ export interface Adding {
   /** Of the ZIP's open member. */
   filename: string;
   at: WarcPlace;
-  warn(code: WarningCode, cause: string, offset: number): void;
+  warn(code: WarningCode, cause: Message, offset: number): void;
 }
 
 interface Opened {
@@ -55,9 +56,7 @@ interface Opened {
 }
 
 export function notSeekable(archive: string, offset: number): BadInputError {
-  const reason =
-    "several records share one gzip member, as in a WARC that was gzipped as a whole, so they cannot be read by " +
-    "offset. --recompress gzips them one by one";
+  const reason = msg("shared-gzip-member");
   return new BadInputError(reason, { archive, offset });
 }
 
@@ -115,11 +114,7 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
       throw notSeekable(input.name, offset);
     } else {
       unframed = offset;
-      warn(
-        "not-seekable",
-        "the record does not fill its gzip member, so it is not in the index. --recompress mends that",
-        offset,
-      );
+      warn("not-seekable", msg("unfilled-gzip-member"), offset);
     }
   }
 }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
-import { BadInputError, withPlace } from "../base/errors.ts";
+import { BadInputError, placed } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -27,7 +28,7 @@ export interface Packing {
   /** Where lines are sorted. The caller clears it. */
   work: { store: ObjectStore; prefix: string };
   /** Is told of damage, with its place. */
-  warn?: (message: string, code: WarningCode) => void;
+  warn?: (message: Message, code: WarningCode) => void;
   /** Whether `save` will be called. Hashing is then slower. */
   resumable?: boolean;
 }
@@ -88,7 +89,7 @@ export class WaczWriter {
         for await (const _ of this.#addWarc(input)) yield (before + state.at.within) / total;
       before += input.size;
     }
-    if (state.captures.count === 0) throw new BadInputError("there is no record to index");
+    if (state.captures.count === 0) throw new BadInputError(msg("nothing-to-index"));
     if (members.length === packing.inputs.length) yield* this.#addPages();
     yield* this.#addIndex();
     const manifest = await zip.add("datapackage.json", datapackageOf(packing.metadata, state, members));
@@ -107,8 +108,8 @@ export class WaczWriter {
     const { state, packing } = this;
     const { mend, asWarcio } = packing;
     const filename = this.#freeName(input.rewrite ? rewrittenName(input.name) : input.name);
-    const warn = (code: WarningCode, cause: string, offset: number) =>
-      packing.warn?.(withPlace(cause, { archive: input.name, offset }), code);
+    const warn = (code: WarningCode, cause: Message, offset: number) =>
+      packing.warn?.(placed(cause, { archive: input.name, offset }), code);
     await this.#zip.begin(`archive/${filename}`);
     const adding = { zip: this.#zip, filename, at: state.at, mend, asWarcio, warn };
     for await (const record of addWarc(input, adding)) {

@@ -2,6 +2,7 @@ import { lookup as resolve } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import ipaddr from "ipaddr.js";
 import { SetupError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 
 /** Neither has link-local addresses, where a cloud serves a machine's own keys. */
 const RANGES = {
@@ -13,7 +14,7 @@ export type Reach = keyof typeof RANGES;
 
 function refusalOf(reach: Reach, host: string, addresses: string[]): SetupError | undefined {
   if (addresses.every((address) => RANGES[reach].includes(ipaddr.process(address).range()))) return undefined;
-  return new SetupError(`${host} is a private or link-local address, which a deployed function does not use`);
+  return new SetupError(msg("private-address", { host }));
 }
 
 /** Node looks up no address that is written out, so those are judged here. */

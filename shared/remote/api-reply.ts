@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { CodedError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { jsonOf, type Reply, StatusError, shown } from "./http.ts";
 
 /** A field that may be null or absent. */
@@ -11,6 +13,6 @@ export async function fieldsOf<Value>(reply: Reply, schema: z.ZodType<Value>): P
   if (reply.status !== 200) throw new StatusError(reply);
   const parsed = schema.safeParse(await jsonOf(reply));
   if (parsed.success) return parsed.data;
-  const field = parsed.error.issues[0]?.path.join(".") || "its top level";
-  throw new Error(`The answer of ${shown(reply.url)} is not as expected, at ${field}`);
+  const field = parsed.error.issues[0]?.path.join(".") || msg("top-level");
+  throw new CodedError(msg("unexpected-answer", { url: shown(reply.url), field }));
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { SetupError } from "../base/errors.ts";
+import { CodedError, SetupError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { fieldsOf, maybe } from "./api-reply.ts";
 import { logIn } from "./browsertrix-login.ts";
 import { addressOf, jsonOf, type Reply, request, StatusError } from "./http.ts";
@@ -44,7 +45,7 @@ export class BrowsertrixApi {
     if (reply.status !== 404) return fieldsOf(reply, schema);
     const detail = (await jsonOf(reply).catch(() => undefined)) as { detail?: unknown } | undefined;
     if (/_not_found$|^Crawl not found/.test(String(detail?.detail))) throw new NotFoundError(reply);
-    throw new Error(`${this.host} has no route /api${route}. Is it a Browsertrix server?`);
+    throw new CodedError(msg("no-route", { host: this.host, route }));
   }
 
   /** Pages are by offset, so an item can come twice. */
@@ -96,7 +97,7 @@ export class BrowsertrixApi {
       const reply = await request(parts.upstream, url, { authorization });
       if (reply.status !== 401) return reply;
       reply.body.destroy();
-      if (renewed) throw new SetupError(`${host} refused the token. It may have expired`);
+      if (renewed) throw new SetupError(msg("token-refused", { host }));
       drop();
     }
   }

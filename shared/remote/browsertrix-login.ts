@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { SetupError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { fieldsOf } from "./api-reply.ts";
 import { request } from "./http.ts";
@@ -33,7 +34,7 @@ export async function logIn({ derived, upstream }: Pick<RemoteParts, "derived" |
   const { BROWSERTRIX_USER: username, BROWSERTRIX_PASSWORD: password, BROWSERTRIX_TOKEN: token } = secrets;
   if (!username || !password) {
     if (token?.trim()) return token.trim();
-    throw new SetupError("Set BROWSERTRIX_USER and BROWSERTRIX_PASSWORD, or BROWSERTRIX_TOKEN");
+    throw new SetupError(msg("no-browsertrix-login"));
   }
   // Enough to notice a new password, and too little to confirm a guess at this one.
   const prefix = `${attemptsAt(host)}${scryptSync(password, `${host} ${username}`, 2).toString("hex")}-`;
@@ -80,8 +81,6 @@ async function beginAttempt(derived: ObjectStore, prefix: string, host: string):
 
 function refusal(host: string, { outcome }: Attempt): SetupError {
   return new SetupError(
-    outcome === "locked"
-      ? `${host} has locked the account after too many wrong passwords. Carrel leaves it alone for an hour`
-      : `${host} refused the user name or password. Carrel sends them no more, until they change or --force is given`,
+    outcome === "locked" ? msg("account-locked", { host }) : msg("browsertrix-login-refused", { host }),
   );
 }

@@ -1,5 +1,6 @@
 import { SetupError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { msg } from "../base/messages.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { BROWSERTRIX_HOST } from "../config/sources.ts";
@@ -28,8 +29,5 @@ export async function refuseUnchosenHost(
   const chosen = [...configured, ...(await catalog.names(HOSTS))];
   // Where another server was chosen, the login is that server's, and not for the hosted service.
   if (chosen.length > 0 ? chosen.includes(hashOf([host])) : host === BROWSERTRIX_HOST) return;
-  throw new SetupError(
-    `A link names ${JSON.stringify(host)}, which this installation has not chosen, so no login was sent. If you ` +
-      'trust it, make it a source in carrel.json, or give it as --host to "carrel import browsertrix --stream"',
-  );
+  throw new SetupError(msg("host-not-chosen", { host: JSON.stringify(host) }));
 }

@@ -1,3 +1,5 @@
+import { CodedError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { type Reply, StatusError, shown } from "./http.ts";
 
 /** Tries in a row that bring nothing new. */
@@ -42,6 +44,7 @@ export async function* download(get: Getter, start = 0, end?: number): AsyncGene
     }
     if (position === goal) return;
     fruitless = position > before ? 0 : fruitless + 1;
-    if (fruitless === FRUITLESS_TRIES) throw new Error(`${shown(reply.url)} breaks off at byte ${position}`);
+    if (fruitless === FRUITLESS_TRIES)
+      throw new CodedError(msg("breaks-off", { url: shown(reply.url), offset: position }));
   }
 }

@@ -1,7 +1,8 @@
 import http, { type IncomingHttpHeaders, type IncomingMessage } from "node:http";
 import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SetupError } from "../base/errors.ts";
+import { asMessage, CodedError, SetupError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import { collect } from "../formats/byte-reader.ts";
 import { lookupWithin, refuseHostBeyond } from "./address-guard.ts";
 import type { Upstream } from "./upstream.ts";
@@ -49,11 +50,11 @@ export function shown(url: URL): string {
   return url.origin + url.pathname;
 }
 
-export class StatusError extends Error {
+export class StatusError extends CodedError {
   readonly status: number;
 
   constructor({ url, status, body }: Pick<Reply, "url" | "status"> & Partial<Reply>) {
-    super(`${shown(url)} answered with HTTP ${status}`);
+    super(msg("http-status", { url: shown(url), status }));
     this.status = status;
     body?.destroy();
   }
@@ -70,14 +71,14 @@ export async function request(upstream: Upstream, address: URL, asking: Asking =
     reply.body.destroy();
     url = addressOf(location, url);
   }
-  throw new Error(`${shown(address)} redirects more than ${REDIRECTS} times`);
+  throw new CodedError(msg("too-many-redirects", { url: shown(address), limit: REDIRECTS }));
 }
 
 /** An address that a host has given. */
 export function addressOf(text: string, base: URL): URL {
   const url = URL.parse(text, base.href);
   if (url && (url.protocol === "https:" || url.protocol === base.protocol)) return url;
-  throw new Error(`${shown(base)} leads to an address that is not HTTPS`);
+  throw new CodedError(msg("not-https", { url: shown(base) }));
 }
 
 /** Never quotes the reply, which may hold secrets. */
@@ -85,7 +86,7 @@ export async function jsonOf(reply: Reply): Promise<unknown> {
   try {
     return JSON.parse(new TextDecoder().decode(await collect(reply.body, JSON_BYTES)));
   } catch {
-    throw new Error(`${shown(reply.url)} did not answer with whole JSON (HTTP ${reply.status})`);
+    throw new CodedError(msg("not-json", { url: shown(reply.url), status: reply.status }));
   }
 }
 
@@ -93,7 +94,7 @@ async function sendPatiently(upstream: Upstream, url: URL, asking: Asking): Prom
   for (let attempt = 1; ; attempt++) {
     const wait = (notBefore.get(url.origin) ?? 0) - Date.now();
     if (wait > LONGEST_WAIT_MS)
-      throw new Error(`${url.origin} asks to be left alone for ${Math.ceil(wait / 1000)} seconds`);
+      throw new CodedError(msg("asked-to-wait", { host: url.origin, seconds: Math.ceil(wait / 1000) }));
     if (wait > 0) await sleep(wait);
     try {
       const reply = await send(upstream, url, asking);
@@ -120,10 +121,14 @@ function send({ publicOnly, privateHosts }: Upstream, url: URL, asking: Asking):
     const sent = client.request(url, { method: asking.method, headers, agent, timeout: SILENCE_MS }, (body) =>
       resolve({ url, status: body.statusCode ?? 0, headers: body.headers, body }),
     );
-    sent.on("timeout", () => sent.destroy(new Error("it has gone silent")));
+    sent.on("timeout", () => sent.destroy(new CodedError(msg("silent"))));
     sent.on("error", (error: NodeJS.ErrnoException) => {
-      const reason = messageOf(error) || error.code;
-      reject(error instanceof SetupError ? error : new Error(`Cannot reach ${shown(url)}: ${reason}`));
+      const reason = asMessage(error) || String(error.code);
+      reject(
+        error instanceof SetupError
+          ? error
+          : new CodedError(msg("cannot-reach", { url: shown(url), cause: reason })),
+      );
     });
     sent.end(asking.body);
   });

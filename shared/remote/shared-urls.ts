@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRecent } from "../base/clock.ts";
-import { messageOf } from "../base/errors.ts";
+import { asMessage, CodedError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { type Message, msg } from "../base/messages.ts";
 import type { Turn } from "../model/job.ts";
 import { readJson } from "../storage/read-json.ts";
 import { BrowsertrixApi, needsLogin } from "./browsertrix-api.ts";
@@ -25,7 +26,7 @@ interface Shared {
   /** It was looked up for a reader. */
   asked?: boolean;
   presigned?: Presigned;
-  error?: string;
+  error?: Message;
 }
 
 const placeOf = (key: string) => `links/${hashOf([key])}.json`;
@@ -55,8 +56,11 @@ export async function sharedUrl(
   }
   const found = usable(shared);
   if (!found)
-    throw new Error(
-      `No URL can be had for ${key}: ${shared?.error ?? (isResting(shared) ? "its host refuses the newest" : "no worker has found one yet")}`,
+    throw new CodedError(
+      msg("no-url", {
+        key,
+        cause: shared?.error ?? (isResting(shared) ? msg("url-refused") : msg("url-awaited")),
+      }),
     );
   return { url: found.url, renewAt: Math.max(found.renewAt, Date.now() + REST_MS) };
 }
@@ -88,7 +92,7 @@ async function share(parts: RemoteParts, { key, to }: Link, asked: boolean) {
     .then(({ url, renewAt }) => ({ presigned: { url, renewAt: Math.max(renewAt, Date.now() + REST_MS) } }))
     .catch(async (error) => ({
       ...(await readJson<Shared>(parts.derived, placeOf(key))),
-      error: messageOf(error),
+      error: asMessage(error),
     }));
   await parts.derived.put(placeOf(key), JSON.stringify({ ...found, asked, at: Date.now() } satisfies Shared));
 }

@@ -3,7 +3,8 @@ import { lstat, mkdir, open, readdir, readFile, rm, stat } from "node:fs/promise
 import { dirname, join, resolve, sep } from "node:path";
 import type { Readable } from "node:stream";
 import { pMapIterable } from "p-map";
-import { BadInputError, messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { asMessage, BadInputError, CodedError, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { addFile, isTemporary, replaceFile } from "./atomic-file.ts";
@@ -145,10 +146,10 @@ export class FolderStore implements ObjectStore {
 
   async #reach(path = this.location): Promise<void> {
     try {
-      if (!(await stat(path)).isDirectory()) throw new Error("it is not a folder");
+      if (!(await stat(path)).isDirectory()) throw new CodedError(msg("not-folder"));
     } catch (cause) {
-      const reason = isNotThere(cause) ? "it is not there. Is its disk plugged in?" : messageOf(cause);
-      throw new SetupError(`Cannot reach the folder ${path}: ${reason}`, { cause });
+      const reason = isNotThere(cause) ? msg("folder-absent") : asMessage(cause);
+      throw new SetupError(msg("cannot-reach-folder", { path, cause: reason }), { cause });
     }
   }
 }

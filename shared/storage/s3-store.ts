@@ -13,7 +13,8 @@ import { Upload } from "@aws-sdk/lib-storage";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
 import pMap from "p-map";
 import pRetry from "p-retry";
-import { messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { asMessage, CodedError, messageOf, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { msg, verbatim } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import type { ObjectState, ObjectStore, Parts } from "./object-store.ts";
@@ -25,7 +26,7 @@ const DOWNLOAD_TIMEOUT_MS = 120_000;
 const RETRIES = 4;
 
 /** The SDK retries a request that fails, but not a body that breaks off. */
-class CutBodyError extends Error {}
+class CutBodyError extends CodedError {}
 
 /** Objects under a prefix of a bucket. */
 export class S3Store implements ObjectStore {
@@ -113,7 +114,7 @@ export class S3Store implements ObjectStore {
         } catch {
           signal.throwIfAborted();
         }
-        if (++fruitless > RETRIES) throw explain(new CutBodyError("the download broke off"));
+        if (++fruitless > RETRIES) throw explain(new CutBodyError(msg("download-broke-off")));
       }
     }
     return { name: key, size, read, stream };
@@ -186,17 +187,17 @@ export class S3Store implements ObjectStore {
     const expected = length ?? ContentLength;
     if (ContentLength === undefined || ContentLength === expected) return { body, expected };
     body.destroy();
-    throw new Error(`asked for ${input.Range}, but the server offered ${ContentLength} bytes`);
+    throw new CodedError(msg("range-ignored", { range: String(input.Range), size: String(ContentLength) }));
   }
 
   #download(input: GetObjectCommandInput, length?: number): Promise<Buffer> {
     const attempt = async () => {
       const { body, expected } = await this.#request(input, AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), length);
       const chunks = await body.toArray().catch((cause) => {
-        throw new CutBodyError("the download broke off", { cause });
+        throw new CutBodyError(msg("download-broke-off"), { cause });
       });
       const bytes = Buffer.concat(chunks);
-      if (bytes.length !== (expected ?? bytes.length)) throw new CutBodyError("the download ended early");
+      if (bytes.length !== (expected ?? bytes.length)) throw new CutBodyError(msg("download-cut"));
       return bytes;
     };
     const shouldRetry = ({ error }: { error: Error }) => error instanceof CutBodyError;
@@ -207,10 +208,12 @@ export class S3Store implements ObjectStore {
   #explain(cause: unknown, key: string): Error {
     if (cause instanceof SetupError) return cause;
     const { name } = cause as Error;
-    if (name === "NoSuchBucket") return new SetupError(`The bucket ${this.bucket} does not exist`, { cause });
-    let reason = statusOf(cause) ? `${name}, HTTP ${statusOf(cause)}: ${messageOf(cause)}` : messageOf(cause);
-    if (name === "InvalidObjectState") reason = "it is in cold storage, and must be restored first";
-    return new Error(`Cannot use ${this.location}${key}: ${reason}`, { cause });
+    if (name === "NoSuchBucket") return new SetupError(msg("no-bucket", { bucket: this.bucket }), { cause });
+    let reason = statusOf(cause)
+      ? verbatim(`${name}, HTTP ${statusOf(cause)}: ${messageOf(cause)}`)
+      : asMessage(cause);
+    if (name === "InvalidObjectState") reason = msg("cold-storage");
+    return new CodedError(msg("cannot-use", { address: this.location + key, cause: reason }), { cause });
   }
 }
 

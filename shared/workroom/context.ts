@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { BadInputError, UsageError } from "../base/errors.ts";
+import { english } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { keepPicture } from "../crawls/thumbnails.ts";
 import type { Action } from "../model/actions.ts";
@@ -70,7 +71,7 @@ export async function pinUpload(c: Asked, file?: File) {
   if (!file?.name) return undefined;
   const picture = await thumbnailOf(Buffer.from(await file.arrayBuffer())).catch((error) => {
     throw error instanceof BadInputError
-      ? new UsageError(`Cannot use ${file.name}: ${error.reason}.`)
+      ? new UsageError(`Cannot use ${file.name}: ${english(error.reason)}.`)
       : error;
   });
   return keepPicture(c.var.carrel.catalog, picture);

@@ -2,6 +2,7 @@ import Ajv from "ajv/dist/2020.js";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { expect, it } from "vitest";
 import { captured, setCollection, URLS } from "../portal/sites.js";
+import { worded } from "../support/messages.js";
 import { wacz } from "../support/wacz.js";
 import { onEngines } from "./archive.js";
 
@@ -79,7 +80,7 @@ onEngines(
 
     it("tells the public neither why a crawl failed nor where files are kept", async () => {
       const { id, error } = await archive.home.carrel.catalog.crawlAt("town & port/broken.wacz");
-      expect((await archive.json(`/api/crawls/${id}`)).error).toBe(error.message);
+      expect((await archive.json(`/api/crawls/${id}`)).error).toBe(worded(error.message));
       for (const path of ["/api/crawls", `/api/crawls/${id}`]) {
         const text = await archive.text(path, { audience: "public" });
         expect(text).toContain('"status":"failed"');

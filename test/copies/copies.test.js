@@ -17,6 +17,7 @@ import { appsOf, lookUp, replayed, setCollection, textAt } from "../portal/sites
 import { testBucket } from "../support/buckets.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { testHome } from "../support/home.js";
+import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 import { expectReceiptToAddUp } from "../support/receipt.js";
 import { SET_UPS } from "../support/set-ups.js";
@@ -190,7 +191,7 @@ describe("an access copy", () => {
     );
     expect(await replayState(home.carrel, crawl)).toEqual({
       state: "impossible",
-      reason: "The package holds no WARC.",
+      reason: { code: "replay-no-warc" },
     });
     expect(await keysUnder(home, "copies/")).toEqual([]);
   });
@@ -203,7 +204,7 @@ describe("an access copy", () => {
     vi.spyOn(home.carrel.archive, "open").mockReturnValue(zeros);
     await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
     await home.settle();
-    expect(await replayState(home.carrel, crawl)).toEqual({
+    expect(worded(await replayState(home.carrel, crawl))).toEqual({
       state: "impossible",
       reason: expect.stringMatching(/^No access copy can be made, as not a WARC/),
     });
@@ -285,7 +286,7 @@ describe("a bare file", () => {
 
   it("that is no WARC fails with its cause", async () => {
     const { status, error } = await (await newHome()).add("c/a.warc", "<html>403</html>");
-    expect([status, error.message]).toEqual(["failed", expect.stringContaining("not a WARC or ARC")]);
+    expect([status, worded(error.message)]).toEqual(["failed", expect.stringContaining("not a WARC or ARC")]);
   });
 });
 

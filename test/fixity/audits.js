@@ -7,6 +7,7 @@ import { advance, isOver, newRun } from "../../shared/fixity/run.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { testBucket } from "../support/buckets.js";
 import { testHome } from "../support/home.js";
+import { worded } from "../support/messages.js";
 import { page, waczMembers, warc, zip } from "../support/wacz.js";
 
 export const KEY = "c/a.wacz";
@@ -55,7 +56,8 @@ export async function auditedHome({ bucket, ...options } = {}) {
       home.jobs.push({ kind: "ingest", key });
     };
   }
-  const events = async (key = KEY) => eventsOf(carrel.catalog, await carrel.catalog.crawlAt(key));
+  const events = async (key = KEY) =>
+    worded(await eventsOf(carrel.catalog, await carrel.catalog.crawlAt(key)));
   return Object.assign(home, {
     put,
     erase,

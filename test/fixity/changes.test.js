@@ -9,6 +9,7 @@ import { advance, newRun } from "../../shared/fixity/run.ts";
 import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { copyKeys } from "../../shared/model/access-copy.ts";
+import { worded } from "../support/messages.js";
 import { sha256, wacz, warc } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, PAGES, sample } from "./audits.js";
 
@@ -180,7 +181,7 @@ describe("an overwrite", () => {
     expect(fixity).toMatchObject({ result: "MODIFIED", baseline: { sha256: sha256(bytes) } });
     await home.remove(KEY);
     await home.settle();
-    expect((await eventsOf(home.carrel.catalog, { id })).at(-1)).toMatchObject({
+    expect(worded(await eventsOf(home.carrel.catalog, { id })).at(-1)).toMatchObject({
       result: "MISSING",
       note: expect.stringContaining("c/b.wacz"),
     });

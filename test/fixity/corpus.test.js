@@ -5,6 +5,7 @@ import { assess, checkManifest } from "../../shared/fixity/assess.ts";
 import { packagesOf } from "../../shared/fixity/contents.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { corpusFile, expectedOf } from "../support/corpus.js";
+import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 
 async function opened(name) {
@@ -15,7 +16,7 @@ async function opened(name) {
 async function assessed(name, { change, trustedRoots } = {}) {
   const [packages, hashing] = await opened(name);
   change?.(packages[0].digest.signedData, packages[0]);
-  return assess(packages, hashing, parseSettings({ trustedRoots }, "the test"));
+  return worded(await assess(packages, hashing, parseSettings({ trustedRoots }, "the test")));
 }
 
 const signedDataOf = async (name) => (await opened(name))[0][0].digest.signedData;

@@ -6,6 +6,7 @@ import { newCheck, runCheck } from "../../shared/fixity/check.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { hashSpans, nameOfSpan, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
 import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
+import { worded } from "../support/messages.js";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, membersIn, PAGES, URLS, urlsIn } from "./audits.js";
 
@@ -83,7 +84,7 @@ describe("the baseline's pass", () => {
 
   it.each([
     ["@harvard-lil/js-wacz 0.1.7", members[WARC], []],
-    ["Another tool", doubled(members[WARC]), [expect.stringContaining("js-wacz")]],
+    ["Another tool", doubled(members[WARC]), [{ code: "js-wacz-hash" }]],
   ])("is not misled by the name “%s” in a manifest", async (software, hashed, notes) => {
     expect(await firstCheck(await zip(madeBy(software, hashed)))).toMatchObject({ package: "ok", notes });
   });
@@ -104,7 +105,7 @@ describe("a pass that is cut into turns", () => {
     for (let turns = 1; ; turns++) {
       try {
         await hashSpans({ ...bufferSource(KEY, bytes), onDisk: true }, [span], sums, { deadline: 0 });
-        return { turns, sum: sumOf(sums, span), fault: sums.faults?.[nameOfSpan(span)] };
+        return { turns, sum: sumOf(sums, span), fault: worded(sums.faults?.[nameOfSpan(span)]) };
       } catch (error) {
         if (!(error instanceof OutOfTime)) throw error;
         sums = JSON.parse(JSON.stringify(sums));

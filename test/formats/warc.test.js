@@ -47,7 +47,10 @@ describe("the record framer", () => {
       const begun = offsets.filter((offset) => offset < cut).length;
       expect(kept.length).toBeGreaterThanOrEqual(begun - 1);
       if (kept.length < begun)
-        expect(items.at(-1)).toMatchObject({ offset: offsets[begun - 1], damage: expect.any(String) });
+        expect(items.at(-1)).toMatchObject({
+          offset: offsets[begun - 1],
+          damage: { code: expect.any(String) },
+        });
     }));
 
   it("gives only true records of a gzipped WARC in which any byte is wrong", () =>
@@ -64,7 +67,7 @@ describe("the record framer", () => {
     const garbled = zlib.gzipSync(Buffer.concat([bytes, decoy, decoy]));
     const sound = zlib.gzipSync(bytes);
     sound.copy(garbled, garbled.length - 8, sound.length - 8);
-    expect(await framed(garbled)).toEqual([{ offset: 0, damage: expect.any(String) }]);
+    expect(await framed(garbled)).toEqual([{ offset: 0, damage: { code: "gzip-checksum" } }]);
   });
 
   it("keeps the first record of a WARC that is gzipped whole and cut in its second", async () => {

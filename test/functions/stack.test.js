@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { builtFile } from "../../shared/base/assets.ts";
+import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz } from "../support/wacz.js";
 import { deploy, readGrant } from "./deployment.js";
@@ -105,7 +106,7 @@ describeWith(["s3", "opensearch"], "the bundled functions, from upload to search
 
   it("fail a broken file once, with its cause, and do not retry it", async () => {
     await upload("city/broken.wacz", "this is no ZIP file");
-    expect(await aws.catalog.crawlAt("city/broken.wacz")).toMatchObject({
+    expect(worded(await aws.catalog.crawlAt("city/broken.wacz"))).toMatchObject({
       status: "failed",
       error: { passing: false, message: expect.stringContaining("broken.wacz") },
     });

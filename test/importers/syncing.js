@@ -5,6 +5,7 @@ import { holdingsOf } from "../../shared/crawls/carrel.ts";
 import { takeTurn } from "../../shared/crawls/jobs/runner.ts";
 import { JobTurn } from "../../shared/crawls/jobs/turn.ts";
 import { askForRemoval } from "../../shared/crawls/removals.ts";
+import { runJson } from "../../shared/importers/runs.ts";
 import { freshSync, sync } from "../../shared/importers/sync.ts";
 import { syncJob } from "../../shared/importers/sync-job.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
@@ -110,7 +111,7 @@ export async function syncingHome(source, settings) {
         options,
       );
       await home.settle();
-      return syncing.run;
+      return runJson(syncing.run);
     },
   });
 }

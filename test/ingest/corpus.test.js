@@ -3,6 +3,7 @@ import { EVERYTHING } from "../../shared/model/scope.ts";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
+import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 import { codesOf, expectReceiptToAddUp } from "../support/receipt.js";
 
@@ -64,7 +65,7 @@ for (const engine of ENGINES) {
     it("fails a ZIP that holds no archive, and says so", async () => {
       const { status, error } = await crawlOf("py-wacz-invalid.wacz");
       expect(status).toBe("failed");
-      expect(error).toMatchObject({
+      expect(worded(error)).toMatchObject({
         passing: false,
         message: expect.stringContaining("holds no web archive"),
       });

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { crawlerLayout, HARBOUR, layoutOf2021 } from "../support/layouts.js";
+import { worded } from "../support/messages.js";
 import { readerOfFiles } from "../support/reading.js";
 import { codesOf } from "../support/receipt.js";
 import { page, wacz, waczMembers, warc, zip } from "../support/wacz.js";
@@ -67,7 +68,7 @@ describe("a package", () => {
       zip({ "a.wacz": await wacz({ pages: [pages[0]] }), "bad.wacz": "text", "deep.wacz": deep }),
     );
     expect(await found(crawl)).toEqual([A]);
-    expect(crawl.warnings.map(({ message }) => message)).toEqual([
+    expect(crawl.warnings.map(({ message }) => worded(message))).toEqual([
       "not a WACZ, which is a ZIP: the file does not start as a ZIP does (bad.wacz)",
       "WACZs are nested more than 3 deep (deep.wacz!/in.wacz!/in.wacz!/in.wacz)",
     ]);
@@ -140,8 +141,8 @@ describe("something that is no archive", () => {
   ])("fails once, with its cause (%#)", async (bytes, cause) => {
     const { home, status, error, updated, source } = await read(bytes);
     expect(status).toBe("failed");
-    expect(error.message).toContain(cause);
-    expect(error.message).toContain(source.key);
+    expect(worded(error.message)).toContain(cause);
+    expect(worded(error.message)).toContain(source.key);
     home.jobs.push({ kind: "sweep" }, { kind: "ingest", key: source.key });
     await home.settle();
     expect((await home.carrel.catalog.crawlAt(source.key)).updated).toBe(updated);

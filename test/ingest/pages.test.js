@@ -1,5 +1,6 @@
 import { constants, deflateRawSync, gzipSync } from "node:zlib";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { worded } from "../support/messages.js";
 import { ENCRYPTED_PDF, ENDLESS_PDF, JAPANESE_PDF, pdf } from "../support/pdf.js";
 import { readerOfFiles } from "../support/reading.js";
 import { codesOf } from "../support/receipt.js";
@@ -198,7 +199,7 @@ describe("an item past a limit", () => {
     onTestFinished(() => clock.mockRestore());
     const crawl = await hurried(wacz({ records: [asPdf("endless", ENDLESS_PDF), html("fine", "common")] }));
     expect(await crawl.urls("common")).toEqual([at("fine")]);
-    expect(crawl.warnings).toMatchObject([
+    expect(worded(crawl.warnings)).toMatchObject([
       { code: "over-limit", offset: 0, message: expect.stringContaining("3 seconds") },
     ]);
   });
@@ -209,7 +210,7 @@ describe("an item past a limit", () => {
     const bomb = pdf({ content, filter: "/Filter/FlateDecode" });
     const crawl = await read(wacz({ records: [asPdf("bomb", bomb), html("fine", "common")] }));
     expect(await crawl.urls("common")).toEqual([at("fine")]);
-    expect(crawl.warnings).toMatchObject([{ message: expect.stringContaining("768 MiB of memory") }]);
+    expect(worded(crawl.warnings)).toMatchObject([{ message: expect.stringContaining("768 MiB of memory") }]);
   });
 
   it("is refused if its body unpacks without end", async () => {
@@ -220,7 +221,7 @@ describe("an item past a limit", () => {
     ];
     const crawl = await read(wacz({ records }));
     expect(await crawl.urls("common")).toEqual([at("fine")]);
-    expect(crawl.warnings[0].message).toContain("unpacks to more than 128 MiB");
+    expect(worded(crawl.warnings[0].message)).toContain("unpacks to more than 128 MiB");
     expect(crawl.receipt.unlisted.leftOut).toEqual({ "over-limit": 1 });
   });
 
@@ -235,6 +236,6 @@ describe("an item past a limit", () => {
       wacz({ records: [html("", "x")], members: { "pages/pages.jsonl": "oops\n".repeat(500) } }),
     );
     expect(crawl.warnings).toHaveLength(21);
-    expect(crawl.warnings.at(-1).message).toBe("and 480 more of this kind");
+    expect(worded(crawl.warnings.at(-1).message)).toBe("and 480 more of this kind");
   });
 });

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
+import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 import { codesOf, expectReceiptToAddUp } from "../support/receipt.js";
 import { page, TS, wacz } from "../support/wacz.js";
@@ -85,7 +86,7 @@ for (const engine of ENGINES) {
         captures: 1,
         receipt: { unlisted: { leftOut: { "missing-original": 1 } } },
       });
-      expect(alone.warnings[0].message).toContain(
+      expect(worded(alone.warnings[0].message)).toContain(
         "https://a.example/ of 2024-03-01T10:00:00.000Z in first.wacz",
       );
 

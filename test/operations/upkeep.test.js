@@ -43,7 +43,7 @@ it.each([
   await sweep();
   expect(await crawl()).toMatchObject({
     status: "failed",
-    error: { message: expect.stringContaining("worker died") },
+    error: { message: { code: "worker-died" } },
   });
   expect(await sweep()).toBe(1);
   await mend();

@@ -30,7 +30,7 @@ export async function urlOfCopy({ derived, queue }: Holdings, { crawl, capture }
   const url = copy && (await derived.signedUrl?.(copy, SIGNED_SECONDS, "attachment"));
   if (url) return url;
   const reason = await derived.get(refusal);
-  if (reason) throw new BadInputError(reason.toString());
+  if (reason) throw new BadInputError(JSON.parse(reason.toString()));
   if (!asked.has(derived.location + file)) {
     const { id, key, timestamp } = capture;
     await queue?.send([{ kind: "payload", key: crawl.source.key, capture: { id, key, timestamp } }]);

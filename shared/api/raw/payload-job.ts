@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LimitError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { makeCopy } from "../../copies/make-copy.ts";
 import type { Carrel } from "../../crawls/carrel.ts";
 import { hex, type JobKind, ofKey } from "../../crawls/jobs/kind.ts";
@@ -63,7 +64,7 @@ async function fill(upload: ResumableUpload, source: RangeSource, turn: JobTurn)
     await reader.skip(upload.size);
     for (;;) {
       if ((size ?? upload.size) > MOST_GIB * 2 ** 30)
-        throw new LimitError(`it is larger than ${MOST_GIB} GiB`);
+        throw new LimitError(msg("payload-too-large", { gib: MOST_GIB }));
       for await (const chunk of reader.stream(STEP_BYTES)) await upload.write(chunk);
       if (await reader.atEnd()) return;
       await turn.step(() => upload.save());

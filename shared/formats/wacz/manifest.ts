@@ -1,5 +1,6 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
+import { BadInputError, CodedError, LimitError, messageOf } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { collect } from "../byte-reader.ts";
 import { inMiB, LIMITS } from "../limits.ts";
 import { asList, asObject, asText, type JsonObject } from "../loose-json.ts";
@@ -37,15 +38,21 @@ export async function readObject(zip: RangeSource, member: Member): Promise<Json
   const yaml = member.name.endsWith(".yaml") ? await import("yaml") : undefined;
   const limit = yaml ? LIMITS.yamlBytes : LIMITS.manifestBytes;
   const bytes = await collect(contentOf(zip, member), limit);
-  if (!bytes) throw new LimitError(`the member is larger than ${inMiB(limit)}`);
+  if (!bytes) throw new LimitError(msg("member-too-large", { limit: inMiB(limit) }));
   // The check for repeated keys takes time that grows with their square.
   const parse = (text: string) => (yaml ? yaml.parse(text, { uniqueKeys: false }) : JSON.parse(text));
   try {
     const object = asObject(parse(legacyHookDecode(bytes)));
-    if (!object) throw new Error("it holds no object");
+    if (!object) throw new CodedError(msg("member-no-object"));
     return object;
   } catch (cause) {
-    throw new BadInputError(`the member cannot be parsed: ${messageOf(cause).slice(0, 200)}`, {}, { cause });
+    throw new BadInputError(
+      msg("member-unparsable", {
+        cause: cause instanceof CodedError ? cause.coded : messageOf(cause).slice(0, 200),
+      }),
+      {},
+      { cause },
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 import { BadInputError } from "../../base/errors.ts";
+import { type Message, msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
 import { GzipAhead } from "../gzip-ahead.ts";
@@ -53,7 +54,7 @@ export interface MemberPiece {
   start: number;
   end: number;
   /** With a fault, `end` is where the next member seems to start. */
-  fault?: string;
+  fault?: Message;
 }
 
 export type Piece<Value> = RecordPiece<Value> | StrayPiece | MemberPiece;
@@ -83,7 +84,7 @@ export async function* framePieces<Value>(
 /** A fault ends the bytes, so that what came before it can still be described. */
 async function* unpack(reader: ByteReader, member: MemberPiece): AsyncGenerator<Buffer> {
   try {
-    if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError("no gzip member starts here");
+    if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError(msg("no-gzip-member"));
     yield* gzipMember(reader);
   } catch (error) {
     if (!(error instanceof BadInputError)) throw error;
@@ -184,7 +185,7 @@ export interface Framed<Value> {
 
 export interface Damage {
   offset: number;
-  damage: string;
+  damage: Message;
 }
 
 /**
@@ -230,13 +231,10 @@ function idOf(item?: { header?: Header; offset?: number }): string | undefined {
 function itemOf<Value>(piece: RecordPiece<Value> | StrayPiece): Framed<Value> | Damage {
   const offset = piece.member ?? piece.start;
   if (piece.kind === "stray") {
-    const damage = piece.header
-      ? "the record has no valid Content-Length"
-      : "no whole WARC header starts here";
+    const damage = piece.header ? msg("record-no-length") : msg("record-no-header");
     return { offset, damage };
   }
-  if (piece.lacking > 0)
-    return { offset, damage: `the record ends ${piece.lacking} bytes before its Content-Length` };
+  if (piece.lacking > 0) return { offset, damage: msg("record-lacks-bytes", { bytes: piece.lacking }) };
   const length = piece.member === undefined ? piece.end - piece.start : undefined;
   return { offset, length, header: piece.header, value: piece.value };
 }

@@ -1,4 +1,5 @@
 import { BadInputError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import type { Damage } from "./framer.ts";
 
 /** Damage to the ZIP's own deflate stream ends the WARC. */
@@ -13,6 +14,6 @@ export async function* guarded<Item extends { offset: number }>(
     }
   } catch (error) {
     if (!(error instanceof BadInputError)) throw error;
-    yield { offset, damage: `nothing after this record can be read: ${error.reason}` };
+    yield { offset, damage: msg("rest-unreadable", { cause: error.reason }) };
   }
 }

@@ -1,7 +1,8 @@
 import { pipeline, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { Decompress } from "fzstd";
-import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
+import { asMessage, BadInputError, LimitError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { CHUNK_LINE, chunkLine, hasZlibWrapper, undoCoding } from "./payload.ts";
 
@@ -57,7 +58,7 @@ async function* dechunked(reader: ByteReader): Chunks {
     const ahead = await reader.peek(CHUNK_LINE.longest);
     const line = chunkLine(ahead);
     if (!line && ahead.length >= CHUNK_LINE.cutShort)
-      throw new BadInputError(`its chunking breaks off at byte ${reader.position} of the body`);
+      throw new BadInputError(msg("chunking-breaks-off", { offset: reader.position }));
     if (!line?.size) break;
     reader.advance(line.length);
     yield* reader.stream(line.size);
@@ -97,4 +98,5 @@ async function* unzstd(reader: ByteReader): Chunks {
   }
 }
 
-const damaged = (cause: unknown) => new BadInputError(`its compressed body is damaged: ${messageOf(cause)}`);
+const damaged = (cause: unknown) =>
+  new BadInputError(msg("compressed-body-damaged", { cause: asMessage(cause) }));

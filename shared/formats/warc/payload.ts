@@ -1,6 +1,7 @@
 import zlib from "node:zlib";
 import { Decompress } from "fzstd";
 import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { inMiB, LIMITS } from "../limits.ts";
 import type { Header } from "./header.ts";
 
@@ -44,9 +45,9 @@ export function chunkLine(bytes: Buffer, at = 0): { length: number; size: number
   return line && size ? { length: line.length, size: Number.parseInt(size, 16) } : undefined;
 }
 
-export function refuseOversize(error: unknown, what: string): void {
+export function refuseOversize(error: unknown, code: `${"record" | "body"}-unpacks-too-large`): void {
   if (error instanceof LimitError || (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") {
-    throw new LimitError(`the ${what} unpacks to more than ${inMiB(LIMITS.recordBytes)}`);
+    throw new LimitError(msg(code, { limit: inMiB(LIMITS.recordBytes) }));
   }
 }
 
@@ -70,7 +71,7 @@ function decompress(coding: string, body: Buffer): Buffer {
     try {
       return decoder.decode(body, { maxOutputLength: LIMITS.recordBytes, finishFlush });
     } catch (error) {
-      refuseOversize(error, "body");
+      refuseOversize(error, "body-unpacks-too-large");
       return messageOf(error);
     }
   };
@@ -80,7 +81,7 @@ function decompress(coding: string, body: Buffer): Buffer {
   if (isDecoded(body)) return body;
   const part = attempt(decoder.partial);
   if (typeof part !== "string") return part;
-  throw new BadInputError(`the body is damaged ${coding}: ${part}`);
+  throw new BadInputError(msg("body-damaged", { coding, cause: part }));
 }
 
 /** Text and PDF, unlike compressed data, open with a known mark or are free of control bytes. */

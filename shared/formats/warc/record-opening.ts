@@ -1,4 +1,5 @@
 import { BadInputError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";
@@ -36,7 +37,7 @@ export async function readOpening(source: RangeSource, bytes: number): Promise<R
   const headBytes = reader.position;
   const length = headBytes + head.size;
   const available = gzipped ? (end === undefined ? length : unpacked.length) : source.size;
-  if (available < length) throw new BadInputError("the record ends early");
+  if (available < length) throw new BadInputError(msg("record-cut"));
 
   // A gzip member ends with its unpacked size, so a long one need not be unpacked to see whether it ends here.
   const stated = gzipped ? (trailer ?? first.subarray(-4)).readUInt32LE() : 0;

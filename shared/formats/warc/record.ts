@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { BadInputError, messageOf } from "../../base/errors.ts";
+import { asMessage, BadInputError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { GZIP_MAGIC } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";
 import { asCount } from "../loose-json.ts";
@@ -31,11 +32,10 @@ export interface WarcRecord {
 export function parseRecord(framed: Buffer): WarcRecord {
   const bytes = framed.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC) ? gunzipRecord(framed) : framed;
   const header = bytes.toString("latin1", 0, 5) === "WARC/" ? parseHeader(bytes) : undefined;
-  if (!header) throw new MisplacedError("no WARC record starts here");
+  if (!header) throw new MisplacedError(msg("record-absent"));
   const length = asCount(header.fields.get("content-length"));
-  if (length === undefined) throw new BadInputError("the record has no valid Content-Length");
-  if (header.length + length > bytes.length)
-    throw new MisplacedError("the record is longer than the index says");
+  if (length === undefined) throw new BadInputError(msg("record-no-length"));
+  if (header.length + length > bytes.length) throw new MisplacedError(msg("record-longer-than-indexed"));
   return recordOf(header.fields, bytes.subarray(header.length, header.length + length));
 }
 
@@ -92,10 +92,10 @@ function gunzipRecord(bytes: Buffer): Buffer {
     const chunkSize = Math.min(stated, 1 << 20) + 4096;
     return gunzipSync(bytes, { maxOutputLength: LIMITS.recordBytes, chunkSize });
   } catch (cause) {
-    refuseOversize(cause, "record");
+    refuseOversize(cause, "record-unpacks-too-large");
     const cut = (cause as NodeJS.ErrnoException).code === "Z_BUF_ERROR";
     throw cut
-      ? new MisplacedError("the gzip member is longer than the index says")
-      : new BadInputError(`the gzip member is damaged: ${messageOf(cause)}`, {}, { cause });
+      ? new MisplacedError(msg("gzip-longer-than-indexed"))
+      : new BadInputError(msg("gzip-damaged", { cause: asMessage(cause) }), {}, { cause });
   }
 }

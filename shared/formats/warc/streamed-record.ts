@@ -1,4 +1,5 @@
 import { BadInputError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
 import { LIMITS } from "../limits.ts";
@@ -40,7 +41,7 @@ export async function readHead(reader: ByteReader): Promise<RecordHead> {
   const header =
     start.toString("latin1", 0, 5) === "WARC/" ? parseHeader(start) : await peekArcHeader(reader);
   const length = asCount(header?.fields.get("content-length"));
-  if (!header || length === undefined) throw new BadInputError("no WARC record starts where the index says");
+  if (!header || length === undefined) throw new BadInputError(msg("record-not-where-indexed"));
   reader.advance(header.length);
 
   const block = (await reader.peek(LIMITS.headerBytes)).subarray(0, length);
@@ -55,7 +56,7 @@ async function* payload(reader: ByteReader, size: number): AsyncGenerator<Buffer
     if (held) yield held;
     held = chunk;
   }
-  if (reader.position < end) throw new BadInputError("the record ends early");
+  if (reader.position < end) throw new BadInputError(msg("record-cut"));
   // The gzip member's checksum follows the line ends that close the record.
   await reader.peek(64);
   if (held) yield held;

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import yauzl from "yauzl";
-import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
+import { asMessage, BadInputError, CodedError, LimitError, messageOf } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { LIMITS } from "../limits.ts";
 import { type RangeSource, readAhead, sliceSource } from "../range-source.ts";
 import type { Entry } from "./member.ts";
@@ -23,7 +24,7 @@ class SourceReader extends yauzl.RandomAccessReader {
     done: (error: Error | null) => void,
   ) {
     this.source.read(position, length).then(
-      (bytes) => done(bytes.copy(into, at) < length ? new Error("it points past the end of the file") : null),
+      (bytes) => done(bytes.copy(into, at) < length ? new CodedError(msg("zip-points-past-end")) : null),
       (fault) => {
         this.fault = fault;
         done(fault);
@@ -40,7 +41,7 @@ export async function readDirectory(zip: RangeSource, limit: number = LIMITS.mem
     const options = { lazyEntries: true, decodeStrings: false, validateEntrySizes: false };
     const file = await yauzl.fromRandomAccessReaderPromise(reader, zip.size, options);
     if (file.entryCount > limit) {
-      throw new LimitError(`the ZIP has ${file.entryCount} entries, and the limit is ${limit}`);
+      throw new LimitError(msg("zip-too-many-entries", { count: file.entryCount, limit }));
     }
     const entries: Entry[] = [];
     for await (const entry of file.eachEntry()) {
@@ -60,8 +61,8 @@ export async function readDirectory(zip: RangeSource, limit: number = LIMITS.mem
     if (reader.fault || cause instanceof LimitError) throw reader.fault ?? cause;
     const absent = /^(End of central directory|Invalid comment length)/.test(messageOf(cause));
     const reason = absent
-      ? "the ZIP directory is not at the end of the file"
-      : `the ZIP directory is damaged: ${messageOf(cause)}`;
+      ? msg("zip-directory-absent")
+      : msg("zip-directory-damaged", { cause: asMessage(cause) });
     throw new BadInputError(reason, {}, { cause });
   }
 }

@@ -1,4 +1,5 @@
 import { BadInputError } from "../../base/errors.ts";
+import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { inflate } from "../gzip.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../range-source.ts";
@@ -29,19 +30,13 @@ export interface Member extends Entry {
 /** The local header must be read, as its extra field may differ in length from the directory's. */
 export async function locate(zip: RangeSource, entry: Entry): Promise<Member> {
   const place = { member: entry.name };
-  if (entry.encrypted) throw new BadInputError("the member is encrypted", place);
+  if (entry.encrypted) throw new BadInputError(msg("member-encrypted"), place);
   if (entry.method !== STORED && entry.method !== DEFLATED) {
-    throw new BadInputError(
-      `the member uses ZIP method ${entry.method}, and only stored and deflated are read`,
-      place,
-    );
+    throw new BadInputError(msg("member-method", { method: entry.method }), place);
   }
   const header = await sliceSource(zip, entry.offset, LOCAL_HEADER_BYTES).read(0, LOCAL_HEADER_BYTES);
   if (header.length < LOCAL_HEADER_BYTES || !header.subarray(0, 4).equals(LOCAL_HEADER)) {
-    throw new BadInputError(
-      `the ZIP directory points to byte ${entry.offset}, where no member starts`,
-      place,
-    );
+    throw new BadInputError(msg("member-misplaced", { offset: entry.offset }), place);
   }
   return {
     ...entry,

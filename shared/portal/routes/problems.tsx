@@ -1,5 +1,6 @@
 import type { Context, ErrorHandler, MiddlewareHandler, NotFoundHandler } from "hono";
 import { BadInputError } from "../../base/errors.ts";
+import { english } from "../../base/messages.ts";
 import { isIncomplete } from "../../crawls/completeness.ts";
 import { END_OF_TIME } from "../../formats/timestamp.ts";
 import { parseWebUrl } from "../../formats/url-key.ts";
@@ -44,7 +45,8 @@ export async function notCaptured(c: Context<SiteEnv>, url: string, timestamp = 
 }
 
 export const onError: ErrorHandler<SiteEnv> = (error, c) => {
-  if (error instanceof BadInputError) return refuse(c, 400, "This request cannot be answered", error.reason);
+  if (error instanceof BadInputError)
+    return refuse(c, 400, "This request cannot be answered", english(error.reason));
   // The cause may name buckets and paths, so it goes only to the log.
   console.error(error);
   c.header("Retry-After", "30");

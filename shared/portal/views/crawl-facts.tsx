@@ -1,3 +1,4 @@
+import { english } from "../../base/messages.ts";
 import { pinnedPicture } from "../../crawls/thumbnails.ts";
 import { withoutCommandLine } from "../../formats/warc/run-notes.ts";
 import { needsCopy } from "../../model/access-copy.ts";
@@ -76,7 +77,7 @@ export function FileFacts({ crawl, needs }: { crawl: Crawl; needs: Crawl[] }) {
         <code>{crawl.id}</code>
       </Fact>
       {needsCopy(crawl) && (
-        <Fact name="Replayed from" source={crawl.receipt?.replay.reason}>
+        <Fact name="Replayed from" source={english(crawl.receipt?.replay.reason ?? "")}>
           A copy that Carrel makes of this file’s records
         </Fact>
       )}

@@ -1,3 +1,4 @@
+import { english } from "../../base/messages.ts";
 import { historyOf } from "../../fixity/report.ts";
 import { dueAt } from "../../fixity/schedule.ts";
 import {
@@ -85,7 +86,7 @@ export async function CrawlFixity({ crawl }: { crawl: Crawl }) {
                     {fixity?.accepted &&
                       arrival.sha256 === baseline?.found.sha256 &&
                       " A curator has accepted it as it is."}
-                    <Lines of={[...arrival.faults.map(damageLine), ...arrival.notes]} />
+                    <Lines of={[...arrival.faults.map(damageLine), ...arrival.notes.map(english)]} />
                   </dd>
                 </div>
               )}
@@ -138,7 +139,7 @@ function SignaturePart({ signature }: { signature: Signature }) {
         <p>
           <strong>{VERDICTS[signature.verdict]}</strong>
         </p>
-        <Lines of={[...signatureMeaning(signature), ...signature.notes]} />
+        <Lines of={[...signatureMeaning(signature), ...signature.notes.map(english)]} />
       </div>
     </section>
   );

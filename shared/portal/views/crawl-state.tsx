@@ -1,3 +1,4 @@
+import { english } from "../../base/messages.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
 import type { Crawl, CrawlStatus } from "../../model/crawl.ts";
 import { resultOf } from "../../model/fixity-event.ts";
@@ -37,7 +38,7 @@ export function CrawlState({ crawl, replay }: { crawl: Crawl; replay: ReplayStat
   if (crawl.status !== "indexed") {
     const { title, detail } = STATES[crawl.status];
     // A cause may name the server's buckets and paths.
-    const cause = crawl.status === "failed" && audience !== "public" && crawl.error?.message;
+    const cause = crawl.status === "failed" && audience !== "public" && english(crawl.error?.message ?? "");
     return (
       <Notice title={title}>
         {detail} {crawl.error?.passing && "Indexing will be tried again."}
@@ -68,7 +69,7 @@ export function CrawlState({ crawl, replay }: { crawl: Crawl; replay: ReplayStat
     <Notice title="This crawl cannot be replayed.">
       {crawl.pages > 0 && "The text of its pages can still be searched and read."}
       <p>
-        Reason: <bdi>{replay.reason ?? "unknown"}</bdi>
+        Reason: <bdi>{english(replay.reason ?? "unknown")}</bdi>
       </p>
     </Notice>
   );

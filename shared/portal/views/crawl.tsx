@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import { english } from "../../base/messages.ts";
 import type { ReplayState } from "../../copies/replay-state.ts";
 import { mayDownload } from "../../crawls/download-offer.ts";
 import { hasThumbnail } from "../../crawls/thumbnails.ts";
@@ -76,7 +77,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
             <ul class="rows">
               {warnings.map(({ code, message }) => (
                 <li>
-                  <bdi>{message}</bdi> <code>{code}</code>
+                  <bdi>{english(message)}</bdi> <code>{code}</code>
                 </li>
               ))}
             </ul>

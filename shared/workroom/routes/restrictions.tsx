@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { BadInputError } from "../../base/errors.ts";
+import { english } from "../../base/messages.ts";
 import {
   addRestriction,
   describeRestriction,
@@ -27,7 +28,7 @@ export const restrictionRoutes = new Hono<WorkroomEnv>()
     } catch (error) {
       if (!(error instanceof BadInputError)) throw error;
       c.status(400);
-      return c.render(<Restrictions asked={asked} problem={error.reason} />);
+      return c.render(<Restrictions asked={asked} problem={english(error.reason)} />);
     }
   })
   .post("/", async (c) => {

@@ -1,3 +1,4 @@
+import { english } from "../../base/messages.ts";
 import { problemOf } from "../../fixity/summary.ts";
 import { barriersTo } from "../../model/visibility.ts";
 import { StatusTag } from "../../portal/views/crawl-state.tsx";
@@ -30,7 +31,7 @@ export function CrawlSummary({ crawl }: { crawl: Watched }) {
       {progress && <progress value={progress.fraction} aria-label={`Indexing ${crawl.source.key}`} />}
       {error && (
         <p>
-          <bdi>{error.message}</bdi>
+          <bdi>{english(error.message)}</bdi>
         </p>
       )}
     </>

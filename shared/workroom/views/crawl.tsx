@@ -1,3 +1,4 @@
+import { english } from "../../base/messages.ts";
 import { crawlPath } from "../../model/addresses.ts";
 import { fileNameOf } from "../../model/crawl.ts";
 import { problemWith } from "../../model/fixity-event.ts";
@@ -39,7 +40,7 @@ export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
           <CrawlSummary crawl={crawl} />
           {warnings.map(({ message }) => (
             <p class="notice">
-              <bdi>{message}</bdi>
+              <bdi>{english(message)}</bdi>
             </p>
           ))}
           {receipt && <ReceiptTables crawl={crawl} receipt={receipt} />}
