@@ -1,7 +1,7 @@
 import type { OpenCarrel } from "../shared/app/open.ts";
 import { messageOf, NoRoomError } from "../shared/base/errors.ts";
 import { JOBS_AT_ONCE, type Job } from "../shared/model/job.ts";
-import { setUpIndex } from "../shared/operations/set-up.ts";
+import { replaceOutdatedIndex, setUpIndex } from "../shared/operations/set-up.ts";
 import { log } from "./output.ts";
 
 /** While others wait, a long job goes to the back of the queue this often, so that a small file is not held up. */
@@ -15,6 +15,7 @@ export async function work(
 ): Promise<void> {
   // Loaded only now, so that commands that just read start sooner.
   const { runJob } = await import("../shared/app/run-job.ts");
+  await replaceOutdatedIndex(carrel);
   return carrel.queue.consume(async (job, lastAttempt) => {
     let end = Number.POSITIVE_INFINITY;
     const timer = setInterval(async () => {

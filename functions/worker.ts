@@ -2,7 +2,7 @@ import { runJob } from "../shared/app/run-job.ts";
 import { NoRoomError } from "../shared/base/errors.ts";
 import { isFailing, sourceStandings } from "../shared/importers/runs.ts";
 import { parseJob } from "../shared/model/job.ts";
-import { setUpIndex } from "../shared/operations/set-up.ts";
+import { replaceOutdatedIndex, setUpIndex } from "../shared/operations/set-up.ts";
 import { SqsQueue } from "../shared/queue/sqs-queue.ts";
 import { s3Client } from "../shared/storage/s3-client.ts";
 import { announce } from "./support/announce.ts";
@@ -31,10 +31,12 @@ export const handler = queueHandler(async (record, context) => {
   const lastAttempt = attempt >= attempts;
   try {
     const job = parseJob(record.body);
-    settingUp ??= setUpIndex(carrel).catch((error) => {
-      settingUp = undefined;
-      throw error;
-    });
+    settingUp ??= setUpIndex(carrel)
+      .then(() => replaceOutdatedIndex(carrel))
+      .catch((error) => {
+        settingUp = undefined;
+        throw error;
+      });
     await settingUp;
     await runJob(carrel, job, { deadline, lastAttempt });
     if (job.kind === "sync")

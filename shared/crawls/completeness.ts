@@ -18,7 +18,7 @@ const answers = new WeakMap<SearchIndex, { at: number; answer: Promise<boolean> 
 export const readAfresh = ({ source }: Crawl): Job => ({ kind: "retry", key: source.key, afresh: true });
 
 /**
- * Whether the index has lost crawls that are not yet back in it. Cheap enough to ask at every request.
+ * Whether the index is outdated, or has lost crawls that are not yet back. Cheap enough to ask at every request.
  * An answer that `maySayNothing` must not rest on what was true before the index was replaced by an empty one.
  */
 export async function isIncomplete(parts: Parts, { maySayNothing = false } = {}): Promise<boolean> {
@@ -58,6 +58,7 @@ async function hasFewerThan({ index }: Parts, { size }: Set<string>): Promise<bo
 }
 
 async function lacksAny(parts: Parts): Promise<boolean> {
+  if (await parts.index.isOutdated()) return true;
   const lost = await missed(parts);
   if (lost.size === 0) return false;
   if (await hasFewerThan(parts, lost)) return true;

@@ -1,9 +1,6 @@
 import { hashOf } from "../base/ids.ts";
 import type { TextSource } from "./crawl.ts";
 
-/** Raised when documents gain a field that is read from the files. It is part of each engine's layout. */
-export const DOCUMENTS_VERSION = 2;
-
 /** What captures and pages have in common. A page has the id of its capture. */
 export interface Captured {
   /** Hex. Unique across crawls and revisions; writing it again replaces the document. */

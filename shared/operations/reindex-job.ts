@@ -7,6 +7,7 @@ import type { Job, Verdict } from "../model/job.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { readJson } from "../storage/read-json.ts";
 import { carriedInto, LAST, type Outcome, reindexFolder } from "./reindex-state.ts";
+import { replaceOutdatedIndex } from "./set-up.ts";
 
 const schema = ofKind({
   generation: hex.optional(),
@@ -24,10 +25,7 @@ declare module "../model/job.ts" {
 export const reindexJob: JobKind<"reindex"> = {
   kind: "reindex",
   schema,
-  async atSweep({ index, queue }) {
-    if ((await index.isOutdated()) && !(await index.nextGeneration()))
-      await queue.send([{ kind: "reindex" }]);
-  },
+  atSweep: replaceOutdatedIndex,
   async steps(carrel, job) {
     const { catalog, derived, index, queue } = carrel;
     if (job.cancel) return cancelRebuild(carrel);

@@ -1,25 +1,44 @@
 import { messageOf, SetupError } from "../base/errors.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
-import { pair } from "../crawls/installation.ts";
+import { checkPair, pair } from "../crawls/installation.ts";
 import { isUnderWay } from "../crawls/life-cycle.ts";
 import type { Claim } from "../search/search-index.ts";
 import { backupsOf } from "./backup.ts";
 
-/** Pairs, and has an index that was lost filled again. The sweep goes first, so that a crash cannot leave it empty. */
+type IndexParts = Pick<Carrel, "catalog" | "derived" | "index" | "queue">;
+
+/** Pairs, and has an index that was lost filled again. */
 export async function setUpIndex(carrel: Carrel): Promise<void> {
-  const { catalog, index, queue } = carrel;
-  const claim = await index.claim();
-  if (!claim) await refuseLostCatalog(carrel);
-  const lost = claim ? [] : (await catalog.readableCrawls()).crawls;
-  if (lost.length > 0) {
-    await noteLost(
-      carrel,
-      lost.map(({ id }) => id),
-    );
-    await queue.send([...lost.filter(isUnderWay).map(readAfresh), { kind: "sweep" }]);
+  const { catalog, index } = carrel;
+  if (!(await index.claim())) {
+    await refuseLostCatalog(carrel);
+    await askForRefill(carrel);
   }
   await pair(catalog, index);
+}
+
+/**
+ * Treats an index of another layout as lost. Only a process that runs the jobs may, as a command that is aimed at a
+ * stack can be of another version than its worker.
+ */
+export async function replaceOutdatedIndex(carrel: IndexParts): Promise<void> {
+  const { catalog, index } = carrel;
+  if (!(await index.isOutdated())) return;
+  await checkPair(catalog, index);
+  await askForRefill(carrel);
+  await index.replaceOutdated();
+}
+
+/** Comes before the empty index is made, so that a crash cannot leave that empty and looking complete. */
+async function askForRefill(carrel: IndexParts): Promise<void> {
+  const { crawls } = await carrel.catalog.readableCrawls();
+  if (crawls.length === 0) return;
+  await noteLost(
+    carrel,
+    crawls.map(({ id }) => id),
+  );
+  await carrel.queue.send([...crawls.filter(isUnderWay).map(readAfresh), { kind: "sweep" }]);
 }
 
 export async function refuseLostCatalog(carrel: Carrel): Promise<void> {

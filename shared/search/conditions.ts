@@ -172,27 +172,6 @@ export function wantedWords(condition: Condition): Words[] {
   return [...new Map(within(condition, true).map((words) => [JSON.stringify(words), words])).values()];
 }
 
-/** The fields without which its answer would be wrong. Words that may be anywhere only match a little less. */
-export function fieldsOf(condition: Condition): string[] {
-  switch (condition.kind) {
-    case "words":
-      return condition.fields.length < WORD_FIELDS.length ? condition.fields.map(wordField) : [];
-    case "lookup":
-      return [condition.key, condition.time, `${condition.key}.${HEADS}`];
-    case "is":
-    case "range":
-      return [condition.column];
-    default:
-      return [condition.of].flat().flatMap(fieldsOf);
-  }
-}
-
-/** Those of this Carrel's fields that an index has not got. */
-export function fieldsLacking(table: Table, present: readonly string[]): string[] {
-  const words = table === "pages" ? WORD_FIELDS.map(wordField) : [];
-  return [...COLUMNS[table], ...words].filter((field) => !present.includes(field));
-}
-
 /** Text that both engines store alike: within Lucene's limit for a term, with no NUL or lone surrogate. */
 export function columnValue(text: string): string {
   return text.slice(0, 8192).replace(/[\0\p{Cs}]/gu, "\ufffd");

@@ -14,12 +14,12 @@ export interface RebuildableIndex extends SearchIndex {
   nextGeneration(): Promise<string | undefined>;
   /** Makes an empty one, unless there is one, and gives its name. It has the live one's `shards` by default. */
   beginGeneration(shards?: number): Promise<string>;
-  /** Whether the live generation was made with other columns or mappings than this Carrel's. */
-  isOutdated(): Promise<boolean>;
-  /** Makes it the live one at a stroke, and deletes all others. */
+  /** Makes the next generation the live one at a stroke, and deletes all others. */
   switchGeneration(): Promise<void>;
-  /** Deletes it, and leaves the live one as it is. */
+  /** Deletes the next generation, and leaves the live one as it is. */
   cancelGeneration(): Promise<void>;
+  /** Puts an empty generation with the same claim in place of an outdated one. Of racing callers, only one does. */
+  replaceOutdated(): Promise<void>;
   /** Why the disks have no room for a second generation, if they have not. */
   obstacleToRebuild(): Promise<string | undefined>;
 }

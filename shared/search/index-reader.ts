@@ -1,10 +1,10 @@
 import pMap from "p-map";
-import { indexIsGone, SetupError } from "../base/errors.ts";
+import { indexIsGone } from "../base/errors.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { Capture, Captured, Page, PageSummary } from "../model/documents.ts";
 import type { Scope } from "../model/scope.ts";
 import type { Withdrawn } from "../model/withdrawn.ts";
-import { all, between, type Condition, fieldsOf, inScope, is, type Table } from "./conditions.ts";
+import { all, between, type Condition, inScope, is, type Table } from "./conditions.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
 import { leadingToShown, ledThrough, reach } from "./rule-reach.ts";
@@ -19,8 +19,6 @@ const SMALL_BATCH = 200;
 /** The reads of a search index, built on four that each engine provides. Every scope is applied here. */
 export abstract class IndexReader {
   abstract readonly location: string;
-  /** What a query cannot rely on, as the index was built by another version. */
-  protected abstract unsoundFields(table: Table): Promise<string[]>;
   protected abstract select(selection: Selection): Promise<Row[]>;
   protected abstract count(table: Table, condition: Condition): Promise<number>;
   protected abstract rank(request: MatchRequest): Promise<Matches>;
@@ -34,17 +32,14 @@ export abstract class IndexReader {
   }
 
   readonly #reads: Reads = {
-    count: (table, condition) => this.#needFields(table, condition).then(() => this.count(table, condition)),
-    select: (selection) =>
-      this.#needFields(selection.table, selection.condition).then(() => this.select(selection)),
+    count: (table, condition) => this.count(table, condition),
+    select: (selection) => this.select(selection),
     rows: (selection) => this.#rows(selection),
   };
   readonly #withholding = new Withholding(this.#reads);
 
   async match(scope: Scope, request: MatchRequest): Promise<Matches> {
-    const condition = all(request.condition, searchable(scope));
-    await this.#needFields("pages", condition);
-    return this.rank({ ...request, condition });
+    return this.rank({ ...request, condition: all(request.condition, searchable(scope)) });
   }
 
   async *scan(scope: Scope, { condition, reverse, after }: ScanRequest): AsyncIterable<PageSummary> {
@@ -74,7 +69,7 @@ export abstract class IndexReader {
       for (let after: string[] | undefined; left > 0; ) {
         const limit = Math.min(left, BATCH);
         const condition = all(range && { kind: "range", column: "key", ...range }, filters);
-        const rows = await this.#reads.select({
+        const rows = await this.select({
           table: "captures",
           condition,
           order,
@@ -126,7 +121,7 @@ export abstract class IndexReader {
     const wanted = [...new Set(payloads)].filter(Boolean);
     const pages: Page[] = [];
     for (let at = 0; at < wanted.length; at += SMALL_BATCH) {
-      const rows = await this.#reads.select({
+      const rows = await this.select({
         table: "pages",
         condition: all(
           within(scope, "pages", where),
@@ -146,7 +141,7 @@ export abstract class IndexReader {
 
   async crawl(scope: Scope, id: string): Promise<Crawl | undefined> {
     const condition = within(scope, "crawls", { crawl: id });
-    const [row] = await this.#reads.select({
+    const [row] = await this.select({
       table: "crawls",
       condition,
       order: orderBy(["crawl"]),
@@ -159,7 +154,7 @@ export abstract class IndexReader {
   async crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }> {
     const { collection, dependsOn, offset = 0, limit } = query;
     const condition = all(within(scope, "crawls", { collection }), is("dependsOn", dependsOn));
-    const total = await this.#reads.count("crawls", condition);
+    const total = await this.count("crawls", condition);
     const crawls: Crawl[] = [];
     if (offset >= total) return { total, crawls };
     const listing = {
@@ -191,9 +186,7 @@ export abstract class IndexReader {
   }
 
   async collections(scope: Scope): Promise<CollectionTotals[]> {
-    const condition = inScope(scope, "crawls");
-    await this.#needFields("crawls", condition);
-    return this.#withholding.totals(scope, await this.totalCrawls(condition));
+    return this.#withholding.totals(scope, await this.totalCrawls(inScope(scope, "crawls")));
   }
 
   async *documentsOf(scope: Scope, crawl: Crawl, table: "captures" | "pages"): AsyncIterable<Captured> {
@@ -210,16 +203,6 @@ export abstract class IndexReader {
     return reach(this.#reads, scope, rule);
   }
 
-  /** A field that an index lacks matches nothing: a rule would withhold nothing, and a filter find nothing. */
-  async #needFields(table: Table, condition: Condition): Promise<void> {
-    const unsound = await this.unsoundFields(table);
-    const lacking = unsound.length > 0 && fieldsOf(condition).find((field) => unsound.includes(field));
-    if (lacking)
-      throw new SetupError(
-        `${this.location} was built by another version of Carrel, and cannot search or withhold by ${lacking}. Run "carrel reindex".`,
-      );
-  }
-
   /** Reads in batches, each from where the last ended, so that no engine's window limits the depth. */
   async *#rows(selection: Omit<Selection, "limit"> & { limit?: number }): AsyncIterable<Row> {
     const { table, load } = selection;
@@ -228,7 +211,7 @@ export abstract class IndexReader {
     let { after, limit: left = Number.POSITIVE_INFINITY } = selection;
     while (left > 0) {
       const limit = Math.min(left, batch);
-      const rows = await this.#reads.select({ ...selection, after, limit });
+      const rows = await this.select({ ...selection, after, limit });
       yield* rows;
       if (rows.length < limit) return;
       left -= limit;

@@ -9,6 +9,13 @@ import { hostOf, registrableDomain } from "./site.ts";
 import { tokenLine } from "./words/tokens.ts";
 import { urlWords } from "./words/url-words.ts";
 
+/**
+ * The part of each engine's layout hash that covers what is stored of a page: its tokens, its columns and its packed
+ * text. It is the hash of what this code makes of the samples in test/search/layout.test.js, which fails and gives the
+ * new value when that changes. Computing it here would slow every start.
+ */
+export const DOCUMENTS_LAYOUT = "bed51ce521e5";
+
 /** Of UTF-8. */
 export const MAX_TEXT_BYTES = 4 * 1024 * 1024;
 /** In UTF-16 units: for the headings together, and for any other value, such as a title or a URL. */

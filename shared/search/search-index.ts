@@ -83,6 +83,8 @@ export interface SearchIndex {
   setUp(installation: string): Promise<Claim>;
   confirm(): Promise<void>;
   claim(): Promise<Claim | undefined>;
+  /** Whether it was made with another layout than this Carrel's. If so, it keeps its claim, but reads as empty. */
+  isOutdated(): Promise<boolean>;
 
   /** Durable once they resolve, but readers need not see them before `refresh`. */
   putCaptures(captures: readonly Capture[]): Promise<void>;

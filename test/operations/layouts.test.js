@@ -1,19 +1,21 @@
 import { expect, it, onTestFinished } from "vitest";
-import { runJob } from "../../shared/app/run-job.ts";
+import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { pair } from "../../shared/crawls/installation.ts";
-import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { compileScope } from "../../shared/model/scope.ts";
+import { replaceOutdatedIndex, setUpIndex } from "../../shared/operations/set-up.ts";
 import { indexDefinition } from "../../shared/search/opensearch/mappings.ts";
+import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
+import { searchPages } from "../../shared/search/search-pages.ts";
 import { Connection } from "../../shared/search/sqlite/connection.ts";
 import { databaseOf, generationOf } from "../../shared/search/sqlite/generations.ts";
+import { SqliteIndex } from "../../shared/search/sqlite/sqlite-index.ts";
 import { setCollection } from "../portal/sites.js";
+import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
 import { about, urlOf } from "./archives.js";
 import { openSearchBehind } from "./proxy.js";
-
-const REFUSED = /another version of Carrel.*carrel reindex/;
 
 async function homeBehind(meddle) {
   const home = await testHome();
@@ -23,83 +25,68 @@ async function homeBehind(meddle) {
   return home;
 }
 
-/** Each gives a home whose index lacks these columns, and the words of authors. */
-const OLDER = {
-  async SQLite(columns) {
-    const home = await testHome();
-    onTestFinished(home.close);
-    const { index } = home.carrel;
-    await index.close();
-    const database = new Connection(databaseOf(index.location, generationOf(index.location, "live")));
-    // Renamed, so that it also has a column that is no longer written.
-    for (const [table, column] of columns)
-      database.exec(`ALTER TABLE ${table} RENAME ${column} TO ${column}Once`);
-    const [[words]] = database.rows("SELECT sql FROM sqlite_schema WHERE name = 'words'");
-    database.exec(`DROP TABLE words; ${words.replace("author,", "")}; PRAGMA user_version = 1`);
-    database.close();
-    return home;
-  },
-  OpenSearch: (columns) =>
-    homeBehind(({ method, url, body }, pass) => {
-      const table = method === "PUT" && /-(pages|captures)-1$/.exec(url)?.[1];
-      if (!table) return pass();
-      const definition = JSON.parse(body);
-      const { properties, _meta } = definition.mappings;
-      for (const [, column] of columns.filter(([own]) => own === table)) delete properties[column];
-      delete properties.authorWords;
-      _meta.layout = "older";
-      return pass(JSON.stringify(definition));
-    }),
-};
+/** Marks an index as another version's. Gives a newly opened one, as a process after an upgrade has. */
+async function outdate({ location }) {
+  if (location.startsWith("http")) {
+    const body = '{"_meta":{"layout":"old","shards":2}}';
+    const headers = { "content-type": "application/json" };
+    await fetch(`${location.replace("*", "pages")}/_mapping`, { method: "PUT", headers, body });
+    const [, url, prefix] = /(.*)\/(.*)-\*/.exec(location);
+    return new OpenSearchIndex({ url, prefix });
+  }
+  const database = new Connection(databaseOf(location, generationOf(location, "live")));
+  database.exec("ALTER TABLE pages RENAME about TO aboutOnce; PRAGMA user_version = 1");
+  database.close();
+  return new SqliteIndex(location);
+}
 
-for (const [engine, older] of Object.entries(OLDER)) {
-  describeWith(engine === "SQLite" ? [] : ["opensearch"], `an index on ${engine} that lacks a column`, () => {
-    it("takes uploads and removals, and answers searches, before and during its rebuild", async () => {
-      const home = await older([
-        ["pages", "language"],
-        ["pages", "lenderCrawl"],
-        ["captures", "about"],
-      ]);
-      const { carrel, jobs } = home;
-      const found = async () => (await home.urls("common")).sort();
-      const [gone] = [await home.add("c/gone.wacz", about("gone")), await home.add("c/a.wacz", about("a"))];
-      expect(await found()).toEqual(["a", "gone"].map(urlOf));
+for (const engine of ENGINES) {
+  describeWith(engine.needs, `an index of another layout on ${engine.name}`, () => {
+    async function upgraded() {
+      const home = await testHome({ engine });
+      onTestFinished(home.close);
+      const { carrel } = home;
+      for (const name of ["shown", "withdrawn"]) await home.add(`c/${name}.wacz`, about(name));
+      await setCollection(carrel, "c", { access: "public" });
+      await addRestriction(carrel, { url: urlOf("withdrawn"), reason: "asked" }, "test");
+      await carrel.index.beginGeneration();
+      carrel.index = await outdate(carrel.index);
+      onTestFinished(() => carrel.index.close());
+      const scope = compileScope(await carrel.catalog.curation(), "public");
+      const found = async () =>
+        (await searchPages(carrel.index, scope, { q: "common" })).results.map(({ url }) => url);
+      return { home, carrel, scope, found };
+    }
 
-      await runJob(carrel, { kind: "reindex" }, { deadline: Number.POSITIVE_INFINITY });
-      const rebuilding = jobs.splice(0);
-      expect(await home.add("c/b.wacz", about("b"))).toMatchObject({ status: "indexed", pages: 1 });
-      jobs.push(...(await askForRemoval(carrel.catalog, [gone], "test")));
+    it("reads as empty and incomplete, until jobs have filled a new one under the same rules", async () => {
+      const { home, carrel, scope, found } = await upgraded();
+      const state = async () => [await found(), await isIncomplete(carrel)];
+      // As a command does that is aimed at a stack.
+      await setUpIndex(carrel);
+      expect([await carrel.index.isOutdated(), ...(await state())]).toEqual([true, [], true]);
+      expect(await carrel.index.collections(scope)).toEqual([]);
+
+      const claim = await carrel.index.claim();
+      await replaceOutdatedIndex(carrel);
+      expect([await carrel.index.isOutdated(), ...(await state())]).toEqual([false, [], true]);
+      expect([await carrel.index.claim(), await carrel.index.nextGeneration()]).toEqual([claim, undefined]);
       await home.settle();
-      expect([await carrel.index.isOutdated(), await found()]).toEqual([true, ["a", "b"].map(urlOf)]);
-      // "No results" would be wrong.
-      for (const q of ["common lang:en", "author:ann"])
-        await expect(home.urls(q), q).rejects.toThrow(REFUSED);
-
-      jobs.push(...rebuilding);
-      await home.settle();
-      expect([await carrel.index.isOutdated(), await found()]).toEqual([false, ["a", "b"].map(urlOf)]);
-      expect(await home.urls("author:ann")).toEqual([]);
+      expect(await state()).toEqual([[urlOf("shown")], false]);
     });
 
-    it("gives neither pages nor a crawl's record where it cannot tell what a rule withholds", async () => {
-      const home = await older([
-        ["pages", "about"],
-        ["captures", "about"],
-      ]);
-      const { catalog, index } = home.carrel;
-      const { id } = await home.add("c/a.wacz", about("a"));
-      await setCollection(home.carrel, "c", { access: "public" });
-      await addRestriction(home.carrel, { url: urlOf("a"), reason: "asked" }, "test");
-      const scope = compileScope(await catalog.curation(), "public");
-      await expect(index.pages(scope, { limit: 9 })).rejects.toThrow(REFUSED);
-      await expect(index.crawl(scope, id)).rejects.toThrow(REFUSED);
-      await expect(index.collections(scope)).rejects.toThrow(REFUSED);
-      expect(await home.add("c/later.wacz", about("later"))).toMatchObject({ status: "indexed" });
-
-      home.jobs.push({ kind: "sweep" });
+    it("is replaced once, however many workers find it", async () => {
+      const { home, carrel, found } = await upgraded();
+      await Promise.all([1, 2, 3].map(() => replaceOutdatedIndex(carrel)));
       await home.settle();
-      expect(await index.pages(scope, { limit: 9 })).toMatchObject([{ url: urlOf("later") }]);
-      expect(await index.crawl(scope, id)).toMatchObject({ pages: 0, captures: 0 });
+      await carrel.index.replaceOutdated();
+      expect(await found()).toEqual([urlOf("shown")]);
+    });
+
+    it("is left alone if it belongs to another catalog", async () => {
+      const { carrel } = await upgraded();
+      await carrel.catalog.setInstallation("0".repeat(32));
+      await expect(replaceOutdatedIndex(carrel)).rejects.toThrow(/belongs to installation/);
+      expect(await carrel.index.isOutdated()).toBe(true);
     });
   });
 }

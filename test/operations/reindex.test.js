@@ -11,8 +11,6 @@ import { discardIndex } from "../../shared/operations/discard.ts";
 import { reindexState } from "../../shared/operations/reindex-state.ts";
 import { setUpIndex } from "../../shared/operations/set-up.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
-import { Connection } from "../../shared/search/sqlite/connection.ts";
-import { databaseOf, generationOf } from "../../shared/search/sqlite/generations.ts";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
 import { describeWith } from "../support/needs.js";
@@ -207,16 +205,6 @@ for (const engine of ENGINES) {
       expect(await found()).toHaveLength(2);
     });
 
-    it("is begun by the sweep when the index has an older layout, and only then", async () => {
-      await home.add("c/a.wacz", about("a"));
-      await run({ kind: "sweep" });
-      expect(await last()).toBeNull();
-      await outdate(carrel.index);
-      await run({ kind: "sweep" });
-      expect(await last()).toMatchObject({ crawls: 1 });
-      expect(await carrel.index.isOutdated()).toBe(false);
-    });
-
     it("fills an index that was discarded during a rebuild and in the middle of a job", async () => {
       await home.add("c/a.wacz", about("a"));
       await runJob(carrel, { kind: "reindex" }, { deadline: 0 });
@@ -272,20 +260,6 @@ function freeze(archive) {
     size,
     read: () => Promise.reject(new Error("it is in cold storage", { cause })),
   }));
-}
-
-async function outdate({ location }) {
-  if (location.startsWith("http")) {
-    const options = {
-      method: "PUT",
-      headers: { "content-type": "application/json" },
-      body: '{"_meta":{"layout":"old"}}',
-    };
-    return fetch(`${location.replace("*", "pages")}/_mapping`, options);
-  }
-  const database = new Connection(databaseOf(location, generationOf(location, "live")));
-  database.exec("PRAGMA user_version = 1");
-  database.close();
 }
 
 describeWith(["opensearch"], "a new generation on OpenSearch", () => {

@@ -6,7 +6,6 @@ import { pair } from "../../shared/crawls/installation.ts";
 import { transition } from "../../shared/crawls/life-cycle.ts";
 import { askForRemoval, revivalNow } from "../../shared/crawls/removals.ts";
 import { compileScope, EVERYTHING } from "../../shared/model/scope.ts";
-import { withdrawnBy } from "../../shared/model/withdrawn.ts";
 import { LocalQueue } from "../../shared/queue/local-queue.ts";
 import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { searchPages } from "../../shared/search/search-pages.ts";
@@ -172,29 +171,6 @@ describeWith(["opensearch"], "an index on OpenSearch", () => {
     expect(await begins()).toBe(false);
     free = 19;
     expect(await begins()).toBe(true);
-  });
-
-  it("of an older layout refuses a search that it could not restrict, until it is rebuilt", async () => {
-    let isOld = true;
-    const home = await installation(({ method, body }, pass) => {
-      if (!isOld || method !== "PUT" || !body.includes('"properties"')) return pass();
-      const definition = JSON.parse(body);
-      for (const column of Object.values(definition.mappings.properties)) delete column.fields;
-      definition.mappings._meta.layout = "old";
-      return pass(JSON.stringify(definition));
-    });
-    for (const name of ["withdrawn", "shown"]) await home.add(`c/${name}.wacz`, about(name));
-    const under = (others) => {
-      const names = [...Array.from({ length: others }, (_, n) => `x${n}`), "withdraw"];
-      const withdrawn = names.map((name) => withdrawnBy({ url: urlOf(name), match: "prefix" }));
-      return home.found("common", { ...EVERYTHING, withdrawn });
-    };
-    expect(await under(1)).toEqual([urlOf("shown")]);
-    await expect(under(50)).rejects.toThrow(/another version of Carrel.*carrel reindex/);
-    isOld = false;
-    home.jobs.push({ kind: "sweep" });
-    await home.settle();
-    expect(await under(50)).toEqual([urlOf("shown")]);
   });
 });
 

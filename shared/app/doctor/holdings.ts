@@ -7,7 +7,6 @@ import { uncataloguedKeys } from "../../fixity/summary.ts";
 import { isArchiveKey } from "../../model/archive-key.ts";
 import { EVERYTHING } from "../../model/scope.ts";
 import { refuseLostCatalog } from "../../operations/set-up.ts";
-import { howToMakeRoom } from "../../search/generations.ts";
 import type { Disks } from "../../search/opensearch/disk.ts";
 import { probeIndex } from "../../search/probe.ts";
 import type { OpenCarrel } from "../open.ts";
@@ -52,18 +51,14 @@ async function holdsAnArchive(archive: OpenCarrel["archive"]): Promise<boolean> 
 export async function checkIndex({ catalog, index }: OpenCarrel): Promise<Outcome> {
   await checkPair(catalog, index);
   if (!(await index.claim())) return ok(`${index.location} answers, and nothing has been indexed yet`);
+  if (await index.isOutdated())
+    return fault(`${index.location} was built by another version of Carrel`, CATCH_UP);
   await Promise.all([probeIndex(index), index.checkFile?.()]);
   const absent = new Set(
     (await catalog.readableCrawls()).crawls.flatMap(({ id, status }) => (status === "indexed" ? id : [])),
   );
   for await (const { id } of index.eachCrawl(EVERYTHING)) absent.delete(id);
   if (absent.size > 0) return fault(`Crawls that ${index.location} lacks: ${absent.size}`, CATCH_UP);
-  if ((await index.isOutdated()) && !(await index.nextGeneration())) {
-    const detail = `${index.location} was built by another version of Carrel`;
-    const obstacle = await index.obstacleToRebuild();
-    if (!obstacle) return fault(detail, 'Run "carrel reindex".');
-    return fault(`${detail}. ${obstacle}`, howToMakeRoom(index));
-  }
   return ok(`${index.location} belongs to this catalog, and has all its crawls`);
 }
 

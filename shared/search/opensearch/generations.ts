@@ -1,7 +1,7 @@
 import { isRecent } from "../../base/clock.ts";
 import { SetupError } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
-import { COLUMNS, fieldsLacking, HEADS, type Table } from "../conditions.ts";
+import type { Table } from "../conditions.ts";
 import type { Claim } from "../search-index.ts";
 import { type OpenSearchClient, OpenSearchError } from "./client.ts";
 import { indexDefinition, LAYOUT } from "./mappings.ts";
@@ -17,11 +17,6 @@ interface Meta {
   claim?: Claim;
   layout?: string;
   shards?: number;
-}
-
-interface Mapping {
-  _meta?: Meta;
-  properties?: object;
 }
 
 const REMEMBERED_MS = 60_000;
@@ -55,16 +50,25 @@ export class Generations {
     return meta !== undefined && meta.layout !== LAYOUT;
   }
 
-  /** What a query cannot rely on in an outdated index: columns that it lacks, and heads, which may be cut otherwise. */
-  async unsoundFields(table: Table): Promise<string[]> {
-    if (isRecent(this.#seenCurrent, REMEMBERED_MS)) return [];
-    if (!(await this.isOutdated())) {
-      this.#seenCurrent = Date.now();
-      return [];
-    }
-    const { properties = {} } = (await this.#mappingOf(table)) ?? {};
-    const heads = COLUMNS[table].map((column) => `${column}.${HEADS}`);
-    return [...fieldsLacking(table, Object.keys(properties)), ...heads];
+  /** `isOutdated` for every read. That the layout is this Carrel's is remembered for a minute. */
+  async isReadable(): Promise<boolean> {
+    if (isRecent(this.#seenCurrent, REMEMBERED_MS)) return true;
+    if (await this.isOutdated()) return false;
+    this.#seenCurrent = Date.now();
+    return true;
+  }
+
+  /** Racing callers all name the new generation after the layout, so that none deletes another's. */
+  async replaceOutdated(): Promise<void> {
+    const meta = await this.#metaOf("pages");
+    if (!meta || meta.layout === LAYOUT) return;
+    const claim = await this.#existingClaim();
+    for (const table of TABLES)
+      await this.#create(table, LAYOUT, indexDefinition(table, undefined, claim, meta.shards));
+    const moves = TABLES.map((table) => this.alias(table)).map((alias) => ({
+      add: { index: `${alias}-${LAYOUT}`, alias },
+    }));
+    await this.#change([...moves, ...(await this.#removingAllBut(LAYOUT))]).catch(unlessAbsent);
   }
 
   async begin(shards?: number): Promise<string> {
@@ -75,12 +79,12 @@ export class Generations {
     await this.cancel();
     const generation = randomId();
     const count = shards ?? ((await this.#metaOf("pages")) ?? (await this.#metaOf("captures")))?.shards;
-    for (const table of TABLES) {
-      const body = indexDefinition(table, `${this.alias(table)}-next`, claim, count);
-      await this.client
-        .send("write", { method: "PUT", path: `/${this.alias(table)}-${generation}`, body })
-        .catch(unless("resource_already_exists_exception"));
-    }
+    for (const table of TABLES)
+      await this.#create(
+        table,
+        generation,
+        indexDefinition(table, `${this.alias(table)}-next`, claim, count),
+      );
     return generation;
   }
 
@@ -97,6 +101,12 @@ export class Generations {
       { remove: { index: `${alias}-${generation}`, alias: `${alias}-next` } },
     ]);
     await this.#change([...moves, ...(await this.#removingAllBut(generation))]);
+  }
+
+  async #create(table: Table, generation: string, body: object): Promise<void> {
+    await this.client
+      .send("write", { method: "PUT", path: `/${this.alias(table)}-${generation}`, body })
+      .catch(unless("resource_already_exists_exception"));
   }
 
   async #removingAllBut(generation?: string): Promise<object[]> {
@@ -134,9 +144,7 @@ export class Generations {
       if (await this.#metaOf(table)) continue;
       if (standing) throw this.#incomplete(table);
       const body = indexDefinition(table, this.alias(table), { id: installation, confirmed: false });
-      await this.client
-        .send("write", { method: "PUT", path: `/${this.alias(table)}-1`, body })
-        .catch(unless("resource_already_exists_exception"));
+      await this.#create(table, "1", body);
     }
     return standing ?? this.#existingClaim();
   }
@@ -164,15 +172,10 @@ export class Generations {
   }
 
   async #metaOf(table: Table): Promise<Meta | undefined> {
-    const mapping = await this.#mappingOf(table);
-    return mapping && (mapping._meta ?? {});
-  }
-
-  async #mappingOf(table: Table): Promise<Mapping | undefined> {
-    type Reply = Record<string, { mappings: Mapping }>;
+    type Reply = Record<string, { mappings?: { _meta?: Meta } }>;
     const path = `/${this.alias(table)}/_mapping`;
     const reply = await this.client.send<Reply>("read", { method: "GET", path }).catch(unlessAbsent);
-    return reply && (Object.values(reply)[0]?.mappings ?? {});
+    return reply && (Object.values(reply)[0]?.mappings?._meta ?? {});
   }
 
   #incomplete(table: Table): SetupError {

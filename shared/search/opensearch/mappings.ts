@@ -1,7 +1,7 @@
 import { hashOf } from "../../base/ids.ts";
-import { DOCUMENTS_VERSION } from "../../model/documents.ts";
 import { COLUMNS, HEAD_LENGTHS, HEADS, type Table, WORD_FIELDS, wordField } from "../conditions.ts";
 import { MAX_RESULTS } from "../matches.ts";
+import { DOCUMENTS_LAYOUT } from "../prepare-page.ts";
 import type { Claim } from "../search-index.ts";
 
 const each = (names: readonly string[], mapping: object) =>
@@ -39,12 +39,12 @@ const SETTINGS = {
   crawls: {},
 };
 
-export const LAYOUT = hashOf([JSON.stringify([COLUMNS, FIELDS, SETTINGS, DOCUMENTS_VERSION])], 12);
+export const LAYOUT = hashOf([JSON.stringify([COLUMNS, FIELDS, SETTINGS, DOCUMENTS_LAYOUT])], 12);
 
 /** The body that creates one index of a generation. */
-export function indexDefinition(table: Table, alias: string, claim: Claim, shards = 1) {
+export function indexDefinition(table: Table, alias: string | undefined, claim: Claim, shards = 1) {
   return {
-    aliases: { [alias]: {} },
+    aliases: alias ? { [alias]: {} } : {},
     settings: {
       number_of_shards: table === "crawls" ? 1 : shards,
       auto_expand_replicas: "0-1",
@@ -55,7 +55,6 @@ export function indexDefinition(table: Table, alias: string, claim: Claim, shard
     },
     mappings: {
       _meta: table === "crawls" ? { claim } : { layout: LAYOUT, shards },
-      // A later Carrel's jobs write here until their own generation is built, with fields that this one never knew.
       dynamic: false,
       _source: { includes: ["record", "packedText"] },
       properties: {

@@ -68,6 +68,10 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     return this.#generations.isOutdated();
   }
 
+  replaceOutdated(): Promise<void> {
+    return this.#generations.replaceOutdated();
+  }
+
   beginGeneration(shards?: number): Promise<string> {
     return this.#generations.begin(shards);
   }
@@ -159,10 +163,6 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     return this.#client.close();
   }
 
-  protected unsoundFields(table: Table): Promise<string[]> {
-    return this.#generations.unsoundFields(table);
-  }
-
   protected async select({
     table,
     condition,
@@ -240,6 +240,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
   }
 
   async #search<Aggregations>(table: Table, body: object): Promise<SearchReply<Aggregations> | undefined> {
+    if (!(await this.#generations.isReadable())) return undefined;
     const reply = await this.#generations.ifPresent(table, () =>
       this.#client.send<SearchReply<Aggregations>>("read", {
         method: "POST",

@@ -12,16 +12,14 @@ import {
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, randomId } from "../../base/ids.ts";
-import { DOCUMENTS_VERSION } from "../../model/documents.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
+import { DOCUMENTS_LAYOUT } from "../prepare-page.ts";
 import type { Claim } from "../search-index.ts";
 import { Connection } from "./connection.ts";
 
 // Each generation is a folder with one database. An alias is a file such as `live/generation`, which names it.
 
-/** The default lets a later Carrel that has given a column up go on writing until its own generation is built. */
-const columns = (table: Table) =>
-  COLUMNS[table].map((column) => `${column} TEXT NOT NULL DEFAULT ''`).join(", ");
+const columns = (table: Table) => COLUMNS[table].map((column) => `${column} TEXT NOT NULL`).join(", ");
 
 // Contents lie apart from pages, so that counting and ranking read only narrow rows.
 const SCHEMA = `
@@ -51,7 +49,11 @@ const SCHEMA = `
   CREATE INDEX crawls_collection ON crawls (collection, latest DESC, crawl, pages, captures, bytes, spanFrom, spanTo);
 `;
 
-export const LAYOUT = Number.parseInt(hashOf([SCHEMA, DOCUMENTS_VERSION], 7), 16);
+export const LAYOUT = Number.parseInt(hashOf([SCHEMA, DOCUMENTS_LAYOUT], 7), 16);
+
+export function isOutdated(database: Connection): boolean {
+  return database.rows("PRAGMA user_version")[0]?.[0] !== LAYOUT;
+}
 
 export type Alias = "live" | "next";
 
@@ -114,6 +116,17 @@ export async function switchGeneration(folder: string): Promise<void> {
   for (const name of readdirSync(folder))
     if (/^[0-9a-f]+$/.test(name) && name !== live)
       rmSync(join(folder, name), { recursive: true, force: true });
+}
+
+/** The old database's write lock lets only one of several processes replace it. */
+export async function replaceGeneration(folder: string, old: Connection, claim: Claim): Promise<void> {
+  await old.transaction("write", () => {
+    if (old.path !== databaseOf(folder, named(folder, "live") ?? "")) return;
+    rmSync(join(folder, "next"), { recursive: true, force: true });
+    createGeneration(folder, "next", claim);
+    // It renames before it first waits, and so under the lock.
+    return switchGeneration(folder);
+  });
 }
 
 /** The alias goes first, so that no process opens what is being deleted. */

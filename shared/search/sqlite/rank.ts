@@ -2,7 +2,6 @@ import { any, is, WORD_WEIGHTS, wantedWords } from "../conditions.ts";
 import { COUNTED, type Matches, type MatchRequest, noMatches, rankTiers } from "../matches.ts";
 import { unpackPage } from "../prepare-page.ts";
 import type { Connection } from "./connection.ts";
-import { unsoundFields } from "./layout.ts";
 import { Sql } from "./sql.ts";
 
 /** Lower is better. */
@@ -52,10 +51,7 @@ function collect(database: Connection, { condition, pinned, sort }: MatchRequest
     score = "coalesce(scores.score, 0)";
   }
   from ??= `FROM pages t ${scores && "LEFT JOIN scores ON scores.n = t.n"} WHERE ${sql.where(condition)}`;
-  const lacking = unsoundFields(database, "pages");
-  const counted = COUNTED.map((column) => (lacking.includes(column) ? "''" : `t.${column}`)).join(
-    " || char(0) || ",
-  );
+  const counted = COUNTED.map((column) => `t.${column}`).join(" || char(0) || ");
   database.run(
     `${scores} INSERT INTO hits SELECT t.n, t.key, t.timestamp, t.id, ${counted}, ${tiers.join(" + ")}, ${score} ${from}`,
     sql.values,

@@ -16,10 +16,11 @@ import {
   createGeneration,
   databaseOf,
   generationOf,
+  isOutdated,
   obstacleToRebuild,
+  replaceGeneration,
   switchGeneration,
 } from "./generations.ts";
-import { isOutdated, otherLayout, unsoundFields } from "./layout.ts";
 import { rank } from "./rank.ts";
 import { Sql } from "./sql.ts";
 
@@ -58,6 +59,11 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   async isOutdated(): Promise<boolean> {
     const database = this.#live();
     return database !== undefined && isOutdated(database);
+  }
+
+  async replaceOutdated(): Promise<void> {
+    const database = this.#live();
+    if (database && isOutdated(database)) await replaceGeneration(this.location, database, claimOf(database));
   }
 
   async checkFile(): Promise<void> {
@@ -159,11 +165,6 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     await this.#next?.close();
   }
 
-  protected async unsoundFields(table: Table): Promise<string[]> {
-    const database = this.#live();
-    return database ? unsoundFields(database, table) : [];
-  }
-
   protected async select(selection: Selection): Promise<Row[]> {
     const width = selection.order.length;
     return this.#read((sql) => sql.select(selection)).map((row) => ({
@@ -182,7 +183,7 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   protected async rank(request: MatchRequest): Promise<Matches> {
-    const database = this.#live() ?? this.refuseIfGone();
+    const database = this.#readable();
     return database ? rank(database, request) : noMatches();
   }
 
@@ -218,9 +219,14 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     return database;
   }
 
+  #readable(): Connection | undefined {
+    const database = this.#live() ?? this.refuseIfGone();
+    return database && !isOutdated(database) ? database : undefined;
+  }
+
   #read<Result extends Value[]>(build: (sql: Sql) => string): Result[] {
     const sql = new Sql();
-    return (this.#live() ?? this.refuseIfGone())?.rows<Result>(build(sql), sql.values) ?? [];
+    return this.#readable()?.rows<Result>(build(sql), sql.values) ?? [];
   }
 
   #writeToBoth(work: (database: Connection) => void): Promise<void> {
@@ -238,17 +244,12 @@ function claimOf(database: Connection): Claim {
   return { id, confirmed: confirmed === 1 };
 }
 
-/** A generation of another layout takes the values that it has columns for. */
 function put(
   database: Connection,
   verb: "INSERT" | "REPLACE",
   table: string,
-  given: Record<string, Value>,
+  row: Record<string, Value>,
 ): number {
-  const present = otherLayout(database)?.get(table);
-  const row = present
-    ? Object.fromEntries(Object.entries(given).filter(([name]) => present.includes(name)))
-    : given;
   const names = Object.keys(row);
   return database.run(
     `${verb} INTO ${table} (${names}) VALUES (${names.map(() => "?")})`,
