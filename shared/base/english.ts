@@ -198,6 +198,9 @@ export const ENGLISH = {
 
   // Storage
   "cannot-use": "Cannot use {address}: {cause}",
+  "changed-while-read": "{address} was changed while it was being read",
+  "changed-on-host": "{key} was changed or removed on its host",
+  "gone-while-read": "{address} was changed or removed while it was being read",
   "no-bucket": "The bucket {bucket} does not exist",
   "cold-storage": "it is in cold storage, and must be restored first",
   "download-broke-off": "the download broke off",

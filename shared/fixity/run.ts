@@ -1,6 +1,6 @@
 import pRetry from "p-retry";
 import { ObjectChangedError, SetupError } from "../base/errors.ts";
-import { verbatim } from "../base/messages.ts";
+import { msg, verbatim } from "../base/messages.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
@@ -117,7 +117,7 @@ async function findWithRetries(carrel: Carrel, crawl: Crawl, run: Run, clock: Cl
       const finding = await runCheck(carrel, crawl, events, run.check, clock);
       // A pinned version stays readable after its key is overwritten or deleted.
       const [read, now] = [run.check.object, await head()].map((object) => object && revisionOf(object));
-      if (read !== now) throw new ObjectChangedError(`${key} was changed while it was being read`);
+      if (read !== now) throw new ObjectChangedError(msg("changed-while-read", { address: key }));
       return finding;
     } catch (error) {
       if (!(error instanceof ObjectChangedError)) throw error;

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { ObjectChangedError } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { isLinkKey } from "../model/link-key.ts";
 import type { StoredObject } from "../model/stored-object.ts";
@@ -120,7 +121,7 @@ export class LinkedArchive implements ArchiveStore {
 async function readPinned(get: Getter, { key, size, tag }: StoredObject, offset: number, length: number) {
   const end = Math.min(offset + length, size);
   if (end <= offset) return Buffer.alloc(0);
-  const changed = () => new ObjectChangedError(`${key} was changed or removed on its host`);
+  const changed = () => new ObjectChangedError(msg("changed-on-host", { key }));
   const pinned: Getter = async (headers) => {
     const reply = await get(headers);
     if (reply.status !== 416 && tagOf(reply) === tag) return reply;

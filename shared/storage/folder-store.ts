@@ -43,7 +43,7 @@ export class FolderStore implements ObjectStore {
 
   open(object: StoredObject): RangeSource {
     const path = this.#path(object.key);
-    const changed = () => new ObjectChangedError(`${path} was changed or removed while it was being read`);
+    const changed = () => new ObjectChangedError(msg("gone-while-read", { address: path }));
     return {
       name: object.key,
       size: object.size,

@@ -86,7 +86,7 @@ export class S3Store implements ObjectStore {
     });
     const explain = (cause: unknown) =>
       isMissingKey(cause) || [405, 412, 416].includes(statusOf(cause))
-        ? new ObjectChangedError(`${this.location}${key} was changed or removed while it was being read`)
+        ? new ObjectChangedError(msg("gone-while-read", { address: this.location + key }))
         : this.#explain(cause, key);
     const read = async (offset: number, length: number) => {
       const end = Math.min(offset + length, size);

@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { advance, newRun } from "../../shared/fixity/run.ts";
 import { EVERYTHING } from "../../shared/model/scope.ts";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { ENGINES } from "../support/engines.js";
 import { testHome } from "../support/home.js";
-import { worded } from "../support/messages.js";
+import { worded, wordsStored } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";
 import { codesOf, expectReceiptToAddUp } from "../support/receipt.js";
 
@@ -68,6 +69,17 @@ for (const engine of ENGINES) {
       expect(worded(error)).toMatchObject({
         passing: false,
         message: expect.stringContaining("holds no web archive"),
+      });
+    });
+
+    it("leaves no sentence of Carrel's in the catalog, even after a deep audit", async () => {
+      const { catalog } = home.carrel;
+      const run = newRun(await catalog.crawls(), { by: "ann", deep: true });
+      await advance(home.carrel, run, { deadline: Number.POSITIVE_INFINITY });
+      await home.settle();
+      expect(await wordsStored(catalog)).toEqual({
+        sentences: [],
+        codes: expect.arrayContaining(["missing-warc", "js-wacz-hash", "replay-deflated"]),
       });
     });
 

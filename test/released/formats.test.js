@@ -1,4 +1,4 @@
-import { cp, readdir, readFile, rm } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { FORMAT } from "../../shared/catalog/format.ts";
@@ -8,6 +8,13 @@ import { lookUp, replayed } from "../portal/sites.js";
 /** The other pages are withdrawn, embargoed, held, private, unpublished, removed, replaced or lost. */
 const PUBLIC = ["budgets", "bylaws", "letters", "minutes", "otters", "revisions"];
 const HIDDEN = ["diaries", "embargoes", "holds", "novelties", "pupils", "returns", "tenders"];
+
+/** Links that citations of format 1 gave: by time and URL, and with the crawl. */
+const CITED = {
+  "/web/20240301100000/https://example.org/minutes": "d30e9898169d",
+  "/web/20240301100000~1a0fbb52f0d9/https://example.org/revisions": "1a0fbb52f0d9",
+  "/web/20240301100000~057435aa1082/https://example.org/bylaws": "057435aa1082",
+};
 
 const formats = (await readdir(import.meta.dirname)).filter((name) => name.startsWith("format-"));
 
@@ -37,6 +44,10 @@ describe.each(formats)("what was stored in %s", async (format) => {
     const read = async (path) => (await ask(listening.portal, path)).body;
     const { results } = JSON.parse(await read("/api/search?q=about"));
     expect(results.map(({ url }) => url.split("/").at(-1)).sort()).toEqual(PUBLIC);
+    for (const [link, crawl] of Object.entries(CITED)) {
+      const { status, body } = await ask(listening.portal, link);
+      expect([status, body], link).toEqual([200, expect.stringContaining(`/crawl/${crawl}`)]);
+    }
     const letter = crawls.find(({ key }) => key === "donors/letter.wacz");
     expect(await read(`/crawl/${letter.id}`)).toContain("Released by the donor");
 
@@ -76,4 +87,31 @@ describe.each(formats)("what was stored in %s", async (format) => {
     await place.run("collection", "import", stored("export"));
     await expectWhole(place, "town-council");
   });
+});
+
+it("shows the sentences of format 1 as they were stored", async () => {
+  const { json, path, run: command } = await workplace();
+  await cp(join(import.meta.dirname, "format-1/home"), path("home"), { recursive: true });
+  await json("index");
+  async function addInFormat1(key, fields) {
+    const file = path(`home/catalog/${key}.json`);
+    await writeFile(
+      file,
+      JSON.stringify({ ...JSON.parse(await readFile(file, "utf8")), ...fields, format: 1 }),
+    );
+  }
+  const warnings = [
+    { code: "damaged-warc", message: "it {ends} early (a.warc, byte 7)", member: "a.warc", offset: 7 },
+  ];
+  await addInFormat1("crawls/d30e9898169d", { warnings, error: { message: "it failed", passing: false } });
+  const run = {
+    ended: new Date().toISOString(),
+    passedOver: { "not finished": 2, "reviewed below 3": 1 },
+    failures: [{ crawl: "voles", error: "it was not kept" }],
+    notes: ["The limit of 1 was reached"],
+  };
+  await addInFormat1("imports/runs/cd9ac65fa5141d6d", run);
+  expect(await json("crawl", "show", "d30e9898169d")).toMatchObject({ warnings, error: "it failed" });
+  const { stdout } = await command("status", "--json");
+  expect(JSON.parse(stdout).sources).toMatchObject([{ lastRun: run }]);
 });
