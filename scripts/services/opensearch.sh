@@ -7,6 +7,15 @@ dir=${OPENSEARCH_DIR:-${TMPDIR:-/tmp}/test-opensearch}
 port=${OPENSEARCH_PORT:-9200}
 heap=${OPENSEARCH_HEAP:-1g}
 home=$dir/env/libexec/opensearch
+java_options="-Xms$heap -Xmx$heap"
+data=$dir/data
+in_memory=/dev/shm/test-opensearch-$port
+if [[ -n ${CARREL_TEST_LIGHT_SERVERS:-} ]]; then
+  # In a short run, Java's optimising compiler takes more of the processor than it saves.
+  java_options+=" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+  # Each index that is made or deleted syncs many files, one after another.
+  if (($(df -k --output=avail /dev/shm | tail -1) > 8 << 20)); then data=$in_memory; fi
+fi
 
 answers() { curl -sf -o /dev/null --noproxy '*' "http://127.0.0.1:$port/_cluster/health?wait_for_status=yellow"; }
 
@@ -14,7 +23,7 @@ stop() {
   if [[ -f $dir/pid ]] && pid=$(cat "$dir/pid") && grep -qsF "$dir" "/proc/$pid/cmdline"; then
     kill -9 "$pid"
   fi
-  rm -rf "${dir:?}"/{pid,data}
+  rm -rf "${dir:?}"/{pid,data} "$in_memory"
 }
 
 # conda-forge's package asks for its own openjdk, which is not offered for every processor.
@@ -40,8 +49,8 @@ start() {
     as=(runuser -u nobody --)
   fi
   java_home=$(dirname "$(dirname "$(readlink -f "$(command -v java)")")")
-  setsid -f "${as[@]}" env OPENSEARCH_JAVA_HOME="$java_home" OPENSEARCH_JAVA_OPTS="-Xms$heap -Xmx$heap" \
-    "$home/bin/opensearch" -p "$dir/pid" -Epath.data="$dir/data" -Ediscovery.type=single-node \
+  setsid -f "${as[@]}" env OPENSEARCH_JAVA_HOME="$java_home" OPENSEARCH_JAVA_OPTS="$java_options" \
+    "$home/bin/opensearch" -p "$dir/pid" -Epath.data="$data" -Ediscovery.type=single-node \
     -Enetwork.host=127.0.0.1 -Ehttp.port="$port" -Ehttp.max_content_length=10mb \
     -Ecluster.routing.allocation.disk.threshold_enabled=false >"$dir/log" 2>&1 </dev/null
   for _ in $(seq 120); do answers && return; sleep 1; done

@@ -159,7 +159,7 @@ describe("a Browsertrix sync", () => {
   });
 
   it("carries a large file over many turns, each going on from the last", async () => {
-    const bytes = await largeWacz("otters", 300_000);
+    const bytes = await largeWacz("otters", 1_000_000);
     const { server, home } = await pairOf(item("otters", {}, { bytes }));
     home.jobs.push({ kind: "sync", source: "town" });
     await home.settle(0);
