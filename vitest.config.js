@@ -24,6 +24,8 @@ export default defineConfig(({ mode }) => ({
       AWS_EC2_METADATA_DISABLED: "true",
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
       CDK_DISABLE_CLI_TELEMETRY: "true",
+      // The CDK's own validator takes seconds to load, and only warns. `cdk synth --strict` is tested with it.
+      CDK_VALIDATION: "false",
       AWS_ENDPOINT_URL: "http://127.0.0.1:7480",
       AWS_REGION: "us-east-1",
       AWS_ACCESS_KEY_ID: "testkey",

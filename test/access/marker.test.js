@@ -7,6 +7,7 @@ import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { listOf } from "../support/property.js";
 import { SET_UPS } from "../support/set-ups.js";
+import { SOAK } from "../support/soak.js";
 import { addMisleadingCrawls, COOKIE } from "./misleading.js";
 import { addPointingCrawls, HOME, MARKER, SECRET, stockTown } from "./town.js";
 import { addressesOf, leaksIn, sitesNow, unpacked, visitAll } from "./visitor.js";
@@ -127,6 +128,8 @@ for (const { name, needs, open } of SET_UPS) {
     });
   });
 
+  // What goes with a page is decided at ingest, whatever the set-up.
+  if (needs.length > 0 && !SOAK) continue;
   describeWith([...needs, "corpus"], `a withdrawn Scoop capture on ${name}`, () => {
     it("goes with its screenshot, snapshots and raw exchanges", async () => {
       const home = await fresh();

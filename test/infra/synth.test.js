@@ -19,7 +19,7 @@ describe("the CDK app", () => {
     const out = join(scratch, "plain");
     const flags = ["--quiet", "--strict", "--no-notices", "--no-lookups", "--output", out];
     await run(process.execPath, [CDK, "synth", ...flags], {
-      env: { ...process.env, CDK_HOME: join(scratch, "cdk-home") },
+      env: { ...process.env, CDK_VALIDATION: "true", CDK_HOME: join(scratch, "cdk-home") },
     });
     const { Outputs } = await readJson(out, "Carrel.template.json");
     expect(Object.keys(Outputs)).toEqual([

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
 
 /** The browser that a variable names, or else the first of these on the PATH. */
 export function findBrowser(named, ...programs) {
@@ -25,7 +24,9 @@ const QUIET = [
 const UNUSED = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"];
 
 /** With `partitioned: false`, the browser refuses a service worker to a frame from another site. */
-export function launchBrowser({ partitioned = true } = {}) {
+export async function launchBrowser({ partitioned = true } = {}) {
+  // Loaded only now, as it takes a second and most files only ask whether there is a browser.
+  const { chromium } = await import("playwright-core");
   return chromium.launch({
     executablePath: CHROMIUM,
     // It ends with this process anyway, which Playwright would keep alive past the signal.

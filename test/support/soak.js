@@ -5,5 +5,5 @@ export const SOAK = import.meta.env.MODE === "soak";
 
 const leftOut = Object.assign(() => {}, { each: () => () => {} });
 
-/** `it` for a case that the variants of a suite do alike. But for a soak, only the chosen variant runs it. */
+/** `it` for a case that the variants of a suite do alike. Outside a soak, only the chosen variant runs it. */
 export const itInOneVariant = (isChosen) => (isChosen || SOAK ? it : leftOut);
