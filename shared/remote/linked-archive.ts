@@ -5,7 +5,7 @@ import { msg } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { isLinkKey } from "../model/link-key.ts";
 import type { StoredObject } from "../model/stored-object.ts";
-import type { ArchiveStore, ObjectState, Parts } from "../storage/object-store.ts";
+import type { ArchiveStore, ObjectState, UploadParts } from "../storage/object-store.ts";
 import { BrowsertrixApi, needsLogin } from "./browsertrix-api.ts";
 import { refuseUnchosenHost } from "./chosen-hosts.ts";
 import { download, extentOf, type Getter } from "./download.ts";
@@ -22,7 +22,7 @@ const isGone = (error: unknown) => error instanceof StatusError && [404, 410].in
 export class LinkedArchive implements ArchiveStore {
   readonly location: string;
   readonly onDisk?: boolean;
-  readonly parts: Parts;
+  readonly parts: UploadParts;
 
   /** Each keeps its token, so that reading many files takes one login. */
   readonly #apis = new LRUCache<string, BrowsertrixApi>({

@@ -21,7 +21,7 @@ export class UploadLostError extends Error {
 }
 
 /** What ResumableUpload needs of a store. */
-export interface Parts {
+export interface UploadParts {
   begin(key: string): Promise<Upload>;
   /** Gives the part's tag. Numbers start at 1, and a part sent again replaces the earlier one. */
   put(upload: Upload, part: { number: number; offset: number; bytes: Buffer }): Promise<string>;
@@ -48,7 +48,7 @@ export interface ArchiveStore {
   open(object: StoredObject): RangeSource;
   /** Adds an object, whole or not at all. False, with nothing changed, if the key is taken. */
   create(key: string, body: Readable): Promise<boolean>;
-  readonly parts: Parts;
+  readonly parts: UploadParts;
   /**
    * A URL from which a browser can download that version. None where Carrel must serve the bytes itself.
    * An `attachment` has no media type, and is saved, never shown.

@@ -7,7 +7,7 @@ import {
   UploadPartCommand,
 } from "@aws-sdk/client-s3";
 import { getSignedUrl } from "@aws-sdk/s3-request-presigner";
-import { type Parts, type Upload, UploadLostError } from "./object-store.ts";
+import { type Upload, UploadLostError, type UploadParts } from "./object-store.ts";
 
 interface Bucket {
   client: S3Client;
@@ -17,7 +17,7 @@ interface Bucket {
 }
 
 /** S3's multipart uploads. */
-export function s3Parts({ client, at, has, explain }: Bucket): Parts {
+export function s3Parts({ client, at, has, explain }: Bucket): UploadParts {
   const of = ({ key, id }: Upload) => ({ ...at(key), UploadId: id });
   const failed = (key: string) => (cause: Error) => {
     throw ["NoSuchUpload", "InvalidPart"].includes(cause.name)

@@ -17,7 +17,7 @@ import { asMessage, CodedError, messageOf, ObjectChangedError, SetupError } from
 import { msg, verbatim } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { StoredObject } from "../model/stored-object.ts";
-import type { ObjectState, ObjectStore, Parts } from "./object-store.ts";
+import type { ObjectState, ObjectStore, UploadParts } from "./object-store.ts";
 import { s3Parts } from "./s3-parts.ts";
 
 /** An upload has at most 10,000 parts, so this allows 312 GiB. */
@@ -31,7 +31,7 @@ class CutBodyError extends CodedError {}
 /** Objects under a prefix of a bucket. */
 export class S3Store implements ObjectStore {
   readonly location: string;
-  readonly parts: Parts;
+  readonly parts: UploadParts;
 
   constructor(
     private readonly client: S3Client,
