@@ -63,7 +63,7 @@ export const ENGLISH = {
   "deflated-warc": "a WARC is deflated in the ZIP, so it was read through",
   "no-index": "the package has no CDX index, so the WARCs were read through",
   "nested-too-deep": "WACZs are nested more than {limit} deep",
-  "package-unpacks-too-large": "the deflated WACZ unpacks to more than {limit}",
+  "member-unpacks-too-large": "it is deflated, and unpacks to more than the limit of {limit}",
   "no-manifest": "the package has no datapackage.json",
   "missing-member": "the manifest lists a member that is not in the ZIP",
   "line-too-long": "the line is longer than {limit}",

@@ -73,6 +73,17 @@ export class UsageError extends Error {
   override name = "UsageError";
 }
 
+/** The reason of bad input. A failure of the disk or the network is no evidence about the input, and is thrown on. */
+export function faultOf(error: unknown): Message {
+  if (error instanceof BadInputError) return error.reason;
+  throw error;
+}
+
+/** Whether a read failed because the object must be restored first. */
+export function isColdStorage(error: unknown): boolean {
+  return error instanceof Error && (error.name === "InvalidObjectState" || isColdStorage(error.cause));
+}
+
 export function asMessage(error: unknown): Message {
   return error instanceof CodedError ? error.coded : verbatim(messageOf(error));
 }

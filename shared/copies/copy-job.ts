@@ -4,10 +4,9 @@ import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
 import { baseName } from "../formats/wacz/layout.ts";
+import { memberPath } from "../formats/wacz/walk.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
-import { type Cursor, freshCursor } from "../ingest/cursor.ts";
-import { survey } from "../ingest/survey.ts";
-import { Work, warcPath } from "../ingest/work.ts";
+import { findWarcs, freshSearch, type WarcSearch, zipsOf } from "../ingest/find-warcs.ts";
 import { copyKeys, needsCopy } from "../model/access-copy.ts";
 import { type Crawl, fileNameOf } from "../model/crawl.ts";
 import type { WarcInput } from "../packaging/add-warc.ts";
@@ -18,8 +17,7 @@ import { makeCopy } from "./make-copy.ts";
 import { deleteStaleCopies } from "./stale-copies.ts";
 
 interface CopyCursor {
-  /** Of ingest's first phase, which finds the WARCs. */
-  survey: Cursor;
+  search: WarcSearch;
   writer: WriterState;
 }
 
@@ -46,7 +44,7 @@ export const copyJob: JobKind<"copy"> = {
     if (!crawl || !needsCopy(crawl)) return "done";
     await makeCopy(derived, turn, {
       keys: copyKeys(crawl),
-      fresh: { survey: freshCursor(crawl.source.size), writer: freshWriterState() },
+      fresh: { search: freshSearch(crawl), writer: freshWriterState() },
       write: (upload, cursor) => pack(carrel, crawl, cursor, upload, turn),
       refusal: ({ reason }) => msg("no-access-copy", { cause: reason }),
     });
@@ -58,27 +56,26 @@ export const copyJob: JobKind<"copy"> = {
 };
 
 async function pack(
-  carrel: Carrel,
+  carrel: Pick<Carrel, "archive" | "derived">,
   crawl: Crawl,
   cursor: CopyCursor,
   upload: ResumableUpload,
   turn: JobTurn,
 ) {
   const folder = copyKeys(crawl).work;
-  const work = new Work(carrel, crawl, cursor.survey, folder);
-  for await (const _ of survey(work)) await turn.step();
+  const zips = zipsOf(carrel, crawl, folder);
+  for await (const _ of findWarcs(zips, cursor.search)) await turn.step();
 
-  const { packages, warcs } = cursor.survey;
   const copied = new Set(crawl.receipt?.replay.copied);
-  const inputs = warcs
-    .filter((warc) => copied.has(warcPath(packages, warc)))
+  const inputs = cursor.search.warcs
+    .filter((warc) => copied.has(memberPath(warc.place, warc.name) as string))
     .map(
       (warc): WarcInput => ({
         name: baseName(warc.name),
         size: warc.size,
         seekable: warc.method === STORED,
         rewrite: true,
-        open: async (start) => contentOf(await work.zipOf(work.packageAt(warc.package)), warc, { start }),
+        open: async (start) => contentOf(await zips.open(warc.place), warc, { start }),
       }),
     );
   const scratch = { store: carrel.derived, prefix: folder };

@@ -7,20 +7,23 @@ import { workspaceOf } from "../crawls/progress.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { parseObject } from "../formats/loose-json.ts";
+import type { Zips } from "../formats/wacz/walk.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { guarded } from "../formats/warc/guarded.ts";
 import type { Header } from "../formats/warc/header.ts";
 import { carriesCredentials, recordOf, type WarcRecord, withoutPasswords } from "../formats/warc/record.ts";
 import { isRunNote, namesCredentials } from "../formats/warc/run-notes.ts";
 import { contentOf, STORED } from "../formats/zip/member.ts";
-import { freshCursor } from "../ingest/cursor.ts";
-import { survey } from "../ingest/survey.ts";
-import { Work } from "../ingest/work.ts";
+import { findWarcs, freshSearch, type WarcSearch, zipsOf } from "../ingest/find-warcs.ts";
 import { redacted } from "../ledger/privacy.ts";
 import type { Screening } from "../model/crawl.ts";
 
-/** The survey's warnings that mean that some of the file will not be read. */
-const UNREADABLE = ["truncated", "unreadable-member", "unreadable-package"];
+interface ScreenCursor {
+  search: WarcSearch;
+  /** `within` is the last offset in that WARC known to start a record, and `records` how many from there on are done. */
+  at: { warc: number; within: number; records: number };
+  found: Screening;
+}
 
 const schema = ofKey({});
 
@@ -41,24 +44,22 @@ export const screenJob: JobKind<"screen"> = {
     if (!crawl || !needsScreening(await catalog.curation(), crawl) || !(await isInIndex(carrel, crawl)))
       return "done";
     const workspace = workspaceOf(crawl, "screen");
-    // `survey` is the cursor of ingest's first phase, which finds the WARCs. Its `at` is the place in them.
-    const { survey, found } = await turn.resume(workspace, {
-      survey: freshCursor(crawl.source.size),
+    const cursor = await turn.resume<ScreenCursor>(workspace, {
+      search: freshSearch(crawl),
+      at: { warc: 0, within: 0, records: 0 },
       found: { records: 0, withCredentials: 0, unreadable: 0 },
     });
-    for await (const _ of screen(new Work(carrel, crawl, survey, workspace.folder), found)) await turn.step();
-    await transition(carrel, crawl, "amend", { screening: found });
+    for await (const _ of screen(zipsOf(carrel, crawl, workspace.folder), cursor)) await turn.step();
+    await transition(carrel, crawl, "amend", { screening: cursor.found });
     return "done";
   },
 };
 
-async function* screen(work: Work, found: Screening): AsyncGenerator<unknown> {
-  yield* survey(work);
-  const { warcs, at, log } = work.cursor;
-  for (let warc = warcs[at.item]; warc; warc = warcs[at.item]) {
-    // `within` is the last offset known to start a record, and `records` how many from there on are done.
+async function* screen(zips: Zips, { search, at, found }: ScreenCursor): AsyncGenerator<void> {
+  yield* findWarcs(zips, search);
+  for (let warc = search.warcs[at.warc]; warc; warc = search.warcs[at.warc]) {
     const { within: start, records: done } = at;
-    const chunks = contentOf(await work.zipOf(work.packageAt(warc.package)), warc, { start });
+    const chunks = contentOf(await zips.open(warc.place), warc, { start });
     let seen = 0;
     for await (const item of guarded(readRecords(chunks, hasCredentials, start))) {
       if (++seen <= done) continue;
@@ -72,9 +73,9 @@ async function* screen(work: Work, found: Screening): AsyncGenerator<unknown> {
       }
       yield;
     }
-    Object.assign(at, { item: at.item + 1, within: 0, records: 0 });
+    Object.assign(at, { warc: at.warc + 1, within: 0, records: 0 });
   }
-  found.unreadable += log.kept.filter(({ code }) => UNREADABLE.includes(code)).length;
+  found.unreadable += search.unreadable;
 }
 
 async function hasCredentials({ fields }: Header, block: AsyncIterable<Buffer>): Promise<boolean> {

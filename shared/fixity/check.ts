@@ -1,4 +1,4 @@
-import { asMessage, CodedError, ObjectChangedError } from "../base/errors.ts";
+import { asMessage, CodedError, isColdStorage, ObjectChangedError } from "../base/errors.ts";
 import { type Message, msg } from "../base/messages.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
@@ -56,10 +56,6 @@ export class ReadFault extends CodedError {
   constructor(cause: unknown) {
     super(asMessage(cause), { cause });
   }
-
-  get isColdStorage(): boolean {
-    return ((this.cause as Error).cause as Error | undefined)?.name === "InvalidObjectState";
-  }
 }
 
 export function newCheck(
@@ -79,7 +75,7 @@ export function unreadFinding(fault: Error, events: FixityEvent[], object?: Stor
     damage: [],
     note,
   });
-  if (!(fault instanceof ReadFault && fault.isColdStorage)) return finding("UNREADABLE", asMessage(fault));
+  if (!(fault instanceof ReadFault && isColdStorage(fault))) return finding("UNREADABLE", asMessage(fault));
   if (!baseline || !object || lastReading(events)?.revision === revisionOf(object))
     return finding("ARCHIVED", fault.coded);
   return object.size === baseline.size

@@ -1,15 +1,19 @@
-import pMap from "p-map";
-import { BadInputError, LimitError } from "../base/errors.ts";
+import { faultOf, LimitError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
-import { LIMITS } from "../formats/limits.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../formats/loose-json.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
-import { layoutOf } from "../formats/wacz/layout.ts";
 import { readObject } from "../formats/wacz/manifest.ts";
+import {
+  locateAll,
+  type Opened,
+  type Refused,
+  walkPackages,
+  wholeWalk,
+  type Zips,
+} from "../formats/wacz/walk.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
-import { readDirectory } from "../formats/zip/directory.ts";
-import { LOCAL_HEADER, locate, STORED } from "../formats/zip/member.ts";
+import { LOCAL_HEADER, STORED } from "../formats/zip/member.ts";
 import { type Algorithm, isAlgorithm } from "../hashing/hasher.ts";
 
 const BY_LENGTH: Record<number, Algorithm> = { 32: "md5", 40: "sha1", 64: "sha256", 128: "sha512" };
@@ -44,32 +48,25 @@ export interface Package {
 /** What the ZIP directories and manifests say, the outermost first. A file that is no ZIP has no packages. */
 export async function packagesOf(file: RangeSource): Promise<Package[]> {
   const isZip = file.size >= 4 && (await file.read(0, 4)).equals(LOCAL_HEADER);
-  return isZip ? packagesIn(file, { name: null, start: 0, size: file.size }, 0) : [];
+  if (!isZip) return [];
+  const zips: Zips = { open: async ({ start, size }) => sliceSource(file, start, size) };
+  const packages: Package[] = [];
+  for await (const found of walkPackages(zips, wholeWalk(file.size)))
+    if (found) packages.push(await describe(file, found));
+  return packages;
 }
 
 export function partsOf(packages: readonly Package[]): Part[] {
   return packages.flatMap(({ parts }) => parts);
 }
 
-/** A failure of the disk or the network is no evidence about the file, and goes on up. */
-export function faultOf(error: unknown): Message {
-  if (error instanceof BadInputError) return error.reason;
-  throw error;
-}
-
-async function packagesIn(
-  file: RangeSource,
-  { name, start, size }: { name: string | null; start: number; size: number },
-  depth: number,
-): Promise<Package[]> {
-  const zip = sliceSource(file, start, size);
-  const prefix = name === null ? "" : `${name}/`;
-  const own: Package = { name, parts: [] };
-  const entries = await readDirectory(zip).catch((error) => {
-    own[error instanceof LimitError ? "overLimit" : "broken"] = faultOf(error);
-    return [];
-  });
-  const layout = layoutOf(entries);
+async function describe(file: RangeSource, found: Opened | Refused): Promise<Package> {
+  const { path, start } = found.place;
+  const own: Package = { name: path.join("/") || null, parts: [] };
+  if ("refusal" in found)
+    return { ...own, [found.refusal instanceof LimitError ? "overLimit" : "broken"]: found.refusal.reason };
+  const { zip, entries, layout } = found;
+  const prefix = own.name === null ? "" : `${own.name}/`;
   const roles = new Map<unknown, Part["role"]>([
     ...layout.warcs.map((entry) => [entry, "warc"] as const),
     ...layout.indexes.map((entry) => [entry, "index"] as const),
@@ -77,19 +74,12 @@ async function packagesIn(
     [layout.manifest?.name.endsWith(".json") && layout.manifest, "manifest"],
     [layout.digest, "digest"],
   ]);
-  own.parts = await pMap(
-    entries,
-    async (entry): Promise<Part> => {
-      const member = await locate(zip, entry).catch((error) => ({
-        ...entry,
-        start: 0,
-        fault: faultOf(error),
-      }));
-      const role = layout.names.has(entry.name) ? roles.get(entry) : "litter";
-      return { ...member, name: prefix + entry.name, start: start + member.start, role };
-    },
-    { concurrency: 16 },
-  );
+  own.parts = (await locateAll(zip, entries)).map((member, i) => ({
+    ...member,
+    name: prefix + member.name,
+    start: start + member.start,
+    role: layout.names.has(member.name) ? roles.get(entries[i]) : "litter",
+  }));
 
   const read = async (role: Part["role"]) => {
     const part = own.parts.find((other) => other.role === role);
@@ -103,12 +93,7 @@ async function packagesIn(
   };
   own.digest = digest && { hash: declared(digest.hash), signedData: asObject(digest.signedData) };
   chooseHashMethods(own, FAULTY_JS_WACZ.test(asText(manifest?.software) ?? ""));
-
-  const inner = own.parts.filter(
-    ({ role, method, fault }) => role === "package" && method === STORED && !fault,
-  );
-  const nested = (part: Part) => (depth < LIMITS.nesting ? packagesIn(file, part, depth + 1) : []);
-  return [own, ...(await pMap(inner, nested, { concurrency: 4 })).flat()];
+  return own;
 }
 
 /** A stored member is hashed as its manifest did it, so that one sum serves that check and later pinpointing too. */

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { isColdStorage } from "../base/errors.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
@@ -106,7 +107,7 @@ async function checkRevision(
   };
   check.sums = (await takeHeadStart(crawl, clock)) ?? check.sums;
   const finding = await runCheck(carrel, crawl, events, check, clock).catch((error) => {
-    if (!(error instanceof ReadFault && error.isColdStorage)) throw error;
+    if (!(error instanceof ReadFault && isColdStorage(error))) throw error;
     return unreadFinding(error, events, object);
   });
   await recordEvent(carrel.catalog, crawl, { ...finding, key: crawl.source.key, by: "ingest" });

@@ -1,6 +1,6 @@
 import { msg } from "../base/messages.ts";
 import type { Inventory, Part } from "../catalog/fixity-inventory.ts";
-import { STORED } from "../formats/zip/member.ts";
+import { wholeFile } from "../formats/zip/member.ts";
 import { type Span, sumOf } from "../hashing/sums.ts";
 import type { Damage, Hashed } from "../model/fixity-event.ts";
 import type { Hashing } from "./assess.ts";
@@ -21,7 +21,7 @@ function asThen(part: Part | undefined, { algorithm, form }: Part): Part | undef
 
 /** A bare WARC or ARC, as the only part of itself. */
 export function wholeAsWarc(size: number): Part {
-  return { name: "", offset: 0, start: 0, size, method: STORED, encrypted: false, role: "warc" };
+  return { ...wholeFile(size), role: "warc" };
 }
 
 /** The records that do not check in those of `parts` that are WARCs. */

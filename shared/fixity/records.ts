@@ -1,3 +1,4 @@
+import { faultOf } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
@@ -14,7 +15,6 @@ import { readBlock } from "../ledger/block.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { describeRecord } from "../ledger/record.ts";
 import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
-import { faultOf } from "./contents.ts";
 
 /** Bytes of a WARC, up to `end`, that do not check. */
 interface Fault extends Omit<Damage, "member"> {

@@ -1,6 +1,7 @@
 import pRetry from "p-retry";
-import { ObjectChangedError, SetupError } from "../base/errors.ts";
-import { msg, verbatim } from "../base/messages.ts";
+import { isColdStorage } from "../base/errors.ts";
+import { msg } from "../base/messages.ts";
+
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
@@ -128,7 +129,7 @@ async function findWithRetries(carrel: Carrel, crawl: Crawl, run: Run, clock: Cl
   try {
     return await pRetry(attempt, {
       ...RETRIES,
-      shouldRetry: ({ error }) => error instanceof ReadFault && !error.isColdStorage,
+      shouldRetry: ({ error }) => error instanceof ReadFault && !isColdStorage(error),
     });
   } catch (error) {
     // A newer format says nothing of the file, so it makes no event.

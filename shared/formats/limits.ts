@@ -17,8 +17,8 @@ export const LIMITS = {
   members: 1_000_000,
   /** WACZs inside a WACZ, inside a WACZ. */
   nesting: 3,
-  /** A deflated WACZ inside another, which must be unpacked before it can be read. */
-  deflatedPackageBytes: 16_384 * MiB,
+  /** A deflated member that must be unpacked in one go: a WACZ inside another, or one whose hash is checked. */
+  unpackedBytes: 16_384 * MiB,
 } as const;
 
 export function inMiB(bytes: number): string {

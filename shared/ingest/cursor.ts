@@ -1,6 +1,6 @@
 import type { Message } from "../base/messages.ts";
+import { type Pending, wholeWalk, type ZipPlace } from "../formats/wacz/walk.ts";
 import type { Member } from "../formats/zip/member.ts";
-import type { Salvage } from "../formats/zip/salvage.ts";
 import type { Attachment, Crawl, Provenance, Tally } from "../model/crawl.ts";
 import type { SpillState } from "../storage/spill.ts";
 import { emptyTally } from "./tally.ts";
@@ -18,19 +18,10 @@ export const PHASES = [
 ] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** Where a ZIP lies: in the archive file or, if it had to be unpacked, in a work file. */
-export interface Span {
-  /** Member names from the outermost WACZ inwards. Empty for the archive file itself. */
-  path: string[];
-  workFile?: string;
-  start: number;
-  size: number;
+/** One WACZ: the archive file, or one inside it. */
+export interface Package extends ZipPlace {
   /** Whether every record must be looked for, whatever the index says. */
   distrusted?: boolean;
-}
-
-/** One WACZ: the archive file, or one inside it. */
-export interface Package extends Span {
   indexes: Member[];
   pageLists: Member[];
   /** A draft's manifest, which holds its page list. */
@@ -62,7 +53,7 @@ export interface Cursor {
   at: { item: number; within: number; records: number; after?: string };
   /** The packages whose index an earlier pass doubted, with the fault if it found one. */
   misindexed: { path: string[]; fault?: { cause: Message; member: string; offset: number } }[];
-  pending: (Span & { salvage?: Salvage })[];
+  pending: Pending;
   packages: Package[];
   warcs: Warc[];
   entries: SpillState;
@@ -105,7 +96,7 @@ export function freshCursor(size: number, misindexed: Cursor["misindexed"] = [])
     phase: "survey",
     at: phaseStart(),
     misindexed,
-    pending: [{ path: [], start: 0, size }],
+    pending: wholeWalk(size),
     packages: [],
     warcs: [],
     entries: { runs: 0 },

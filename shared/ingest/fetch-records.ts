@@ -27,7 +27,11 @@ export async function fetchRecords(work: Work, tasks: PageTask[]): Promise<Loade
   const records = new Map<Location | undefined, Uint8Array>();
   const fetch = async ({ warc, start, end, parts }: Range) => {
     const member = work.warcAt(warc);
-    const source = sliceSource(await work.zipOf(work.packageAt(member.package)), member.start, member.size);
+    const source = sliceSource(
+      await work.zips.open(work.packageAt(member.package)),
+      member.start,
+      member.size,
+    );
     const bytes = await source.read(start, end - start);
     for (const part of parts) {
       // A copy, or all of the range would be cloned into the thread with each record.

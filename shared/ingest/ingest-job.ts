@@ -2,6 +2,7 @@ import * as z from "zod";
 import {
   asMessage,
   BadInputError,
+  isColdStorage,
   LimitError,
   NoRoomError,
   ObjectChangedError,
@@ -112,11 +113,14 @@ export async function ingest(carrel: JobParts, job: JobOf<"ingest">, turn: JobTu
       throw error;
     }
     const passing = !(error instanceof BadInputError);
-    if (crawl && (!passing || turn.lastAttempt)) {
+    // A lost index counts as incomplete until each crawl is back in it, and a cold file may stay so for years.
+    const isCold = isColdStorage(error) && known && !known.removed && !supersedes;
+    if (isCold) crawl ??= await transition(carrel, known, "requeue");
+    if (crawl && (!passing || isCold || turn.lastAttempt)) {
       const message = passing ? asMessage(error) : placed(error.reason, { ...error.place, archive: job.key });
       await transition(carrel, crawl, "fail", { error: { message, passing } });
     }
-    if (passing) throw error;
+    if (passing && !isCold) throw error;
     return "done";
   }
 }

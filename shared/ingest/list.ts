@@ -45,7 +45,7 @@ export async function* list(work: Work): Steps {
     const isIndex = within.indexes.includes(member);
     const take = isIndex ? cdxTaker(work, listing) : pageTaker(work, listing);
     try {
-      for await (const line of linesIn(await work.zipOf(within), listing)) {
+      for await (const line of linesIn(await work.zips.open(within), listing)) {
         // A member that is compressed can only be read from its start.
         if (!(await take(line, line.offset >= at.within))) continue;
         at.within = line.offset + 1;

@@ -4,11 +4,12 @@ import { collect } from "../formats/byte-reader.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import type { Layout } from "../formats/wacz/layout.ts";
 import { manifestOf, readObject, signatureKind } from "../formats/wacz/manifest.ts";
+import type { ZipPlace } from "../formats/wacz/walk.ts";
 import { readRecords } from "../formats/warc/framer.ts";
 import { parseFields } from "../formats/warc/header.ts";
 import { contentOf, type Member } from "../formats/zip/member.ts";
 import type { Provenance } from "../model/crawl.ts";
-import type { Package, Span } from "./cursor.ts";
+import type { Package } from "./cursor.ts";
 import type { Work } from "./work.ts";
 
 /** A crawler opens each of its WARCs with much the same warcinfo. */
@@ -26,27 +27,27 @@ type Found = Omit<Layout, "manifest" | "digest" | "warcs"> & {
 export async function readProvenance(
   work: Work,
   zip: RangeSource,
-  span: Span,
+  place: ZipPlace,
   found: Found,
 ): Promise<Pick<Package, "byScoop" | "mainPage" | "inlinePages">> {
   const { provenance } = work.cursor;
   const read = async (member?: Member) =>
     (member &&
       (await readObject(zip, member).catch((error) =>
-        work.warnOf(error, "bad-manifest", span, member.name),
+        work.warnOf(error, "bad-manifest", place, member.name),
       ))) ??
     {};
   const manifest = manifestOf(await read(found.manifest));
   const signature = signatureKind(await read(found.digest));
-  if (!found.manifest && found.packages.length === 0) work.warn("no-manifest", msg("no-manifest"), span);
+  if (!found.manifest && found.packages.length === 0) work.warn("no-manifest", msg("no-manifest"), place);
   for (const path of manifest.resources) {
     if (!found.names.has(found.root + path) && !found.names.has(path)) {
-      work.warn("missing-member", msg("missing-member"), span, path);
+      work.warn("missing-member", msg("missing-member"), place, path);
     }
   }
 
   // What an inner package says of itself is not true of the whole.
-  if (span.path.length === 0) {
+  if (place.path.length === 0) {
     state(provenance, manifest.facts, "manifest");
     provenance.signature = signature;
   }

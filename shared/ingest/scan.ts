@@ -49,7 +49,7 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
   const within = work.packageAt(warc.package);
   // `within` is the last offset known to start a record, and `records` how many from there on are done.
   const start = at.within;
-  const chunks = contentOf(await work.zipOf(within), warc, { start });
+  const chunks = contentOf(await work.zips.open(within), warc, { start });
   const exchanges = exchangesOf(skipping(at.records, guarded(readRecords(chunks, openRecord, start))));
   const seconds = work.carrel.settings.documentSeconds;
   const read = async (exchange: Exchange) => ({ exchange, reading: await readExchange(exchange, seconds) });

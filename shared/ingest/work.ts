@@ -1,10 +1,11 @@
 import { BadInputError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { type RangeSource, sliceSource } from "../formats/range-source.ts";
+import { memberPath, type ZipPlace, type Zips } from "../formats/wacz/walk.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { Spill, SpillLostError } from "../storage/spill.ts";
-import type { Cursor, Package, Span, Warc } from "./cursor.ts";
+import { Spill } from "../storage/spill.ts";
+import type { Cursor, Package, Warc } from "./cursor.ts";
+import { zipsOf } from "./find-warcs.ts";
 import { IndexWriter } from "./index-writer.ts";
 import type { PageTask, PlanEntry } from "./plan.ts";
 import { warn } from "./warnings.ts";
@@ -17,6 +18,7 @@ export class Work {
   readonly entries: Spill<PlanEntry>;
   readonly tasks: Spill<PageTask>;
   readonly writer: IndexWriter;
+  readonly zips: Zips;
 
   constructor(
     readonly carrel: Carrel,
@@ -27,6 +29,7 @@ export class Work {
     this.entries = new Spill(carrel.derived, `${this.folder}entries/`, cursor.entries);
     this.tasks = new Spill(carrel.derived, `${this.folder}tasks/`, cursor.tasks);
     this.writer = new IndexWriter(carrel.index);
+    this.zips = zipsOf(carrel, crawl, folder);
   }
 
   /** Makes durable all that the cursor says is done. */
@@ -34,14 +37,6 @@ export class Work {
     await this.entries.flush();
     await this.tasks.flush();
     await this.writer.flush();
-  }
-
-  async zipOf({ workFile, start, size }: Span): Promise<RangeSource> {
-    const { archive, derived } = this.carrel;
-    if (!workFile) return sliceSource(archive.open(this.crawl.source), start, size);
-    const object = await derived.head(workFile);
-    if (!object) throw new SpillLostError(`${workFile} has vanished from ${derived.location}`);
-    return sliceSource(derived.open(object), start, size);
   }
 
   packageAt(index: number): Package {
@@ -52,20 +47,15 @@ export class Work {
     return this.cursor.warcs[index] as Warc;
   }
 
-  warn(code: string, cause: Message, within: Span, name?: string, offset?: number): void {
+  warn(code: string, cause: Message, within: ZipPlace, name?: string, offset?: number): void {
     warn(this.cursor.log, code, cause, { member: memberPath(within, name), offset });
   }
 
   /** Turns bad input into a warning, and lets a passing fault through. */
-  warnOf(error: unknown, code: string, within: Span, name?: string, offset?: number): void {
+  warnOf(error: unknown, code: string, within: ZipPlace, name?: string, offset?: number): void {
     if (!(error instanceof BadInputError)) throw error;
     this.warn(code, error.reason, within, name, offset);
   }
-}
-
-/** `inner.wacz!/archive/data.warc.gz` */
-export function memberPath({ path }: Span, name?: string): string | undefined {
-  return [...path, ...(name ? [name] : [])].join("!/") || undefined;
 }
 
 export function warcPath(packages: Package[], warc: Warc): string {

@@ -44,7 +44,7 @@ export async function withLedger<Result>(
   use: (ledger: Ledger) => Promise<Result>,
 ): Promise<Result> {
   const spool = await Spool.open<Entry>();
-  const kept: Scratch[] = [];
+  const temporary = new Set<Scratch>();
   try {
     const tally = new Tally();
     const count = (entry: Entry) =>
@@ -59,7 +59,7 @@ export async function withLedger<Result>(
       const file = { id, name: neutral ? id : source.name, bytes: source.size, digest: "", records: 0 };
       const content = new HashedSource(source, onBytes);
       let latest: Part | undefined;
-      for await (const [part, draft] of fileDrafts({ lookup: source, content, kept })) {
+      for await (const [part, draft] of fileDrafts({ lookup: source, content, temporary })) {
         const { entry, references } = draft;
         entry.number = ++number;
         if (part !== latest) runs.set(number, { file, part });
@@ -82,7 +82,7 @@ export async function withLedger<Result>(
     const entries = () => finished(spool, { runs, nodes, segments }, neutral);
     return await use({ summary: tally.summary(files), entries });
   } finally {
-    for (const file of [spool, ...kept]) await file.close();
+    for (const file of [spool, ...temporary]) await file.close();
   }
 }
 

@@ -1,13 +1,18 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import { BadInputError, LimitError } from "../base/errors.ts";
-import { english } from "../base/messages.ts";
-import { inMiB, LIMITS } from "../formats/limits.ts";
+import { faultOf } from "../base/errors.ts";
+import { randomId } from "../base/ids.ts";
+import { english, type Message, verbatim } from "../base/messages.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
-import { layoutOf } from "../formats/wacz/layout.ts";
-import { readDirectory } from "../formats/zip/directory.ts";
-import { contentOf, LOCAL_HEADER, locate, type Member, STORED } from "../formats/zip/member.ts";
-import { type Salvage, salvageEntries } from "../formats/zip/salvage.ts";
+import {
+  locateAll,
+  type Opened,
+  walkPackages,
+  wholeWalk,
+  type ZipPlace,
+  type Zips,
+} from "../formats/wacz/walk.ts";
+import { contentOf, LOCAL_HEADER, type Member, wholeFile } from "../formats/zip/member.ts";
 import { blankEntry, type Draft, type Span } from "./entry.ts";
 import { type Code, finding } from "./findings.ts";
 import { Scratch } from "./scratch.ts";
@@ -30,16 +35,16 @@ type Drafts = AsyncGenerator<[Part, Draft]>;
 interface Bytes {
   lookup: RangeSource;
   content: RangeSource;
-  /** Takes the temporary files that may be read again. The caller closes them. */
-  kept: Scratch[];
+  /** The temporary files that are open. The caller closes those that are left. */
+  temporary: Set<Scratch>;
 }
 
 /** The drafts of a WARC, ARC or WACZ, whichever its bytes show it to be. */
 export async function* fileDrafts(file: Bytes): Drafts {
   const { size } = file.lookup;
   if (size >= 4 && (await file.lookup.read(0, 2)).equals(LOCAL_HEADER.subarray(0, 2)))
-    return yield* zipDrafts(file, []);
-  const whole: Member = { name: "", offset: 0, start: 0, size, method: STORED, encrypted: false };
+    return yield* packageDrafts(file);
+  const whole = wholeFile(size);
   const source = { zip: file.lookup, member: whole };
   yield* warcDrafts(contentOf(file.content, whole), { path: [], memberEnds: new Map(), source });
 }
@@ -57,41 +62,71 @@ async function* warcDrafts(chunks: AsyncIterable<Buffer>, part: Part): Drafts {
   yield [part, last];
 }
 
-async function* zipDrafts(zip: Bytes, path: string[]): Drafts {
-  const { lookup } = zip;
-  const walk: Salvage = { entries: [], offset: 0, searched: 0 };
-  try {
-    walk.entries = await readDirectory(lookup);
-  } catch (error) {
-    const reason = reasonOf(error);
-    if (!(error instanceof LimitError)) for await (const _ of salvageEntries(lookup, walk));
-    yield gap(
-      path,
-      "zip-damaged",
-      `The ZIP may be incomplete: ${reason}`,
-      Math.min(walk.offset, lookup.size),
-    );
-  }
-  const { warcs, packages } = layoutOf(walk.entries);
-  const inner = new Set(packages);
-  const entries = [...new Set([...warcs, ...packages])].sort((a, b) => a.offset - b.offset);
-  if (entries.length === 0) yield gap(path, "no-records", "The ZIP holds no WARC", 0);
-  for (const entry of entries) {
-    const within = [...path, entry.name];
-    try {
-      const member = await locate(lookup, entry);
-      yield* inner.has(entry) ? innerDrafts(zip, member, within) : memberDrafts(zip, member, within);
-      if (member.start + member.size > lookup.size)
-        throw new BadInputError("it runs past the end of the ZIP");
-    } catch (error) {
-      yield gap(within, "zip-damaged", `The member cannot be read in full: ${reasonOf(error)}`, entry.offset);
+async function* packageDrafts(file: Bytes): Drafts {
+  const unpacked = new Map<string | undefined, Scratch>();
+  const slice = (source: RangeSource, { workFile, start, size }: ZipPlace) =>
+    sliceSource(unpacked.get(workFile) ?? source, start, size);
+  const zips: Zips = {
+    salvages: true,
+    open: async (place) => slice(file.lookup, place),
+    async unpack(_, content) {
+      const [name, scratch] = [randomId(), await Scratch.open()];
+      unpacked.set(name, scratch);
+      file.temporary.add(scratch);
+      for await (const chunk of content) await scratch.append(chunk);
+      return name;
+    },
+  };
+  const pending = wholeWalk(file.lookup.size);
+  // The segments of a record are read again once all are known.
+  const withSegments = new Set<string | undefined>();
+  for await (const found of walkPackages(zips, pending)) {
+    if (!found) {
+      for (const [name, scratch] of unpacked) {
+        if (withSegments.has(name) || pending.some(({ place }) => place.workFile === name)) continue;
+        unpacked.delete(name);
+        file.temporary.delete(scratch);
+        await scratch.close();
+      }
+    } else if ("refusal" in found) yield unreadable(found.place.path, found.refusal.reason, 0);
+    else {
+      for await (const draft of zipDrafts(found, slice(file.content, found.place))) {
+        if (draft[1].entry.segment) withSegments.add(found.place.workFile);
+        yield draft;
+      }
     }
   }
 }
 
-async function* memberDrafts(zip: Bytes, member: Member, path: string[]): Drafts {
+async function* zipDrafts(
+  { place: { path }, zip, layout, inner, salvaged }: Opened,
+  forwards: RangeSource,
+): Drafts {
+  if (salvaged)
+    yield gap(path, "zip-damaged", `The ZIP may be incomplete: ${english(salvaged.cause)}`, salvaged.offset);
+  const warcs = await locateAll(
+    zip,
+    layout.warcs.toSorted((a, b) => a.offset - b.offset),
+  );
+  if (warcs.length + inner.length === 0) yield gap(path, "no-records", "The ZIP holds no WARC", 0);
+  for (const warc of warcs) {
+    if (warc.fault) yield unreadable([...path, warc.name], warc.fault, warc.offset);
+    else yield* memberDrafts(zip, forwards, warc, [...path, warc.name]);
+  }
+  for (const wacz of inner) {
+    const cause = wacz.fault ?? overrun(zip, wacz);
+    if (cause) yield unreadable([...path, wacz.name], cause, wacz.offset);
+  }
+}
+
+async function* memberDrafts(
+  zip: RangeSource,
+  forwards: RangeSource,
+  member: Member,
+  path: string[],
+): Drafts {
   const span: Span = { layer: "zip", start: member.start, end: member.start + member.size };
-  const source = { zip: zip.lookup, member };
+  const source = { zip, member };
   const part: Part = { path, span, memberEnds: new Map(), source };
   const hash = createHash("sha256");
   let crc = 0;
@@ -99,7 +134,7 @@ async function* memberDrafts(zip: Bytes, member: Member, path: string[]): Drafts
   // The ZIP's fault is held back, so that it is not taken for the WARC's and the records before it are kept.
   async function* content() {
     try {
-      for await (const chunk of contentOf(zip.content, member)) {
+      for await (const chunk of contentOf(forwards, member)) {
         hash.update(chunk);
         crc = crc32(chunk, crc);
         yield chunk;
@@ -110,9 +145,9 @@ async function* memberDrafts(zip: Bytes, member: Member, path: string[]): Drafts
     }
   }
   yield* warcDrafts(content(), part);
-  if (fault) throw fault;
-  const wasReadThrough = part.digest && span.end <= zip.lookup.size;
-  if (wasReadThrough && member.crc !== undefined && member.crc !== crc)
+  const cause = fault ? faultOf(fault) : overrun(zip, member);
+  if (cause) yield unreadable(path, cause, member.offset);
+  else if (part.digest && member.crc !== undefined && member.crc !== crc)
     yield gap(
       path,
       "zip-damaged",
@@ -121,28 +156,12 @@ async function* memberDrafts(zip: Bytes, member: Member, path: string[]): Drafts
     );
 }
 
-async function* innerDrafts(zip: Bytes, member: Member, path: string[]): Drafts {
-  if (path.length > LIMITS.nesting) throw new LimitError(`WACZs are nested more than ${LIMITS.nesting} deep`);
-  const slice = (source: RangeSource) => sliceSource(source, member.start, member.size);
-  if (member.method === STORED)
-    return yield* zipDrafts({ ...zip, lookup: slice(zip.lookup), content: slice(zip.content) }, path);
-  // A ZIP is read from its end, which a deflate stream does not allow.
-  const unpacked = await Scratch.open();
-  let hasSegment = false;
-  try {
-    for await (const chunk of contentOf(zip.content, member)) {
-      await unpacked.append(chunk);
-      if (unpacked.size > LIMITS.deflatedPackageBytes)
-        throw new LimitError(`it unpacks to more than ${inMiB(LIMITS.deflatedPackageBytes)}`);
-    }
-    for await (const found of zipDrafts({ ...zip, lookup: unpacked, content: unpacked }, path)) {
-      hasSegment ||= found[1].entry.segment !== null;
-      yield found;
-    }
-  } finally {
-    if (hasSegment) zip.kept.push(unpacked);
-    else await unpacked.close();
-  }
+function overrun(zip: RangeSource, { start, size }: Member): Message | undefined {
+  return start + size > zip.size ? verbatim("it runs past the end of the ZIP") : undefined;
+}
+
+function unreadable(path: string[], cause: Message, offset: number): [Part, Draft] {
+  return gap(path, "zip-damaged", `The member cannot be read in full: ${english(cause)}`, offset);
 }
 
 function gap(path: string[], code: Code, message: string, offset: number): [Part, Draft] {
@@ -150,10 +169,4 @@ function gap(path: string[], code: Code, message: string, offset: number): [Part
     finding(code, message, offset, "zip"),
   ]);
   return [{ path, memberEnds: new Map() }, { entry }];
-}
-
-/** A failure of the disk or the network is no evidence about the archive. */
-function reasonOf(error: unknown): string {
-  if (error instanceof BadInputError) return english(error.reason);
-  throw error;
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
-import { BadInputError, messageOf, ObjectChangedError } from "../base/errors.ts";
+import { BadInputError, isColdStorage, messageOf, ObjectChangedError } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { hex, type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
@@ -126,6 +126,5 @@ async function withLiveRevisits(carrel: Carrel, crawl: Crawl, read: Crawl): Prom
 
 /** Whether trying again now cannot help. */
 function isLasting(error: unknown): boolean {
-  const isCold = ((error as Error).cause as Error | undefined)?.name === "InvalidObjectState";
-  return isCold || error instanceof BadInputError || error instanceof ObjectChangedError;
+  return isColdStorage(error) || error instanceof BadInputError || error instanceof ObjectChangedError;
 }

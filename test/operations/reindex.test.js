@@ -165,6 +165,19 @@ for (const engine of ENGINES) {
       expect((await home.search("common")).total).toBe(120);
     });
 
+    it("counts a new index as complete without a crawl in cold storage, which a sweep brings back once restored", async () => {
+      await home.add("c/cold.wacz", about("cold"));
+      freeze(carrel.archive);
+      await discardIndex(carrel);
+      await run({ kind: "sweep" });
+      await run({ kind: "sweep" });
+      expect(await carrel.catalog.crawlAt("c/cold.wacz")).toMatchObject({ status: "failed" });
+      expect([await found(), await isIncomplete(carrel)]).toEqual([[], false]);
+      carrel.archive.open.mockRestore();
+      await run({ kind: "sweep" });
+      expect(await found()).toEqual([urlOf("cold")]);
+    });
+
     it.each([
       ["read again", 0],
       ["carried over", 2],

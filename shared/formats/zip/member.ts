@@ -1,7 +1,8 @@
-import { BadInputError } from "../../base/errors.ts";
+import { BadInputError, LimitError } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { inflate } from "../gzip.ts";
+import { inMiB, LIMITS } from "../limits.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../range-source.ts";
 
 export const LOCAL_HEADER = Buffer.from("PK\x03\x04", "latin1");
@@ -52,4 +53,20 @@ export function contentOf(
 ): AsyncIterable<Buffer> {
   const chunks = chunksOf(sliceSource(zip, member.start, member.size), start, chunkSize);
   return member.method === STORED || member.size === 0 ? chunks : inflate(new ByteReader(chunks));
+}
+
+/** As `contentOf`, for what must be read in one go. The limit bounds that work, also for a ZIP bomb. */
+export async function* boundedContent(zip: RangeSource, member: Member): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of contentOf(zip, member)) {
+    size += chunk.length;
+    if (size > LIMITS.unpackedBytes)
+      throw new LimitError(msg("member-unpacks-too-large", { limit: inMiB(LIMITS.unpackedBytes) }));
+    yield chunk;
+  }
+}
+
+/** A file that is in no ZIP, as the only member of itself. */
+export function wholeFile(size: number, name = ""): Member {
+  return { name, offset: 0, start: 0, size, method: STORED, encrypted: false };
 }
