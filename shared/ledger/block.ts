@@ -1,9 +1,9 @@
 import { createHash, type Hash } from "node:crypto";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
+import { Dechunker } from "../formats/warc/chunked.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
 import { type Header, mediaType, parseHeader, unbracketed } from "../formats/warc/header.ts";
-import { Dechunker } from "./chunked.ts";
 import type { HttpFacts } from "./entry.ts";
 
 const ALGORITHMS = ["md5", "sha1", "sha256", "sha512"];
@@ -66,7 +66,7 @@ export async function readBlock({ fields }: Header, chunks: AsyncIterable<Buffer
   const block = new Hashes(declared.block);
   const body = new Hashes(wanted);
   const dechunked = new Hashes(isChunked ? wanted : []);
-  const dechunker = isChunked ? new Dechunker((bytes) => dechunked.update(bytes)) : undefined;
+  const dechunker = isChunked ? new Dechunker() : undefined;
 
   block.update(reader.advance(http?.header.length ?? 0));
   const bodyStart = reader.position;
@@ -74,7 +74,7 @@ export async function readBlock({ fields }: Header, chunks: AsyncIterable<Buffer
     const bytes = reader.advance(Number.POSITIVE_INFINITY);
     block.update(bytes);
     body.update(bytes);
-    dechunker?.push(bytes);
+    for (const data of dechunker?.push(bytes) ?? []) dechunked.update(data);
   }
   return {
     http,

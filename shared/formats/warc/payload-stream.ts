@@ -4,7 +4,8 @@ import { Decompress } from "fzstd";
 import { asMessage, BadInputError, LimitError } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
-import { CHUNK_LINE, chunkLine, hasZlibWrapper, undoCoding } from "./payload.ts";
+import { Dechunker } from "./chunked.ts";
+import { hasZlibWrapper, undoCoding } from "./payload.ts";
 
 type Chunks = AsyncIterable<Buffer>;
 
@@ -53,18 +54,12 @@ export function bearsOut(coding: string, sample: Buffer): boolean {
   }
 }
 
+/** Reads on past the last chunk, as a record is checked when its last bytes are read. */
 async function* dechunked(reader: ByteReader): Chunks {
-  for (;;) {
-    const ahead = await reader.peek(CHUNK_LINE.longest);
-    const line = chunkLine(ahead);
-    if (!line && ahead.length >= CHUNK_LINE.cutShort)
-      throw new BadInputError(msg("chunking-breaks-off", { offset: reader.position }));
-    if (!line?.size) break;
-    reader.advance(line.length);
-    yield* reader.stream(line.size);
-  }
-  // A record is checked as its last bytes are read.
-  await reader.skip();
+  const dechunker = new Dechunker();
+  for await (const bytes of reader.stream()) yield* dechunker.push(bytes);
+  const offset = dechunker.breakAt;
+  if (offset !== undefined) throw new BadInputError(msg("chunking-breaks-off", { offset }));
 }
 
 async function* through(decoder: Transform, reader: ByteReader): Chunks {

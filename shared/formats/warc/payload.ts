@@ -3,10 +3,8 @@ import { Decompress } from "fzstd";
 import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { inMiB, LIMITS } from "../limits.ts";
+import { Dechunker } from "./chunked.ts";
 import type { Header } from "./header.ts";
-
-/** Only a size line cut short by the end of the body is forgiven. */
-export const CHUNK_LINE = { longest: 256, cutShort: 16 };
 
 type Decoder = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer;
 
@@ -38,13 +36,6 @@ export function undoCoding(coding: string, body: Buffer): Buffer {
   return coding === "chunked" ? dechunk(body) : decompress(coding, body);
 }
 
-/** The line that opens a chunk at `at`, with the line end that closes the chunk before. */
-export function chunkLine(bytes: Buffer, at = 0): { length: number; size: number } | undefined {
-  const text = bytes.toString("latin1", at, at + CHUNK_LINE.longest);
-  const [line, size] = /^(?:\r?\n)?([0-9a-f]{1,12})[ \t]*(?:;[^\n]*)?\r?\n/i.exec(text) ?? [];
-  return line && size ? { length: line.length, size: Number.parseInt(size, 16) } : undefined;
-}
-
 export function refuseOversize(error: unknown, code: `${"record" | "body"}-unpacks-too-large`): void {
   if (error instanceof LimitError || (error as NodeJS.ErrnoException).code === "ERR_BUFFER_TOO_LARGE") {
     throw new LimitError(msg(code, { limit: inMiB(LIMITS.recordBytes) }));
@@ -52,16 +43,9 @@ export function refuseOversize(error: unknown, code: `${"record" | "body"}-unpac
 }
 
 function dechunk(body: Buffer): Buffer {
-  const chunks: Buffer[] = [];
-  for (let at = 0; at < body.length; ) {
-    const line = chunkLine(body, at);
-    if (!line) return at > 0 && body.length - at < CHUNK_LINE.cutShort ? Buffer.concat(chunks) : body;
-    if (line.size === 0) break;
-    at += line.length;
-    chunks.push(body.subarray(at, at + line.size));
-    at += line.size;
-  }
-  return Buffer.concat(chunks);
+  const dechunker = new Dechunker();
+  const parts = dechunker.push(body);
+  return dechunker.outcome === "absent" || dechunker.breakAt !== undefined ? body : Buffer.concat(parts);
 }
 
 function decompress(coding: string, body: Buffer): Buffer {
