@@ -2,7 +2,7 @@ import type { Message } from "../base/messages.ts";
 import { type Pending, wholeWalk, type ZipPlace } from "../formats/wacz/walk.ts";
 import type { Member } from "../formats/zip/member.ts";
 import type { Attachment, Crawl, Provenance, Tally } from "../model/crawl.ts";
-import type { SpillState } from "../storage/spill.ts";
+import { emptySpill, type SpillState } from "../storage/spill.ts";
 import { emptyTally } from "./tally.ts";
 import { emptyLog, type WarningLog } from "./warnings.ts";
 
@@ -99,8 +99,8 @@ export function freshCursor(size: number, misindexed: Cursor["misindexed"] = [])
     pending: wholeWalk(size),
     packages: [],
     warcs: [],
-    entries: { runs: 0 },
-    tasks: { runs: 0 },
+    entries: emptySpill(),
+    tasks: emptySpill(),
     provenance: { from: {}, warcinfo: [], seeds: [], requires: [], signature: "none" },
     tally: emptyTally(),
     log: emptyLog(),

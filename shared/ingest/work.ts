@@ -3,7 +3,7 @@ import type { Message } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { memberPath, type ZipPlace, type Zips } from "../formats/wacz/walk.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { Spill } from "../storage/spill.ts";
+import { BucketSpill } from "../storage/spill.ts";
 import type { Cursor, Package, Warc } from "./cursor.ts";
 import { zipsOf } from "./find-warcs.ts";
 import { IndexWriter } from "./index-writer.ts";
@@ -15,8 +15,8 @@ export type Steps = AsyncGenerator<number>;
 
 /** What the phases of one ingest share. */
 export class Work {
-  readonly entries: Spill<PlanEntry>;
-  readonly tasks: Spill<PageTask>;
+  readonly entries: BucketSpill<PlanEntry>;
+  readonly tasks: BucketSpill<PageTask>;
   readonly writer: IndexWriter;
   readonly zips: Zips;
 
@@ -26,8 +26,8 @@ export class Work {
     readonly cursor: Cursor,
     readonly folder: string,
   ) {
-    this.entries = new Spill(carrel.derived, `${this.folder}entries/`, cursor.entries);
-    this.tasks = new Spill(carrel.derived, `${this.folder}tasks/`, cursor.tasks);
+    this.entries = new BucketSpill(carrel.derived, `${this.folder}entries/`, cursor.entries);
+    this.tasks = new BucketSpill(carrel.derived, `${this.folder}tasks/`, cursor.tasks);
     this.writer = new IndexWriter(carrel.index);
     this.zips = zipsOf(carrel, crawl, folder);
   }

@@ -6,10 +6,10 @@ import { type Message, msg } from "../base/messages.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import { emptySpill, Spill, type SpillState } from "../storage/spill.ts";
 import { addWarc, type WarcInput, type WarcPlace, type WarningCode } from "./add-warc.ts";
 import { answers, cdxjLine, type Placed } from "./cdxj.ts";
 import { datapackageOf, type Metadata, resourceName } from "./datapackage.ts";
-import { SortedLines, type SortState } from "./sorted-lines.ts";
 import { type Sink, type ZipState, ZipWriter } from "./zip-writer.ts";
 
 /** An index of more lines is compressed in blocks, of which a browser fetches only those that it needs. */
@@ -40,8 +40,10 @@ export interface WriterState {
   at: WarcPlace;
   /** The last record, until the next shows whether the two are one exchange. */
   held?: Placed;
-  captures: SortState;
-  pages: SortState;
+  captures: SpillState;
+  pages: SpillState;
+  /** The last line that has gone from each spill into the ZIP. */
+  written: { captures?: string; pages?: string };
   /** The lines of the `.idx`. */
   blocks: string[];
   mainPageDate?: string;
@@ -52,8 +54,9 @@ export function freshWriterState(created = new Date()): WriterState {
     created: created.toISOString(),
     zip: { size: 0, members: [] },
     at: { within: 0, records: 0 },
-    captures: { count: 0, runs: [] },
-    pages: { count: 0, runs: [] },
+    captures: emptySpill(),
+    pages: emptySpill(),
+    written: {},
     blocks: [],
   };
 }
@@ -62,8 +65,8 @@ export function freshWriterState(created = new Date()): WriterState {
 export class WaczWriter {
   /** How many lines of the index would spoil replay. */
   misleading = 0;
-  readonly #captures: SortedLines;
-  readonly #pages: SortedLines;
+  readonly #captures: Spill;
+  readonly #pages: Spill;
   #zip!: ZipWriter;
 
   constructor(
@@ -71,8 +74,8 @@ export class WaczWriter {
     readonly state = freshWriterState(),
   ) {
     const { store, prefix } = packing.work;
-    this.#captures = new SortedLines(store, `${prefix}captures-`, state.captures);
-    this.#pages = new SortedLines(store, `${prefix}pages-`, state.pages);
+    this.#captures = new Spill(store, `${prefix}captures-`, state.captures);
+    this.#pages = new Spill(store, `${prefix}pages-`, state.pages);
   }
 
   /** Yields how much is done, from 0 to 1, wherever it may be saved and stopped. */
@@ -153,11 +156,24 @@ export class WaczWriter {
     await this.#pages.add(String(state.pages.count).padStart(ORDER_DIGITS, "0") + JSON.stringify(page));
   }
 
+  /** Its lines that no earlier turn took, a block at a time. No two are alike, as each names its place. */
+  async *#unwritten(spill: Spill, name: keyof WriterState["written"]): AsyncGenerator<string[]> {
+    const { written } = this.state;
+    const block: string[] = [];
+    for await (const lines of spill.sorted(written[name] && `${written[name]}\0`)) {
+      for (const line of lines) {
+        written[name] = line;
+        if (block.push(line) === BLOCK_LINES) yield block.splice(0);
+      }
+    }
+    if (block.length > 0) yield block;
+  }
+
   async *#addPages(): AsyncGenerator<number> {
     await this.#zip.begin("pages/pages.jsonl");
     const header = { format: "json-pages-1.0", id: "pages", title: "All Pages", hasText: false };
     if (this.#zip.position === 0) await this.#zip.write(linesAsBytes([JSON.stringify(header)]));
-    for await (const lines of this.#pages.batches(BLOCK_LINES)) {
+    for await (const lines of this.#unwritten(this.#pages, "pages")) {
       await this.#zip.write(linesAsBytes(lines.map((line) => line.slice(ORDER_DIGITS))));
       yield 1;
     }
@@ -169,7 +185,7 @@ export class WaczWriter {
     const compressed = captures.count > PLAIN_INDEX_LINES;
     const filename = compressed ? "index.cdx.gz" : "index.cdxj";
     await this.#zip.begin(`indexes/${filename}`);
-    for await (const lines of this.#captures.batches(BLOCK_LINES)) {
+    for await (const lines of this.#unwritten(this.#captures, "captures")) {
       const bytes = compressed ? gzipSync(linesAsBytes(lines)) : linesAsBytes(lines);
       if (compressed) {
         const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;

@@ -2,20 +2,38 @@ import pMap from "p-map";
 import type { ObjectStore } from "./object-store.ts";
 
 export const BUCKETS = 4096;
-const TABLE_BYTES = (BUCKETS + 1) * 4;
+const BUCKET_DIGITS = 4;
+const ORDER_DIGITS = 12;
+const BLOCK_BYTES = 128 << 10;
+const KEY_LENGTH = 256;
 const READS_AT_ONCE = 8;
 
-/** What a cursor must keep of a spill. */
+/** What a cursor must keep of a spill. Plain JSON, true after `flush`. */
 export interface SpillState {
-  runs: number;
+  count: number;
+  /** The length of each run's table. */
+  runs: number[];
 }
 
+/** Whole lines of a run: how its first and last begin, and where it lies, counted from the end of the table. */
+interface Block {
+  first: string;
+  last: string;
+  start: number;
+  end: number;
+}
+
+/** Work files were deleted under a running job, which must start again. */
+export class SpillLostError extends Error {}
+
+export const emptySpill = (): SpillState => ({ count: 0, runs: [] });
+
 /**
- * Sorts more items than memory holds into buckets, through the object store. A run is one object: a table of
- * offsets, then JSON lines bucket by bucket. So any span of buckets comes back with one range read a run.
+ * Sorts more lines than memory holds, through the object store. A run is one object: a table of its blocks, then its
+ * lines in order. The tables let a later turn go on from any line without reading those before it.
  */
-export class Spill<Item> {
-  #held = new Map<number, string[]>();
+export class Spill {
+  #held: string[] = [];
   #heldLength = 0;
 
   constructor(
@@ -26,68 +44,123 @@ export class Spill<Item> {
     private readonly budget = 16 << 20,
   ) {}
 
-  async add(bucket: number, item: Item): Promise<void> {
-    const line = `${JSON.stringify(item)}\n`;
-    const lines = this.#held.get(bucket) ?? [];
-    this.#held.set(bucket, lines);
-    lines.push(line);
+  async add(line: string): Promise<void> {
+    this.state.count++;
+    this.#held.push(line);
     this.#heldLength += line.length;
     if (this.#heldLength >= this.budget) await this.flush();
   }
 
   async flush(): Promise<void> {
-    if (this.#held.size === 0) return;
-    const table = Buffer.alloc(TABLE_BYTES);
-    const parts = [table];
-    let end = TABLE_BYTES;
-    table.writeUInt32LE(end);
-    for (let bucket = 0; bucket < BUCKETS; bucket++) {
-      const lines = this.#held.get(bucket);
-      const bytes = lines && Buffer.from(lines.join(""));
-      if (bytes) parts.push(bytes);
-      end += bytes?.length ?? 0;
-      table.writeUInt32LE(end, (bucket + 1) * 4);
-    }
-    this.#held = new Map();
+    if (this.#held.length === 0) return;
+    const lines = this.#held.splice(0).sort();
     this.#heldLength = 0;
-    await this.store.put(`${this.prefix}${this.state.runs}`, Buffer.concat(parts));
-    this.state.runs++;
+    const table = Buffer.from(JSON.stringify(blocksOf(lines)));
+    await this.store.put(
+      `${this.prefix}${this.state.runs.length}`,
+      Buffer.concat([table, Buffer.from(`${lines.join("\n")}\n`)]),
+    );
+    this.state.runs.push(table.length);
   }
 
-  /** The buckets from `first` on that hold anything, each with its items in the order they were added. */
-  async *buckets(first = 0): AsyncGenerator<{ bucket: number; items: Item[] }> {
-    const numbers = Array.from({ length: this.state.runs }, (_, run) => run);
-    const runs = await pMap(numbers, (run) => this.#open(run), { concurrency: READS_AT_ONCE });
-    const sizeOf = (from: number, to: number) => runs.reduce((sum, { at }) => sum + at(to) - at(from), 0);
-    for (let from = first, to = from + 1; from < BUCKETS; from = to++) {
-      while (to < BUCKETS && sizeOf(from, to + 1) <= this.budget) to++;
-      const spans = await pMap(
-        runs.filter(({ at }) => at(to) > at(from)),
-        async ({ source, at }) => ({ at, bytes: await source.read(at(from), at(to) - at(from)) }),
+  /** The lines from `least` on, in order, in batches. */
+  async *sorted(least = ""): AsyncGenerator<string[]> {
+    await this.flush();
+    const runs = await pMap(this.state.runs, (table, run) => this.#open(run, table), {
+      concurrency: READS_AT_ONCE,
+    });
+    const unread = runs
+      .flatMap(({ blocks }, run) => blocks.map((block) => ({ ...block, run })))
+      .filter(({ last }) => last >= least.slice(0, KEY_LENGTH))
+      .sort((a, b) => Number(a.first > b.first) - Number(a.first < b.first));
+    let held: string[] = [];
+    while (unread.length > 0) {
+      let room = this.budget;
+      const fitting = unread.findIndex(({ start, end }) => {
+        room -= end - start;
+        return room <= 0;
+      });
+      const blocks = unread.splice(0, fitting + 1 || unread.length);
+      const read = await pMap(
+        runs,
+        ({ linesOf }, run) => linesOf(blocks.filter((block) => block.run === run)),
         { concurrency: READS_AT_ONCE },
       );
-      for (let bucket = from; bucket < to; bucket++) {
-        const items = spans.flatMap(({ at, bytes }) =>
-          parseLines<Item>(bytes.subarray(at(bucket) - at(from), at(bucket + 1) - at(from))),
-        );
-        if (items.length > 0) yield { bucket, items };
-      }
+      held = held
+        .concat(...read)
+        .filter((line) => line >= least)
+        .sort();
+      // No unread block has a line before its `first`.
+      const limit = unread[0]?.first;
+      yield held.splice(0, held.findLastIndex((line) => limit === undefined || line < limit) + 1);
     }
   }
 
-  async #open(run: number) {
+  async #open(run: number, tableBytes: number) {
     const object = await this.store.head(`${this.prefix}${run}`);
     if (!object) throw new SpillLostError(`${this.prefix}${run} has vanished from ${this.store.location}`);
     const source = this.store.open(object);
-    const table = await source.read(0, TABLE_BYTES);
-    return { source, at: (bucket: number) => table.readUInt32LE(bucket * 4) };
+    const blocks: Block[] = JSON.parse((await source.read(0, tableBytes)).toString());
+    const linesOf = async (neighbours: Block[]) => {
+      const [start = 0, end = 0] = [neighbours[0]?.start, neighbours.at(-1)?.end];
+      return end > start
+        ? (await source.read(tableBytes + start, end - start - 1)).toString().split("\n")
+        : [];
+    };
+    return { blocks, linesOf };
   }
 }
 
-/** Work files were deleted under a running job, which must start again. */
-export class SpillLostError extends Error {}
-
-function parseLines<Item>(bytes: Buffer): Item[] {
-  const lines = bytes.length > 0 ? bytes.toString().split("\n").slice(0, -1) : [];
-  return lines.map((line) => JSON.parse(line));
+/** A long line is a block of its own, so that it is not held in memory before its turn. */
+function blocksOf(lines: string[]): Block[] {
+  const blocks: Block[] = [];
+  for (const line of lines) {
+    const [block, key, bytes] = [blocks.at(-1), line.slice(0, KEY_LENGTH), Buffer.byteLength(line) + 1];
+    const start = block?.end ?? 0;
+    if (block && start + bytes - block.start <= BLOCK_BYTES)
+      Object.assign(block, { last: key, end: start + bytes });
+    else blocks.push({ first: key, last: key, start, end: start + bytes });
+  }
+  return blocks;
 }
+
+/** A spill of items that come back by bucket, and within a bucket in the order in which they were added. */
+export class BucketSpill<Item> {
+  readonly #spill: Spill;
+
+  constructor(
+    store: ObjectStore,
+    prefix: string,
+    private readonly state: SpillState,
+  ) {
+    this.#spill = new Spill(store, prefix, state);
+  }
+
+  add(bucket: number, item: Item): Promise<void> {
+    return this.#spill.add(
+      padded(bucket, BUCKET_DIGITS) + padded(this.state.count, ORDER_DIGITS) + JSON.stringify(item),
+    );
+  }
+
+  flush(): Promise<void> {
+    return this.#spill.flush();
+  }
+
+  /** The buckets from `first` on that hold anything. */
+  async *buckets(first = 0): AsyncGenerator<{ bucket: number; items: Item[] }> {
+    let open = { bucket: first, items: [] as Item[] };
+    for await (const lines of this.#spill.sorted(padded(first, BUCKET_DIGITS))) {
+      for (const line of lines) {
+        const bucket = Number(line.slice(0, BUCKET_DIGITS));
+        if (bucket !== open.bucket) {
+          if (open.items.length > 0) yield open;
+          open = { bucket, items: [] };
+        }
+        open.items.push(JSON.parse(line.slice(BUCKET_DIGITS + ORDER_DIGITS)));
+      }
+    }
+    if (open.items.length > 0) yield open;
+  }
+}
+
+const padded = (number: number, digits: number) => String(number).padStart(digits, "0");
