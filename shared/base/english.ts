@@ -11,7 +11,6 @@ export const ENGLISH = {
   // Compressed data and ZIPs
   "deflate-cut": "compressed data ends early",
   "deflate-damaged": "compressed data is damaged: {cause}",
-  "deflate-bomb": "it unpacks to over {limit}, and over {ratio} times its size",
   "gzip-cut": "gzip member ends early",
   "gzip-checksum": "gzip member fails its checksum",
   "gzip-trailing-bytes": "bytes that are not gzip follow a gzip member",
@@ -148,8 +147,6 @@ export const ENGLISH = {
   "only-grown": "It has only grown: its first {size} bytes are the baseline's.",
   "matches-first": "It matches the first baseline, of {at}. Accept it to make that the baseline again.",
   "matches-earlier": "It matches an earlier baseline, of {at}. Accept it to make that the baseline again.",
-  "finished-copy":
-    "The file was taken for a copy that had stalled at {stalled} bytes (SHA-256 {sha256}), and its baseline moved when it was found finished, with {size}. Those first bytes are unchanged.",
   "copy-of": "It is a copy of {file}, and takes over that file's baseline of {at}.",
   "perhaps-moved": "It may have been moved: a copy is at {file}.",
   "file-of-crawl": "{key} (crawl {crawl})",

@@ -4,7 +4,7 @@ import type { Settings } from "../config/settings.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { STORED } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
-import { type Clock, hashSpans, nameOfSpan, type Span, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Clock, hashSpans, hashUnpacked, type Span, type Sums, sumOf } from "../hashing/sums.ts";
 import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "../model/fixity-event.ts";
 import type { Declared, Package } from "./contents.ts";
 import { combinedSignature, judgeSignature } from "./signature.ts";
@@ -107,13 +107,17 @@ async function checkMember(
 
 async function contentSum(
   part: Part,
-  { algorithm, form }: HashMethod,
+  { algorithm = "sha256", form }: HashMethod,
   { file, sums, clock }: Hashing,
 ): Promise<string | undefined> {
   const { start, size, method } = part;
-  const span: Span = { start, size, algorithm, form: method === STORED ? form : "unpacked" };
+  if (method !== STORED) {
+    const { sum, fault } = await hashUnpacked(file, part, algorithm, sums, clock);
+    part.fault ??= fault;
+    return sum;
+  }
+  const span: Span = { start, size, algorithm, form };
   await hashSpans(file, [span], sums, clock);
-  part.fault ??= sums.faults?.[nameOfSpan(span)];
   return sumOf(sums, span);
 }
 

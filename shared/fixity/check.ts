@@ -4,8 +4,7 @@ import { eventsOf } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
-import { endsWhole } from "../formats/warc/bare.ts";
-import { type Clock, hashSpans, type Span, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Clock, hashSpans, type Sums, sumOf } from "../hashing/sums.ts";
 import { carryBaseline, whereabouts } from "../ingest/duplicates.ts";
 import { capturesPast, withLost } from "../ingest/lost-captures.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -23,16 +22,13 @@ import { isOnDisk } from "../model/link-key.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { statedSha256 } from "../remote/link.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
-import { assess, type Hashing } from "./assess.ts";
+import { assess } from "./assess.ts";
 import { spansOf } from "./baseline-sums.ts";
 import { type Package, packagesOf, partsOf } from "./contents.ts";
-import { beginningsOf, finishedCopyNote, type SeamScan, startsWith } from "./finished-copy.ts";
 import { comparedSpans, pinpoint, recordsIn, wholeAsWarc } from "./pinpoint.ts";
 import type { Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { signatureSince } from "./signature.ts";
-
-const TAIL_STEP = 1 << 20;
 
 /** All that the check of one object has done so far. Each turn goes through the same steps, and skips what is here. */
 export interface Check {
@@ -43,11 +39,7 @@ export interface Check {
   accept?: boolean;
   sums: Sums;
   packages?: Package[];
-  /** Of a file that is cut short: where the zeros at its end begin. */
-  written?: number;
   scans: Record<string, Scan>;
-  /** Of a bare file that may be a finished copy. */
-  seam?: SeamScan;
   versions: Record<string, Sums>;
 }
 
@@ -148,17 +140,19 @@ async function compare(
   check.packages ??= await packagesOf(file);
   const { packages } = check;
   const parts = partsOf(packages);
-  const beginnings = baseline && !isSame ? beginningsOf(baseline).filter(({ size }) => size < file.size) : [];
-  const compared = [
-    ...(before ? comparedSpans(before, parts) : []),
-    ...beginnings.map(({ size }) => ({ start: 0, size })),
-  ];
-  const found = { ...(await read(holdings, crawl, check, hashing, compared)), ...identity };
-  check.seam ??= { offset: 0 };
-  const finished = await finishedCopyNote(events, found, packages, hashing, check.seam);
+  // The first `baseline.size` bytes tell whether the file has only grown.
+  const compared = before ? [...comparedSpans(before, parts), { start: 0, size: before.size }] : [];
+  await hashSpans(file, [...spansOf(packages, file.size), ...compared], sums, clock);
+  const assessment = await assess(packages, hashing, holdings.settings);
+  const found: Reading = {
+    size: file.size,
+    sha256: sumOf(sums, whole) as string,
+    ...assessment,
+    ...identity,
+  };
   if (baseline) found.signature = signatureSince(baseline.signature, found);
 
-  const isChanged = before && !isSame && !finished;
+  const isChanged = before && !isSame;
   // A ZIP that still has its directory was not cut, and an audit must not depend on the search index.
   const lost =
     isChanged && parts.length === 0 ? await capturesPast(holdings, crawl, file.size).catch(() => []) : [];
@@ -182,7 +176,7 @@ async function compare(
     found,
     damage: cappedDamage(withLost([...new Set([...changes, ...(deep ? records : [])])], lost)),
     deep,
-    note: isChanged ? changeNote(events, before, found, hashing) : finished,
+    note: isChanged ? changeNote(events, before, found, sums) : undefined,
     restore: isChanged ? await restore() : undefined,
   };
   await saveInventory(catalog, crawl.id, found.sha256, { parts, sums: sums.done });
@@ -194,54 +188,14 @@ function changeNote(
   events: FixityEvent[],
   baseline: Reading,
   found: Reading,
-  hashing: Hashing,
+  sums: Sums,
 ): Message | undefined {
   const all = baselinesOf(events);
   const former = all.find((one) => one.found.sha256 === found.sha256);
   if (former) return msg(former === all[0] ? "matches-first" : "matches-earlier", { at: former.at });
-  if (found.size > baseline.size && startsWith(hashing, baseline))
+  if (found.size > baseline.size && sumOf(sums, { start: 0, size: baseline.size }) === baseline.sha256)
     return msg("only-grown", { size: baseline.size });
   return undefined;
-}
-
-/** The one pass, which hashes the file, its members and `also`. */
-async function read(
-  { settings }: Holdings,
-  crawl: Crawl,
-  check: Check,
-  hashing: Hashing,
-  also: Span[],
-): Promise<Omit<Reading, "revision">> {
-  const { file, sums, clock } = hashing;
-  const { packages = [] } = check;
-  if (await isCutShort(crawl, file, packages)) check.written ??= await endOfData(file);
-  const hashed = (size: number) => ({ size, sha256: sumOf(sums, { start: 0, size }) as string });
-  const spans = [...spansOf(packages, file.size), { start: 0, size: check.written ?? file.size }, ...also];
-  await hashSpans(file, spans, sums, clock);
-  const written = check.written === undefined ? undefined : hashed(check.written);
-  return { ...hashed(file.size), ...(await assess(packages, hashing, settings)), written };
-}
-
-/** A bare WARC's end does not always show that it is whole, so ingest, which read it through, must have found fault too. */
-async function isCutShort(
-  { status, warnings }: Crawl,
-  file: RangeSource,
-  [outer]: Package[],
-): Promise<boolean> {
-  if (outer) return outer.broken !== undefined;
-  const isFaulty = status === "failed" || warnings.some(({ code }) => code === "damaged-warc");
-  return isFaulty && (file.size === 0 || !(await endsWhole(file)));
-}
-
-/** Some systems make a file at its full size, of zeros, and then fill it. */
-async function endOfData(file: RangeSource): Promise<number> {
-  const zeros = Buffer.alloc(TAIL_STEP);
-  for (let end = file.size; end > 0; end -= TAIL_STEP) {
-    const start = Math.max(0, end - TAIL_STEP);
-    const bytes = await file.read(start, end - start);
-    if (!bytes.equals(zeros.subarray(0, bytes.length))) return start + bytes.findLastIndex(Boolean) + 1;
-  }
-  return 0;
 }
 
 function guarded(source: RangeSource): RangeSource {

@@ -8,8 +8,7 @@ import { linesOf } from "../formats/lines.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { framePieces } from "../formats/warc/framer.ts";
-import { contentOf, STORED } from "../formats/zip/member.ts";
-import type { Mark } from "../hashing/inflater.ts";
+import { boundedContent, contentOf, STORED } from "../formats/zip/member.ts";
 import { type Clock, pauseIfLate } from "../hashing/sums.ts";
 import { readBlock } from "../ledger/block.ts";
 import { redacted } from "../ledger/privacy.ts";
@@ -27,8 +26,6 @@ export interface Scan {
   offset: number;
   faults: Fault[];
   damage?: Damage[];
-  /** Of a deflated WARC: a place, no later than `offset`, from which it can be unpacked. */
-  mark?: Mark;
 }
 
 /** The records of a WARC that do not check. Their URLs come from `indexes` where it can be, as a header may be garbled. */
@@ -40,29 +37,27 @@ export async function damagedRecords(
   clock: Clock,
 ): Promise<Damage[]> {
   if (scan.damage) return scan.damage;
-  const marks = scan.mark ? [scan.mark] : [];
-  const content =
-    warc.method === STORED
-      ? contentOf(file, warc, { start: scan.offset })
-      : (await import("../hashing/inflater.ts")).unpackedFrom(file, warc, scan.offset, marks);
+  const isStored = warc.method === STORED;
+  // A deflated WARC can be read only from its start, so it is searched in one go.
+  if (!isStored) scan.faults = [];
+  const content = isStored ? contentOf(file, warc, { start: scan.offset }) : boundedContent(file, warc);
   for await (const [reached, fault] of faultsIn(content, scan.offset)) {
     const last = scan.faults.at(-1);
     // What follows a fault and is no record is the rest of the same one.
     if (fault && !fault.record && last?.end === fault.offset) last.end = fault.end;
     else if (fault) scan.faults.push(fault);
     if (scan.faults.length > MOST_DAMAGE) break;
-    if (reached === undefined) continue;
+    if (reached === undefined || !isStored) continue;
     scan.offset = reached;
-    while (marks[1] && marks[1].unpacked <= reached) marks.shift();
-    scan.mark = marks[0];
-    await clock.onProgress?.((warc.start + (scan.mark?.packed ?? reached)) / file.size);
+    await clock.onProgress?.((warc.start + reached) / file.size);
     pauseIfLate(clock);
   }
   const present = file.size - warc.start;
-  if (warc.method === STORED && present < warc.size)
+  if (isStored && present < warc.size)
     scan.faults.push({ offset: Math.max(0, present), end: warc.size, reason: msg("record-past-end") });
   const named = await nameFaults(file, warc, indexes, scan.faults);
   scan.damage = named.map(({ end, ...fault }) => ({ member: warc.name || null, ...fault }));
+  if (!isStored) pauseIfLate(clock);
   return scan.damage;
 }
 

@@ -1,7 +1,6 @@
 import pRetry from "p-retry";
-import { isColdStorage } from "../base/errors.ts";
-import { msg } from "../base/messages.ts";
-
+import { isColdStorage, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { msg, verbatim } from "../base/messages.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";

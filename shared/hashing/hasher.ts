@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { IHasher } from "hash-wasm";
-import type { Inflater } from "./inflater.ts";
 
 const JS_WACZ_BLOCK = 64 << 10;
 
@@ -17,11 +16,10 @@ export type Algorithm = keyof typeof PORTABLE;
 export interface HashMethod {
   /** SHA-256 unless given. */
   algorithm?: Algorithm;
-  /** What is hashed, if not the bytes as they lie: what they unpack to, or each 64 KiB block twice, as js-wacz did. */
-  form?: "unpacked" | "doubled";
+  /** Each 64 KiB block is hashed twice, as js-wacz did. */
+  form?: "doubled";
 }
 
-/** `update` and `digest` throw BadInputError for bytes that do not unpack. */
 export interface Hasher {
   update(bytes: Buffer): void;
   digest(): string;
@@ -33,7 +31,6 @@ interface State {
   hash?: Uint8Array;
   /** The block that has been begun, and hashed once. */
   begun: Buffer;
-  inflater?: Inflater;
 }
 
 export function isAlgorithm(name: string): name is Algorithm {
@@ -47,20 +44,13 @@ export async function openHasher(
   saved?: string,
 ): Promise<Hasher> {
   const hash = portable ? await (await import("hash-wasm"))[PORTABLE[algorithm]]() : createHash(algorithm);
-  const zlib = form === "unpacked" ? await import("./inflater.ts") : undefined;
-  const state: State = saved
-    ? deserialize(Buffer.from(saved, "base64"))
-    : { begun: Buffer.of(), inflater: zlib?.newInflater() };
+  const state: State = saved ? deserialize(Buffer.from(saved, "base64")) : { begun: Buffer.of() };
   if (state.hash) (hash as IHasher).load(state.hash);
-  const inflater = state.inflater as Inflater;
   return {
     update(bytes) {
-      const pieces =
-        form === "doubled" ? doubled(state, bytes) : (zlib?.inflated(inflater, bytes) ?? [bytes]);
-      for (const piece of pieces) hash.update(piece);
+      for (const piece of form === "doubled" ? doubled(state, bytes) : [bytes]) hash.update(piece);
     },
     digest() {
-      zlib?.checkEnded(inflater);
       hash.update(state.begun);
       return hash.digest("hex") as string;
     },

@@ -1,10 +1,11 @@
-import { setImmediate } from "node:timers/promises";
-import { BadInputError } from "../base/errors.ts";
+import { createHash } from "node:crypto";
+import { faultOf } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
+import { boundedContent, type Member } from "../formats/zip/member.ts";
 import type { Turn } from "../model/job.ts";
 import type { StoredObject } from "../model/stored-object.ts";
-import { type Hasher, type HashMethod, openHasher } from "./hasher.ts";
+import { type Algorithm, type Hasher, type HashMethod, openHasher } from "./hasher.ts";
 
 /** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
 const SLOW_READ = 40_000;
@@ -12,8 +13,6 @@ const CHUNK_BYTES = 8 << 20;
 /** A bucket needs long reads, but from a disk short ones are quicker, as they are hashed while still in the cache. */
 const DISK_CHUNK_BYTES = 2 << 20;
 const READS_AHEAD = 4;
-/** Deflate expands at most 1,032 times, so this bounds the work between two looks at the clock. */
-const UNPACKING_STEP_BYTES = 256 << 10;
 
 /** A run of a file's bytes, and how to hash it. */
 export interface Span extends HashMethod {
@@ -24,7 +23,7 @@ export interface Span extends HashMethod {
 /** Digests of one file, and the pass that is under way. It is plain JSON, so a later turn can take it up. */
 export interface Sums {
   done: Record<string, string>;
-  /** Why a span could not be unpacked. */
+  /** Why a member could not be unpacked. */
   faults?: Record<string, Message>;
   pass?: { offset: number; states: Record<string, string> };
   /** A native pass ran out of time, and was lost. */
@@ -61,8 +60,7 @@ export function sumOf(sums: Sums, span: Span): string | undefined {
 
 /** Adds to `sums` the spans that it lacks, however they overlap, in one pass. */
 export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clock: Clock): Promise<void> {
-  const isSettled = (span: Span) => sumOf(sums, span) ?? sums.faults?.[nameOfSpan(span)];
-  const lacking = spans.filter((span) => !isSettled(span) && span.start + span.size <= file.size);
+  const lacking = spans.filter((span) => !sumOf(sums, span) && span.start + span.size <= file.size);
   const waiting = [...new Map(lacking.map((span) => [nameOfSpan(span), span])).values()];
   waiting.sort((a, b) => b.start - a.start);
   const end = waiting.reduce((most, { start, size }) => Math.max(most, start + size), 0);
@@ -80,15 +78,9 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
       waiting.pop();
     }
     for (const [span, hasher] of open) {
-      try {
-        hasher.update(chunk.subarray(Math.max(0, span.start - offset), span.start + span.size - offset));
-        if (span.start + span.size > reach) continue;
-        sums.done[nameOfSpan(span)] = hasher.digest();
-      } catch (error) {
-        if (!(error instanceof BadInputError)) throw error;
-        sums.faults ??= {};
-        sums.faults[nameOfSpan(span)] = error.reason;
-      }
+      hasher.update(chunk.subarray(Math.max(0, span.start - offset), span.start + span.size - offset));
+      if (span.start + span.size > reach) continue;
+      sums.done[nameOfSpan(span)] = hasher.digest();
       open.delete(span);
     }
     offset = reach;
@@ -99,7 +91,7 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
   const chunks = file.onDisk
     ? chunksOf(sliceSource(recycling(file), 0, end), offset, DISK_CHUNK_BYTES, READS_AHEAD)
     : chunksOf(sliceSource(file, 0, end), offset, CHUNK_BYTES);
-  for await (const chunk of lacking.some(({ form }) => form === "unpacked") ? inSteps(chunks) : chunks) {
+  for await (const chunk of chunks) {
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;
@@ -109,6 +101,28 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
     throw new OutOfTime();
   }
   sums.pass = undefined;
+}
+
+/** The sum of what a deflated member unpacks to, or why it does not. zlib's state cannot be saved, so it is done in one go. */
+export async function hashUnpacked(
+  file: RangeSource,
+  member: Member,
+  algorithm: Algorithm,
+  sums: Sums,
+  clock: Clock,
+) {
+  const name = `${nameOfSpan({ start: member.start, size: member.size, algorithm })} unpacked`;
+  if (!sums.done[name] && !sums.faults?.[name]) {
+    const hash = createHash(algorithm);
+    try {
+      for await (const chunk of boundedContent(file, member)) hash.update(chunk);
+      sums.done[name] = hash.digest("hex");
+    } catch (error) {
+      sums.faults = { ...sums.faults, [name]: faultOf(error) };
+    }
+    pauseIfLate(clock);
+  }
+  return { sum: sums.done[name], fault: sums.faults?.[name] };
 }
 
 /** Reads into a ring of buffers, as making and collecting new ones costs as much as hashing them. */
@@ -122,16 +136,6 @@ function recycling(file: RangeSource): RangeSource {
     return file.read(offset, length, spare);
   };
   return { name: file.name, size: file.size, read };
-}
-
-async function* inSteps(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += UNPACKING_STEP_BYTES) {
-      yield chunk.subarray(at, at + UNPACKING_STEP_BYTES);
-      // A server has requests to answer meanwhile.
-      await setImmediate();
-    }
-  }
 }
 
 export interface HashTask {

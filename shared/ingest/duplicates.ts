@@ -5,14 +5,16 @@ import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { arrivalOf, baselineOf, type Reading } from "../model/fixity-event.ts";
+import { fingerprintOf } from "../storage/fingerprint.ts";
 
 /**
  * Gives a new crawl the baseline of the one that it is a copy of. A move in a bucket is a copy and then a deletion,
  * and must not pass a changed file off as a new deposit. Says whether there was a baseline to carry.
  */
 export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Reading): Promise<boolean> {
-  // All files that are yet to be filled are alike.
-  if ((found.written ?? found).size === 0) return false;
+  // Some systems make a file empty, or full of zeros, and then fill it. All such files are alike.
+  const read = async (offset: number, length: number) => Buffer.alloc(Math.min(length, found.size - offset));
+  if (crawl.fingerprint === (await fingerprintOf({ name: "zeros", size: found.size, read }))) return false;
   const known = [];
   for (const twin of await twinsOf(catalog, crawl)) {
     const events = await eventsOf(catalog, twin);

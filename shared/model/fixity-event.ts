@@ -45,8 +45,6 @@ export interface Hashed {
 export interface Reading extends Hashed, Assessment {
   revision: string;
   versionId?: string;
-  /** Of a file that is cut short: the bytes that a finished copy would start with. */
-  written?: Hashed;
 }
 
 /** What a check found. */
@@ -54,7 +52,7 @@ export interface Finding {
   type: "baseline" | "audit";
   result: Result;
   found?: Reading;
-  /** The baseline that it was held against, or that a finished copy supersedes. */
+  /** The baseline that it was held against. In catalog format 1, a finished copy could supersede it. */
   expected?: string;
   damage: Damage[];
   /** Every record's digests were checked. */

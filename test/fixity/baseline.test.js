@@ -78,12 +78,25 @@ describe("a baseline", () => {
     ["ends in zeros", KEY, bytes, (whole) => Buffer.from(whole).fill(0, 700)],
     ["is empty", KEY, bytes, () => Buffer.of()],
     ["is a bare WARC", "c/a.warc.gz", records.bytes, (whole) => whole.subarray(0, records.offsets[1] + 50)],
-  ])("gives way when a stalled copy that %s is finished", async (_, key, whole, stall) => {
+  ])("stands until a curator accepts the rest of a stalled copy that %s", async (_, key, whole, stall) => {
     const home = await auditedHome();
     await home.add(key, stall(whole));
     const crawl = await home.add(key, whole);
-    expect([crawl.fixity.baseline.sha256, problemOf(crawl)]).toEqual([sha256(whole), undefined]);
+    expect([crawl.status, problemOf(crawl)]).toEqual(["indexed", "MODIFIED"]);
+    const accepted = await home.audit(key, { accept: true });
+    expect([accepted.fixity.baseline.sha256, problemOf(accepted)]).toEqual([sha256(whole), undefined]);
   });
+
+  it.each([0, 5000])(
+    "is not taken over by another file of %d zeros that is yet to be filled",
+    async (size) => {
+      const home = await auditedHome();
+      await home.add(KEY, Buffer.alloc(size));
+      await home.audit(KEY, { accept: true });
+      await home.add("c/b.wacz", Buffer.alloc(size));
+      expect((await home.events("c/b.wacz")).map(({ copyOf }) => copyOf)).toEqual([undefined]);
+    },
+  );
 
   it.each([
     ["other bytes replace a stalled copy", KEY, bytes.subarray(0, 700), OTHER],

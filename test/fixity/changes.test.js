@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { rename, rm } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { advance, newRun } from "../../shared/fixity/run.ts";
-import { DAY_MS, dueToday } from "../../shared/fixity/schedule.ts";
+import { dueToday } from "../../shared/fixity/schedule.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
 import { copyKeys } from "../../shared/model/access-copy.ts";
 import { worded } from "../support/messages.js";
@@ -23,100 +23,18 @@ const TURN = { deadline: Infinity };
 
 const resultAt = async (home, key = KEY) => (await home.carrel.catalog.crawlAt(key)).fixity.result;
 
-function pass(days) {
-  vi.setSystemTime(Date.now() + days * DAY_MS);
-  onTestFinished(() => vi.useRealTimers());
-}
-
-/** A sound ZIP of OTHER's members, with `before` in front of them. */
-function behind(before) {
-  const all = Buffer.concat([before, OTHER]);
-  const shift = (at) => all.writeUInt32LE(all.readUInt32LE(at) + before.length, at);
-  shift(all.length - 6);
-  for (let at = all.readUInt32LE(all.length - 6); at > 0; at = all.indexOf("PK\x01\x02", at + 1))
-    shift(at + 42);
-  return all;
-}
-
 describe("a file that grows", () => {
-  const cutWarc = records.bytes.subarray(0, -30);
-  it.each([
-    ["another WACZ follows a cut directory", KEY, bytes.subarray(0, -10), behind],
-    ["another WACZ follows a cut member", KEY, bytes.subarray(0, 700), behind],
-    ["it is still no ZIP", KEY, bytes.subarray(0, -10), (cut) => Buffer.concat([cut, OTHER])],
-    ["other records follow a cut one", BARE, cutWarc, (cut) => Buffer.concat([cut, TWO_RECORDS])],
-    [
-      "another WARC follows a cut block",
-      "c/a.warc",
-      PLAIN.bytes.subarray(0, -30),
-      (cut) => Buffer.concat([cut, PLAIN.bytes]),
-    ],
-    [
-      "another WARC follows a cut header",
-      "c/a.warc",
-      PLAIN.bytes.subarray(0, PLAIN.offsets[1] + 15),
-      (cut) => Buffer.concat([cut, PLAIN.bytes]),
-    ],
-  ])("is MODIFIED if %s", async (_, key, cut, grow) => {
-    const home = await auditedHome();
-    await home.add(key, cut);
-    expect((await home.add(key, grow(cut))).fixity).toMatchObject({
-      result: "MODIFIED",
-      baseline: { sha256: sha256(cut) },
-    });
-  });
-
-  it.each([
-    [KEY, 6, "OK", bytes.subarray(0, -10), bytes],
-    [KEY, 8, "MODIFIED", bytes.subarray(0, -10), bytes],
-    [BARE, 6, "OK", CUT_RECORD, records.bytes],
-    [BARE, 8, "MODIFIED", CUT_RECORD, records.bytes],
-    [
-      "c/a.warc",
-      0,
-      "OK",
-      PLAIN.bytes.subarray(0, PLAIN.bytes.indexOf("\r\n\r\n", PLAIN.offsets[1]) + 4),
-      PLAIN.bytes,
-    ],
-    ["c/b.warc", 0, "OK", Buffer.from(PLAIN.bytes).fill(0, PLAIN.offsets[2]), PLAIN.bytes],
-  ])("at %s, finished after %d days, is %s", async (key, days, result, first, whole) => {
-    const home = await auditedHome();
-    await home.add(key, first);
-    pass(days);
-    expect((await home.add(key, whole)).fixity.result).toBe(result);
-  });
-
-  const wrong = (count) =>
-    Array.from({ length: count }, (_, i) => ({
-      url: `https://a.example/${i}`,
-      mime: "image/png",
-      body: "x",
-      warc: { "WARC-Payload-Digest": `sha256:${sha256("other")}` },
-    }));
-
   it.each([
     ["gzipped", BARE, TWO_RECORDS, records.bytes.subarray(records.offsets[2])],
     ["plain", "c/a.warc", PLAIN.bytes, PLAIN.bytes],
     ["damaged further up", BARE, flipped(records.bytes, 30), TWO_RECORDS],
-    ["full of wrong digests", BARE, warc(wrong(205)).bytes, TWO_RECORDS],
-  ])(
-    "is MODIFIED, and said to have only grown, if it was %s and ended whole",
-    async (_, key, whole, more) => {
-      const home = await auditedHome();
-      await home.add(key, whole);
-      const { fixity } = await home.add(key, Buffer.concat([whole, more]));
-      expect(fixity).toMatchObject({ result: "MODIFIED", baseline: { sha256: sha256(whole) } });
-      expect((await home.audit(key)).note).toContain(`only grown: its first ${whole.length} bytes`);
-    },
-  );
-
-  it("is a finished copy, across turns, though the record that it stalled in has a wrong digest", async () => {
+    ["cut short", BARE, CUT_RECORD, records.bytes.subarray(CUT_RECORD.length)],
+  ])("is MODIFIED, and said to have only grown, if it was %s", async (_, key, whole, more) => {
     const home = await auditedHome();
-    const whole = warc([...PAGES, ...wrong(3)]);
-    await home.add(BARE, whole.bytes.subarray(0, whole.offsets[4] + 50));
-    await home.drop(BARE, whole.bytes);
-    await home.settle(0);
-    expect(await resultAt(home, BARE)).toBe("OK");
+    await home.add(key, whole);
+    const { fixity } = await home.add(key, Buffer.concat([whole, more]));
+    expect(fixity).toMatchObject({ result: "MODIFIED", baseline: { sha256: sha256(whole) } });
+    expect((await home.audit(key)).note).toContain(`only grown: its first ${whole.length} bytes`);
   });
 });
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { expect, it } from "vitest";
 import { ask, eventually, saying, workplace } from "../cli/command.js";
@@ -96,13 +97,27 @@ it("fails on a missing file until its removal is recorded, and on one that the c
   expect(texts("eventOutcomeDetailNote")).toContain("=lost <in> a move");
 });
 
-it("tells, at every later check, of a baseline that moved to a finished copy", async () => {
-  const { run, json, write } = await workplace();
+it("tells, at every later check, of a baseline that moved to a finished copy in catalog format 1", async () => {
+  const { run, json, write, path } = await workplace();
   const whole = warc(PAGES);
   const begun = whole.bytes.subarray(0, whole.offsets[2] + 50);
   for (const content of [begun, whole.bytes]) {
     await json("index", await write("home/archive/c/a.warc.gz", content));
   }
+  const folder = path("home/catalog/fixity");
+  const last = (await readdir(folder, { recursive: true }))
+    .filter((name) => name.includes("events/"))
+    .sort()
+    .at(-1);
+  const event = JSON.parse(await readFile(join(folder, last), "utf8"));
+  const moved = {
+    format: 1,
+    type: "baseline",
+    result: "OK",
+    damage: [],
+    note: `It stalled (SHA-256 ${sha256(begun)})`,
+  };
+  await writeFile(join(folder, last), JSON.stringify({ ...event, ...moved }));
   expect(await json("verify")).toMatchObject([
     { passed: true, baseline: sha256(whole.bytes), notes: [expect.stringContaining(sha256(begun))] },
   ]);

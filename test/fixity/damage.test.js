@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz, waczMembers, warc, zip } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, membersIn, PAGES, sample, URLS, urlsIn } from "./audits.js";
@@ -132,7 +132,7 @@ describe("pinpointing", () => {
     expect([urlsIn(found), found.turns > 2]).toEqual([[URLS[2]], true]);
   });
 
-  it("goes through a deflated WARC across turns, from where it last stopped unpacking", async () => {
+  it("goes through a deflated WARC in one go, however short the turn", async () => {
     const films = ["a", "b", "c"].map((name) => ({
       url: `https://a.example/${name}`,
       mime: "video/mp4",
@@ -141,13 +141,7 @@ describe("pinpointing", () => {
     const wrong = { ...PAGES[1], warc: { "WARC-Payload-Digest": `sha256:${sha256("other")}` } };
     const home = await auditedHome();
     await home.add(KEY, wacz({ records: [...films, wrong, PAGES[2]] }, { deflate: /warc/ }));
-    const source = home.carrel.archive.open((await home.carrel.catalog.crawlAt(KEY)).source);
-    const read = vi.fn((...range) => source.read(...range));
-    vi.spyOn(home.carrel.archive, "open").mockReturnValue({ size: source.size, read });
     expect(urlsIn(await home.audit(KEY, { deep: true, milliseconds: 0 }))).toEqual([URLS[1]]);
-    const [[start], ...later] = read.mock.calls.filter(([, length]) => length === 4 << 20);
-    // The first two turns begin in its first 4 MiB, and no other does.
-    expect(later.filter(([offset]) => offset === start)).toHaveLength(1);
   });
 
   it("tells members that were dropped or added from those that only moved", async () => {

@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
+import { english } from "../../shared/base/messages.ts";
 import { baselineSums } from "../../shared/fixity/baseline-sums.ts";
 import { newCheck, runCheck } from "../../shared/fixity/check.ts";
+import { LIMITS } from "../../shared/formats/limits.ts";
 import { bufferSource } from "../../shared/formats/range-source.ts";
-import { hashSpans, nameOfSpan, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
+import { DEFLATED, wholeFile } from "../../shared/formats/zip/member.ts";
+import { hashSpans, hashUnpacked, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
 import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
-import { worded } from "../support/messages.js";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, membersIn, PAGES, URLS, urlsIn } from "./audits.js";
 
@@ -56,7 +58,6 @@ async function firstCheck(bytes) {
 describe("the baseline's pass", () => {
   it.each([
     ["stored members", () => zip(members)],
-    ["deflated members", () => zip(members, { deflate: /./ })],
     ["the doubled hash of js-wacz", () => zip(ofJsWacz)],
     ["WACZs inside it", async () => wacz({ members: { "in.wacz": await zip(ofJsWacz) } })],
   ])("reads a file with %s once", async (_, make) => {
@@ -100,37 +101,34 @@ describe("the baseline's pass", () => {
 });
 
 describe("a pass that is cut into turns", () => {
-  async function inTurns(bytes, span) {
-    let sums = { done: {} };
-    for (let turns = 1; ; turns++) {
-      try {
-        await hashSpans({ ...bufferSource(KEY, bytes), onDisk: true }, [span], sums, { deadline: 0 });
-        return { turns, sum: sumOf(sums, span), fault: worded(sums.faults?.[nameOfSpan(span)]) };
-      } catch (error) {
-        if (!(error instanceof OutOfTime)) throw error;
-        sums = JSON.parse(JSON.stringify(sums));
-      }
-    }
+  const text = Buffer.from(randomBytes(200_000).toString("hex"));
+  async function unpacked(packed) {
+    const [sums, member] = [{ done: {} }, { ...wholeFile(packed.length), method: DEFLATED }];
+    const turn = () => hashUnpacked(bufferSource(KEY, packed), member, "sha256", sums, { deadline: 0 });
+    await expect(turn()).rejects.toThrow(OutOfTime);
+    const { sum, fault } = await turn();
+    return sum ?? english(fault);
   }
-  const text = Buffer.from(
-    randomBytes(20_000)
-      .toString("hex")
-      .replace(/a/g, () => `<p>${Math.random()}</p>`.repeat(3) + randomBytes(300).toString("base64")),
-  );
 
-  it("carries over a member that is half unpacked, however it was packed", async () => {
-    for (const options of [{}, { level: 0 }, { strategy: 4 }]) {
-      const packed = deflateRawSync(text, options);
-      const { turns, sum } = await inTurns(packed, { start: 0, size: packed.length, form: "unpacked" });
-      expect([sum, turns > 2]).toEqual([sha256(text), true]);
-    }
+  it("unpacks a member in one turn, however short", async () => {
+    expect(await unpacked(deflateRawSync(text))).toBe(sha256(text));
   });
 
   it("says why a member does not unpack", async () => {
     const packed = deflateRawSync(text);
-    const span = { start: 0, size: packed.length - 9, form: "unpacked" };
-    expect((await inTurns(packed, span)).fault).toBe("compressed data ends early");
-    expect((await inTurns(packed.fill(0xff, 0, 9), span)).fault).toMatch(/^compressed data is damaged/);
+    expect(await unpacked(packed.subarray(0, -9))).toBe("compressed data ends early");
+    expect(await unpacked(packed.fill(0xff, 0, 9))).toMatch(/^compressed data is damaged/);
+  });
+
+  it("takes no member past the limit for sound", async ({ onTestFinished }) => {
+    const { unpackedBytes } = LIMITS;
+    onTestFinished(() => void Object.assign(LIMITS, { unpackedBytes }));
+    LIMITS.unpackedBytes = 1 << 20;
+    const { package: verdict, faults } = await firstCheck(await zip(members, { deflate: /warc/ }));
+    expect([verdict, english(faults.at(-1).reason)]).toEqual([
+      "mismatch",
+      expect.stringContaining("limit of 1 MiB"),
+    ]);
   });
 
   it("carries over a doubled block that is half read", async () => {

@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
+import { english } from "../../shared/base/messages.ts";
 import { readDirectory } from "../../shared/formats/zip/directory.ts";
 import { ZipWriter } from "../../shared/packaging/zip-writer.ts";
 import { corpusFile, expectedOf } from "../support/corpus.js";
@@ -130,7 +131,7 @@ describe("the WACZ writer", () => {
     const { bytes, offsets } = warc(many(3));
     const warnings = [];
     const wacz = await built([inputOf("a.warc.gz", bytes.subarray(0, -20))], {
-      warn: (text) => warnings.push(text),
+      warn: (message) => warnings.push(english(message)),
     });
     expect(indexIn(await unzipped(wacz))).toHaveLength(2);
     expect(warnings).toEqual([`compressed data ends early (a.warc.gz, byte ${offsets[2]})`]);
