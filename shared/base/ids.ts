@@ -8,3 +8,12 @@ export function hashOf(parts: readonly (string | number | undefined)[], digits =
 export function randomId(digits = 12): string {
   return randomBytes(digits).toString("hex").slice(0, digits);
 }
+
+const listHashes = new WeakMap<readonly string[], string>();
+
+/** Of a list that never changes, so a long one is hashed only once. */
+export function hashOfList(list: readonly string[]): string {
+  const hash = listHashes.get(list) ?? hashOf([JSON.stringify(list)], 24);
+  listHashes.set(list, hash);
+  return hash;
+}

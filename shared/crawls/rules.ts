@@ -27,7 +27,7 @@ interface Compiled {
 
 /** The one access decision. It throws when the rules cannot be read; it never falls back on older ones. */
 export class Rules {
-  #latest?: { since: number; read: Promise<Compiled> };
+  #latest?: { since: number; stamp: string; read: Promise<Compiled> };
   #compiled?: Compiled;
 
   constructor(
@@ -36,9 +36,10 @@ export class Rules {
   ) {}
 
   async decide(audience: Audience, groups?: readonly string[]): Promise<Decision> {
+    const stamp = await this.index.rulesStamp();
     const hasExpired = this.#compiled && Date.now() >= this.#compiled.expires;
-    if (!this.#latest || hasExpired || !isRecent(this.#latest.since, RULES_MAX_AGE_MS)) {
-      this.#latest = { since: Date.now(), read: this.#read() };
+    if (this.#latest?.stamp !== stamp || hasExpired || !isRecent(this.#latest.since, RULES_MAX_AGE_MS)) {
+      this.#latest = { since: Date.now(), stamp, read: this.#read() };
     }
     const { curation, ledThrough, scopes } = await this.#latest.read;
     const reader = JSON.stringify([audience, groups]);
@@ -59,6 +60,21 @@ export class Rules {
     this.#compiled = compiled;
     return compiled;
   }
+}
+
+type Parts = { catalog: Catalog; index: SearchIndex };
+
+/** Makes every reader read the rules again at its next request. Call it before indexing what new rules must hide. */
+export async function announceRules({ catalog, index }: Parts): Promise<void> {
+  // The rule may be from an attempt that was killed before it had written the mark.
+  await catalog.log.settle();
+  await storeHiddenCrawls({ catalog, index });
+  await index.stampRules();
+}
+
+/** Keeps queries short. Nothing that is shown or hidden depends on it. */
+export async function storeHiddenCrawls({ catalog, index }: Parts): Promise<void> {
+  await index.hiddenCrawls?.store(async () => compileScope(await catalog.curation(), "public").hiddenCrawls);
 }
 
 function compile(curation: Curation): Compiled {

@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { randomId } from "../base/ids.ts";
 import type { Catalog, LostCrawl } from "../catalog/catalog.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import type { JobParts } from "../crawls/jobs/kind.ts";
 import { transition, UNREAD } from "../crawls/life-cycle.ts";
 import { extendRestrictions } from "../crawls/restrictions.ts";
-import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { announceRules } from "../crawls/rules.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { type Crawl, fileNameOf } from "../model/crawl.ts";
 import type { StoredObject } from "../model/stored-object.ts";
@@ -79,7 +78,7 @@ export async function admit(
   );
   await catalog.pointTo(crawl);
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
-  if (await extendRestrictions(catalog, crawl)) await sleep(RULES_MAX_AGE_MS);
+  if (await extendRestrictions(catalog, crawl)) await announceRules(carrel);
   const original = before || revive ? undefined : await removedAs(catalog, crawl, twins, lost);
   const { removals, lastRemoval } = await catalog.curation();
   if (original) {

@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LostCrawl } from "../catalog/catalog.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { announceRules } from "../crawls/rules.ts";
 import { AWAITING_REVIEW } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
 export async function inheritRestrictions(
-  { catalog }: Carrel,
+  { catalog, index }: Pick<Carrel, "catalog" | "index">,
   crawl: Crawl,
   twins: (Crawl | LostCrawl)[],
   arrives: boolean,
@@ -28,5 +27,5 @@ export async function inheritRestrictions(
   for (const heldBy of holders)
     await catalog.record({ kind: "hold-crawl", crawl: crawl.id, heldBy }, "ingest");
   // Every reader must know of the hold before there is anything to see.
-  if (holders.size > 0 || holds.has(crawl.id)) await sleep(RULES_MAX_AGE_MS);
+  if (holders.size > 0 || holds.has(crawl.id)) await announceRules({ catalog, index });
 }

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf } from "../base/ids.ts";
 import type { Carrel } from "../crawls/carrel.ts";
-import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { announceRules } from "../crawls/rules.ts";
 import { distance } from "../formats/time-distance.ts";
 import { onlyKey, urlKey } from "../formats/url-key.ts";
 import { isRedirect } from "../model/capture-kinds.ts";
@@ -104,5 +103,5 @@ async function pointToStops({ index, catalog }: Carrel, pages: Page[]): Promise<
   // Readers look for them only as they read the rules.
   const { withdrawn = [] } = restricted(await catalog.curation(), EVERYTHING);
   if (pages.some(({ redirect }) => redirect?.via?.some((stop) => coversStop(withdrawn, stop))))
-    await sleep(RULES_MAX_AGE_MS);
+    await announceRules({ catalog, index });
 }

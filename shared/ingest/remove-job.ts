@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
+import { storeHiddenCrawls } from "../crawls/rules.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { COPIES } from "../model/access-copy.ts";
 import type { Removal } from "../model/actions.ts";
@@ -28,6 +29,7 @@ export const removeJob: JobKind<"remove"> = {
     if (crawl && crawl.source.key !== job.key) return { ...job, key: crawl.source.key };
     const removal = (await carrel.catalog.curation()).removals.get(job.crawl);
     if (crawl && removal) await carryOutRemoval(carrel, crawl, removal);
+    await storeHiddenCrawls(carrel);
     return "done";
   },
 };

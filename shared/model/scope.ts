@@ -1,3 +1,4 @@
+import { hashOfList } from "../base/ids.ts";
 import type { Curation } from "./actions.ts";
 import { accessOf, type Barrier, collectionBarriers, holdBarriers, passes } from "./visibility.ts";
 import { restricted, type Withdrawn } from "./withdrawn.ts";
@@ -44,6 +45,11 @@ export function compileScope(
     },
     ledThrough,
   );
+}
+
+/** For the key of a cache. It does not grow with the hidden crawls. */
+export function scopeKey(scope: Scope): object {
+  return { ...scope, hiddenCrawls: hashOfList(scope.hiddenCrawls) };
 }
 
 export function showsCollection(scope: Scope, id: string): boolean {

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf } from "../base/ids.ts";
 import type { Holdings } from "../crawls/carrel.ts";
-import { RULES_MAX_AGE_MS } from "../crawls/rules.ts";
+import { announceRules } from "../crawls/rules.ts";
 import { AWAITING_REVIEW, type CollectionFields, type Curation, removalsOf } from "../model/actions.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -55,7 +54,7 @@ export async function importCuration(holdings: Holdings, arrival: Arrival): Prom
   }
   await importRestrictions(holdings, arrival, ours);
   // Every reader must know of the rules before there is anything to see.
-  if (ids.length > 0) await sleep(RULES_MAX_AGE_MS);
+  if (ids.length > 0) await announceRules(holdings);
 }
 
 async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Arrival, ours: Curation) {

@@ -4,6 +4,7 @@ import type { Carrel } from "../crawls/carrel.ts";
 import { lostCrawls, noteLost } from "../crawls/completeness.ts";
 import { type JobKind, type JobParts, jobsDue, ofKind } from "../crawls/jobs/kind.ts";
 import { isSettled, isUnderWay } from "../crawls/life-cycle.ts";
+import { storeHiddenCrawls } from "../crawls/rules.ts";
 import { keysWithNewVersions, type Pinned } from "../ingest/new-versions.ts";
 import { type Curation, filedUnder } from "../model/actions.ts";
 import { isArchiveKey } from "../model/archive-key.ts";
@@ -32,6 +33,7 @@ export const sweepJob: JobKind<"sweep"> = {
     // First, as the catalog is worth saving also while the archive cannot be listed.
     if (!hop) for (const kind of carrel.jobKinds) await kind.atSweep?.(carrel);
     const due = await findDue(carrel);
+    await storeHiddenCrawls(carrel);
     const keys = [...due.keys()].filter((key) => key > cursor.after).sort();
     while (keys.length > 0) {
       const sent = keys.splice(0, KEYS_AT_ONCE);

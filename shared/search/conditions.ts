@@ -52,11 +52,21 @@ export interface Lookup {
   byHead: Record<string, [start: string, from: string, to: string][]>;
 }
 
+export interface OneOf {
+  kind: "is";
+  column: Column | "dependsOn";
+  values: readonly string[];
+  /** Query after query has this very array, which may be long, so an engine should keep it. */
+  isReused?: true;
+  /** The document in which OpenSearch has the values. */
+  storedAt?: { index: string; id: string; path: string };
+}
+
 /** All that an engine is ever asked. Queries, filters and scopes are each turned into one. */
 export type Condition =
   | Words
   | Lookup
-  | { kind: "is"; column: Column | "dependsOn"; values: readonly string[] }
+  | OneOf
   /** From `from` up to, but not including, `to`. */
   | { kind: "range"; column: Column; from?: string; to?: string }
   | { kind: "all" | "any"; of: readonly Condition[] }
@@ -78,6 +88,10 @@ export function is(column: Column | "dependsOn", value?: string | readonly strin
   return value === undefined ? all() : { kind: "is", column, values: [value].flat().map(columnValue) };
 }
 
+function isHidden(column: Column, values: readonly string[]): Condition {
+  return { kind: "is", column, values, isReused: true };
+}
+
 export function inKeyRanges(ranges: readonly KeyRange[], column: Column = "key"): Condition {
   return any(...ranges.map((range): Condition => ({ kind: "range", column, ...range })));
 }
@@ -90,7 +104,7 @@ export function inScope(scope: Scope, table: Table): Condition {
 /** What a reader may not see of the crawls that they may. */
 export function isWithheld({ hiddenCrawls, withdrawn }: Scope, table: "captures" | "pages"): Condition {
   return any(
-    table === "pages" && hiddenCrawls.length > 0 ? is("lenderCrawl", hiddenCrawls) : undefined,
+    table === "pages" && hiddenCrawls.length > 0 ? isHidden("lenderCrawl", hiddenCrawls) : undefined,
     withdrawn && isWithdrawn(withdrawn, table),
   );
 }
@@ -153,7 +167,7 @@ function ofShownCrawls({ collections, hiddenCollections, hiddenCrawls }: Scope):
   return all(
     is("collection", collections),
     hiddenCollections.length > 0 ? not(is("collection", hiddenCollections)) : undefined,
-    hiddenCrawls.length > 0 ? not(is("crawl", hiddenCrawls)) : undefined,
+    hiddenCrawls.length > 0 ? not(isHidden("crawl", hiddenCrawls)) : undefined,
   );
 }
 

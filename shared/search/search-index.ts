@@ -85,6 +85,11 @@ export interface SearchIndex {
   claim(): Promise<Claim | undefined>;
   /** Whether it was made with another layout than this Carrel's. If so, it keeps its claim, but reads as empty. */
   isOutdated(): Promise<boolean>;
+  /** Changes `rulesStamp`, which tells readers that rules which they read earlier may not cover what follows. */
+  stampRules(): Promise<void>;
+  rulesStamp(): Promise<string>;
+  /** Of a server, to which the ids of all hidden crawls would otherwise go with each query. */
+  readonly hiddenCrawls?: { store(hidden: () => Promise<readonly string[]>): Promise<void> };
 
   /** Durable once they resolve, but readers need not see them before `refresh`. */
   putCaptures(captures: readonly Capture[]): Promise<void>;

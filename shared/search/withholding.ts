@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { hashOf } from "../base/ids.ts";
 import type { Crawl } from "../model/crawl.ts";
-import type { Scope } from "../model/scope.ts";
+import { type Scope, scopeKey } from "../model/scope.ts";
 import { captureIdOf } from "../model/withdrawn.ts";
 import { all, between, type Condition, inScope, is, isRuledOut, isWithheld, not } from "./conditions.ts";
 import type { CollectionTotals } from "./search-index.ts";
@@ -50,7 +50,7 @@ export class Withholding {
 
   async totals(scope: Scope, totals: CollectionTotals[]): Promise<CollectionTotals[]> {
     if (!scope.withdrawn && scope.hiddenCrawls.length === 0) return totals;
-    const key = hashOf([JSON.stringify([scope, totals])]);
+    const key = hashOf([JSON.stringify([scopeKey(scope), totals])]);
     const known = this.#totals.get(key);
     if (known) return known;
     const left = structuredClone(totals);

@@ -46,7 +46,11 @@ async function fill(count) {
 afterEach(() => vi.useRealTimers());
 
 describe("with 100,000 actions", () => {
-  const index = { claim: async () => ({ id: "one", confirmed: true }), ledThrough: async () => [] };
+  const index = {
+    claim: async () => ({ id: "one", confirmed: true }),
+    ledThrough: async () => [],
+    rulesStamp: async () => "",
+  };
   beforeAll(async () => {
     await fill(100_099);
     await open().log.maintain();

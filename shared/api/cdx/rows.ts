@@ -4,7 +4,7 @@ import { hashOf } from "../../base/ids.ts";
 import { rangesOf } from "../../formats/url-pattern.ts";
 import type { Capture } from "../../model/documents.ts";
 import { NotYet, Refusal } from "../../model/refusal.ts";
-import type { Scope } from "../../model/scope.ts";
+import { type Scope, scopeKey } from "../../model/scope.ts";
 import type { SearchIndex } from "../../search/search-index.ts";
 import { capturesAfter, type Position } from "../walk.ts";
 import { compileCollapse, compileFilter } from "./filters.ts";
@@ -59,7 +59,7 @@ export async function readRows(
   const selection = { ranges: rangesOf(url, matchType), from, to, reverse: sort === "reverse" };
   const limit = first === 0 && filters.length + repeats.length === 0 ? most : undefined;
 
-  const result = JSON.stringify([index.location, scope, selection, filter, collapse]);
+  const result = JSON.stringify([index.location, scopeKey(scope), selection, filter, collapse]);
   const request = hashOf([result, `${first} ${most}`]);
   const isPaged = query.page !== undefined || query.showNumPages;
   // The totals stand for the state of the index: a crawl that comes or goes moves every block.

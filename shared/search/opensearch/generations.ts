@@ -149,8 +149,11 @@ export class Generations {
     return standing ?? this.#existingClaim();
   }
 
+  /** Also sets a new stamp, as the mapping's `_meta` can only be replaced whole. */
   async confirm(): Promise<void> {
-    const body = { _meta: { claim: { ...(await this.#existingClaim()), confirmed: true } } };
+    const body = {
+      _meta: { claim: { ...(await this.#existingClaim()), confirmed: true }, stamp: randomId() },
+    };
     await this.client.send("write", { method: "PUT", path: `/${this.alias("crawls")}/_mapping`, body });
   }
 
@@ -172,10 +175,15 @@ export class Generations {
   }
 
   async #metaOf(table: Table): Promise<Meta | undefined> {
+    const reply = await this.mappingOf(table);
+    return reply && (Object.values(reply)[0]?.mappings?._meta ?? {});
+  }
+
+  /** By the name of the index. */
+  mappingOf(table: Table) {
     type Reply = Record<string, { mappings?: { _meta?: Meta } }>;
     const path = `/${this.alias(table)}/_mapping`;
-    const reply = await this.client.send<Reply>("read", { method: "GET", path }).catch(unlessAbsent);
-    return reply && (Object.values(reply)[0]?.mappings?._meta ?? {});
+    return this.client.send<Reply>("read", { method: "GET", path }).catch(unlessAbsent);
   }
 
   #incomplete(table: Table): SetupError {

@@ -14,6 +14,7 @@ import { bulk } from "./bulk.ts";
 import { OpenSearchClient } from "./client.ts";
 import { Disks } from "./disk.ts";
 import { Generations } from "./generations.ts";
+import { HiddenCrawls } from "./hidden-crawls.ts";
 import { queryOf } from "./query-dsl.ts";
 import { rank, rankValues, type SearchReply } from "./rank.ts";
 
@@ -43,6 +44,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
   readonly #generations: Generations;
   readonly next: OpenSearchIndex;
   readonly disks: Disks;
+  readonly hiddenCrawls: HiddenCrawls;
 
   /** `live` is given only for the next generation's index, which shares its connections. */
   constructor(options: OpenSearchOptions, live?: OpenSearchIndex) {
@@ -56,6 +58,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     this.#client = live ? live.#client : new OpenSearchClient(url, sign);
     this.disks = live?.disks ?? new Disks(this.#client, sign);
     this.#generations = new Generations(this.#client, prefix, live ? "-next" : "");
+    this.hiddenCrawls = new HiddenCrawls(this.#client, `${prefix}-hidden`);
     this.location = `${this.#client.address}/${prefix}-*`;
     this.next = live ? this : new OpenSearchIndex(options, this);
   }
@@ -100,6 +103,14 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     const claim = await this.#generations.claim();
     this.wasClaimed ||= claim !== undefined;
     return claim;
+  }
+
+  stampRules(): Promise<void> {
+    return this.#generations.confirm();
+  }
+
+  async rulesStamp(): Promise<string> {
+    return JSON.stringify((await this.#generations.mappingOf("crawls")) ?? "");
   }
 
   async putCaptures(captures: readonly Capture[]): Promise<void> {
@@ -173,7 +184,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     load,
   }: Selection): Promise<Row[]> {
     const reply = await this.#search(table, {
-      query: { bool: { filter: queryOf(condition) } },
+      query: { bool: { filter: await this.#queryOf(condition) } },
       sort: order.map(([column, direction]) => ({ [column]: direction })),
       search_after: after,
       collapse: distinct && { field: distinct },
@@ -189,12 +200,17 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
   }
 
   protected async count(table: Table, condition: Condition): Promise<number> {
-    const reply = await this.#search(table, { query: queryOf(condition), size: 0, track_total_hits: true });
+    const reply = await this.#search(table, {
+      query: await this.#queryOf(condition),
+      size: 0,
+      track_total_hits: true,
+    });
     return reply?.hits.total.value ?? 0;
   }
 
-  protected rank(request: MatchRequest): Promise<Matches> {
-    return rank((body) => this.#search("pages", body), request);
+  protected async rank(request: MatchRequest): Promise<Matches> {
+    const condition = await this.hiddenCrawls.shorten(request.condition);
+    return rank((body) => this.#search("pages", body), { ...request, condition });
   }
 
   protected async totalCrawls(condition: Condition): Promise<CollectionTotals[]> {
@@ -206,7 +222,7 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
     const totals: CollectionTotals[] = [];
     for (let after: object | undefined; ; ) {
       const reply = await this.#search<{ each: { buckets: CollectionBucket[] } }>("crawls", {
-        query: queryOf(condition),
+        query: await this.#queryOf(condition),
         size: 0,
         aggs: { each: { composite: { sources, size: COLLECTIONS_BATCH, after }, aggs } },
       });
@@ -218,6 +234,10 @@ export class OpenSearchIndex extends IndexReader implements RebuildableIndex {
       if (buckets.length < COLLECTIONS_BATCH) return totals;
       after = buckets.at(-1)?.key;
     }
+  }
+
+  async #queryOf(condition: Condition): Promise<object> {
+    return queryOf(await this.hiddenCrawls.shorten(condition));
   }
 
   #put<Item>(

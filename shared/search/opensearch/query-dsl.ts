@@ -54,7 +54,7 @@ export function queryOf(condition: Condition): object {
     case "words":
       return wordsQuery(condition);
     case "is":
-      return { terms: { [condition.column]: condition.values, boost: 0 } };
+      return { terms: { [condition.column]: condition.storedAt ?? condition.values, boost: 0 } };
     case "range":
       return rangeQuery(condition);
     case "lookup":

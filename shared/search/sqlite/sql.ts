@@ -1,6 +1,6 @@
 import { all, type Condition, conjunctsOf, WORD_FIELDS } from "../conditions.ts";
 import type { Order, Selection } from "../selection.ts";
-import type { Value } from "./connection.ts";
+import type { Parameter } from "./connection.ts";
 
 /** Whether FTS5 can answer it alone. It has no NOT that stands by itself, so SQL does the negating. */
 function isWordsOnly(condition: Condition): boolean {
@@ -22,9 +22,9 @@ function matchExpression(condition: Condition): string {
 
 /** Builds one statement, in which `t` is the table. Every value goes as a numbered parameter. */
 export class Sql {
-  readonly values: Value[] = [];
+  readonly values: Parameter[] = [];
 
-  bind(value: Value): string {
+  bind(value: Parameter): string {
     return `?${this.values.push(value)}`;
   }
 
@@ -36,7 +36,9 @@ export class Sql {
     if (isWordsOnly(condition)) return `t.n IN (SELECT rowid FROM words WHERE ${this.matches(condition)})`;
     switch (condition.kind) {
       case "is": {
-        const { column, values } = condition;
+        const { column, values, isReused } = condition;
+        if (isReused)
+          return `EXISTS (SELECT 1 FROM lists WHERE list = ${this.bind(values)} AND value = t.${column})`;
         const test =
           values.length === 1
             ? `= ${this.bind(values[0] as string)}`

@@ -97,6 +97,16 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     return database && claimOf(database);
   }
 
+  /** The stamp is the rowid of the claim, which an index of any layout has. */
+  async stampRules(): Promise<void> {
+    this.#write((database) => database.run("UPDATE claim SET rowid = rowid + 1"));
+  }
+
+  async rulesStamp(): Promise<string> {
+    const database = this.#live();
+    return `${database?.path} ${database?.rows("SELECT rowid FROM claim")}`;
+  }
+
   async putCaptures(captures: readonly Capture[]): Promise<void> {
     await this.#writeToBoth((database) => {
       for (const capture of captures) {
