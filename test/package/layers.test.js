@@ -31,7 +31,7 @@ const RIGHT = {
 it("has the linter fail on each import that points to a later layer, and on no other", async () => {
   const project = await mkdtemp(join(tmpdir(), "carrel-layers-"));
   onTestFinished(() => rm(project, { recursive: true }));
-  for (const name of ["biome.json", "layers.grit", ".gitignore"])
+  for (const name of ["biome.json", "layers.grit", "life-cycle.grit", "messages.grit", ".gitignore"])
     await cp(join(ROOT, name), join(project, name));
   for (const [name, text] of Object.entries({ ...WRONG, ...RIGHT })) {
     await mkdir(dirname(join(project, name)), { recursive: true });

@@ -91,7 +91,8 @@ function unzstd(bytes: Buffer, { finishFlush }: zlib.ZlibOptions): Buffer {
   let size = 0;
   new Decompress((part) => {
     size += part.length;
-    if (size > LIMITS.recordBytes) throw new LimitError("too large");
+    if (size > LIMITS.recordBytes)
+      throw new LimitError(msg("body-unpacks-too-large", { limit: inMiB(LIMITS.recordBytes) }));
     parts.push(part);
   }).push(bytes, finishFlush === undefined);
   return Buffer.concat(parts);
