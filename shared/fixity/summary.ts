@@ -5,6 +5,7 @@ import { isArchiveKey } from "../model/archive-key.ts";
 import type { Standing, Summary } from "../model/audit-summary.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { problemWith, resultOf } from "../model/fixity-event.ts";
+import { readJson } from "../storage/read-json.ts";
 import { damagedObjects } from "./damaged-objects.ts";
 import { isOverdue } from "./schedule.ts";
 
@@ -55,16 +56,15 @@ export async function uncataloguedKeys({ archive, catalog }: Holdings, crawls: C
   return keys.sort();
 }
 
-export async function lastSummary({ derived }: Holdings): Promise<Summary | undefined> {
-  const bytes = await derived.get(LAST_SUMMARY);
-  return bytes && JSON.parse(bytes.toString());
+export function lastSummary({ derived }: Holdings): Promise<Summary | undefined> {
+  return readJson(derived, LAST_SUMMARY);
 }
 
 export function saveSummary({ derived }: Holdings, summary: Summary): Promise<void> {
   return derived.put(LAST_SUMMARY, JSON.stringify(summary));
 }
 
-export function filesRead({ results }: Summary): number {
+function filesRead({ results }: Summary): number {
   return Object.values(results).reduce((sum, count) => sum + count, 0);
 }
 

@@ -12,14 +12,6 @@ export interface RangeSource {
   stream?(offset: number, length: number, signal: AbortSignal): AsyncIterable<Buffer>;
 }
 
-export function bufferSource(name: string, bytes: Buffer): RangeSource {
-  return {
-    name,
-    size: bytes.length,
-    read: async (offset, length) => bytes.subarray(offset, offset + length),
-  };
-}
-
 export function sliceSource(source: RangeSource, start: number, size: number): RangeSource {
   const available = Math.max(0, Math.min(size, source.size - start));
   const { stream } = source;

@@ -49,7 +49,7 @@ export function fitsIn({ deadline }: Turn, bytes: number): boolean {
   return Date.now() + bytes / SLOW_READ < deadline;
 }
 
-export function nameOfSpan({ start, size, algorithm = "sha256", form }: Span): string {
+function nameOfSpan({ start, size, algorithm = "sha256", form }: Span): string {
   return `${start}+${size} ${algorithm}${form ? ` ${form}` : ""}`;
 }
 

@@ -1,5 +1,4 @@
 import { msg } from "../base/messages.ts";
-import { loadInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { isBareKey } from "../model/archive-key.ts";
@@ -14,7 +13,7 @@ import { readJson } from "../storage/read-json.ts";
  * shorter file is indexed, so ingest asks first and the answer is kept.
  */
 export async function capturesPast(
-  { catalog, derived, index }: Holdings,
+  { derived, index }: Pick<Holdings, "derived" | "index">,
   crawl: Crawl,
   size: number,
 ): Promise<Damage[]> {
@@ -24,15 +23,11 @@ export async function capturesPast(
   const kept = await readJson<Damage[]>(derived, key);
   if (kept || crawl.sha256 !== baseline.sha256) return kept ?? [];
 
-  const { parts = [] } = (await loadInventory(catalog, crawl.id, baseline.sha256)) ?? {};
-  const starts = new Map(parts.map(({ name, start }) => [name, start]));
   const lost: Damage[] = [];
   for await (const capture of index.documentsOf(EVERYTHING, crawl, "captures")) {
     const { record, url, package: inner } = capture as Capture;
-    if (!record) continue;
+    if (!record || record.start + record.length <= size) continue;
     const member = isBareKey(crawl.source.key) ? null : inner ? `${inner}/${record.warc}` : record.warc;
-    const start = member === null ? 0 : starts.get(member);
-    if (start === undefined || start + record.offset + record.length <= size) continue;
     lost.push({
       member,
       offset: record.offset,

@@ -1,3 +1,4 @@
+import { english } from "../base/messages.ts";
 import { framePieces, type MemberPiece } from "../formats/warc/framer.ts";
 import { readBlock } from "./block.ts";
 import { blankEntry, type Draft, type Entry, type Span } from "./entry.ts";
@@ -60,7 +61,7 @@ function closeMember({ start, end, fault }: MemberPiece, last: Entry | undefined
   entry.spans.gzip_member = span;
   if (!isShared) Object.assign(entry, { offset_layer: span.layer, start_offset: start, end_offset: end });
   if (fault) {
-    const message = `The ${end - start} compressed bytes from here cannot be trusted: ${fault}`;
+    const message = `The ${end - start} compressed bytes from here cannot be trusted: ${english(fault)}`;
     entry.findings.unshift(finding("gzip-damaged", message, start, span.layer));
   } else if (!last)
     entry.findings.push(finding("empty-member", "A gzip member holds nothing", start, span.layer));

@@ -67,7 +67,7 @@ export class WaczWriter {
   misleading = 0;
   readonly #captures: Spill;
   readonly #pages: Spill;
-  #zip!: ZipWriter;
+  readonly #zip: ZipWriter;
 
   constructor(
     private readonly packing: Packing,
@@ -76,14 +76,13 @@ export class WaczWriter {
     const { store, prefix } = packing.work;
     this.#captures = new Spill(store, `${prefix}captures-`, state.captures);
     this.#pages = new Spill(store, `${prefix}pages-`, state.pages);
+    this.#zip = new ZipWriter(packing.sink, state.zip, new Date(state.created), packing.resumable);
   }
 
   /** Yields how much is done, from 0 to 1, wherever it may be saved and stopped. */
   async *steps(): AsyncGenerator<number> {
     const { state, packing } = this;
-    const hasher = packing.resumable ? await (await import("hash-wasm")).createSHA256() : undefined;
-    const zip = new ZipWriter(packing.sink, state.zip, new Date(state.created), hasher);
-    this.#zip = zip;
+    const zip = this.#zip;
     const { members } = state.zip;
     const total = packing.inputs.reduce((sum, { size }) => sum + size, 1);
     let before = 0;

@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import type { IHasher } from "hash-wasm";
+import { type Hasher, openHasher } from "../hashing/hasher.ts";
 
 /** Takes the next bytes of the output, and resolves when it is ready for more. */
 export type Sink = (bytes: Buffer) => Promise<void>;
@@ -30,17 +29,15 @@ const FLAGS = 0x0808;
 
 /** Writes stored members of unknown size, as ZIP64. Unlike yazl, it can stop within one and go on. */
 export class ZipWriter {
-  #hash!: IHasher | ReturnType<typeof createHash>;
+  #hash!: Hasher;
 
-  /** Only a `hasher` can be saved, but Node's own hash is seven times quicker. */
+  /** Only one that is `resumable` can be saved, but its hash is seven times slower. */
   constructor(
     private readonly sink: Sink,
     readonly state: ZipState,
     private readonly time: Date,
-    private readonly hasher?: IHasher,
-  ) {
-    if (state.open && hasher) this.#hash = hasher.load(Buffer.from(state.open.sha256, "base64"));
-  }
+    private readonly resumable = false,
+  ) {}
 
   /** The size of the open member so far. */
   get position(): number {
@@ -49,9 +46,9 @@ export class ZipWriter {
 
   /** Opens a member, unless an earlier turn did. */
   async begin(name: string): Promise<void> {
+    this.#hash = await openHasher({}, this.resumable, this.state.open?.sha256);
     if (this.state.open) return;
     this.state.open = { name, offset: this.state.size, size: 0, crc: 0, sha256: "" };
-    this.#hash = this.hasher?.init() ?? createHash("sha256");
     // The ZIP64 field says that the sizes after the data take eight bytes each.
     const extra = zip64Field([0, 0]);
     const fixed = pack([4, 0x04034b50], ...this.#common(0, FULL, name, extra));
@@ -68,7 +65,7 @@ export class ZipWriter {
   }
 
   async end(): Promise<Written> {
-    const member = { ...(this.state.open as Written), sha256: (this.#hash as IHasher).digest("hex") };
+    const member = { ...(this.state.open as Written), sha256: this.#hash.digest() };
     this.state.members.push(member);
     this.state.open = undefined;
     await this.#emit(pack([4, 0x08074b50], [4, member.crc], [8, member.size], [8, member.size]));
@@ -83,7 +80,7 @@ export class ZipWriter {
 
   save(): void {
     const { open } = this.state;
-    if (open && this.hasher) open.sha256 = Buffer.from(this.hasher.save()).toString("base64");
+    if (open && this.resumable) open.sha256 = this.#hash.save();
   }
 
   /** Writes the central directory. */

@@ -5,8 +5,8 @@ import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { ZipFile } from "yazl";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { fingerprintOf } from "../../shared/storage/fingerprint.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { warc } from "../support/wacz.js";
 import { saying, workplace } from "./command.js";
 

@@ -5,7 +5,6 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { runJob } from "../../shared/app/run-job.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readOpening } from "../../shared/formats/warc/record-opening.ts";
 import { placeOf } from "../../shared/lookup/place.ts";
 import { copyKeys } from "../../shared/model/access-copy.ts";
@@ -15,6 +14,7 @@ import { S3Store } from "../../shared/storage/s3-store.ts";
 import { indexIn, unzipped, warcioIndex } from "../packaging/build.js";
 import { appsOf, lookUp, replayed, setCollection, textAt } from "../portal/sites.js";
 import { testBucket } from "../support/buckets.js";
+import { bufferSource } from "../support/buffer-source.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { testHome } from "../support/home.js";
 import { worded } from "../support/messages.js";
@@ -206,7 +206,7 @@ describe("an access copy", () => {
     await home.settle();
     expect(worded(await replayState(home.carrel, crawl))).toEqual({
       state: "impossible",
-      reason: expect.stringMatching(/^No access copy can be made, as not a WARC/),
+      reason: "No access copy can be made, as there is no record to index.",
     });
     await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
     expect(home.jobs).toEqual([]);

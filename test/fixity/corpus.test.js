@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
 import { assess, checkManifest } from "../../shared/fixity/assess.ts";
 import { packagesOf } from "../../shared/fixity/contents.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { corpusFile, expectedOf } from "../support/corpus.js";
 import { worded } from "../support/messages.js";
 import { describeWith } from "../support/needs.js";

@@ -5,10 +5,10 @@ import { english } from "../../shared/base/messages.ts";
 import { baselineSums } from "../../shared/fixity/baseline-sums.ts";
 import { newCheck, runCheck } from "../../shared/fixity/check.ts";
 import { LIMITS } from "../../shared/formats/limits.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { DEFLATED, wholeFile } from "../../shared/formats/zip/member.ts";
 import { hashSpans, hashUnpacked, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
 import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";
 import { auditedHome, flipped, KEY, membersIn, PAGES, URLS, urlsIn } from "./audits.js";
 

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
 import { assess } from "../../shared/fixity/assess.ts";
 import { packagesOf } from "../../shared/fixity/contents.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { corpusFile } from "../support/corpus.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, zip } from "../support/wacz.js";

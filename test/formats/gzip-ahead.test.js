@@ -3,8 +3,9 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { ByteReader } from "../../shared/formats/byte-reader.ts";
 import { GzipAhead } from "../../shared/formats/gzip-ahead.ts";
-import { bufferSource, chunksOf } from "../../shared/formats/range-source.ts";
+import { chunksOf } from "../../shared/formats/range-source.ts";
 import { framePieces } from "../../shared/formats/warc/framer.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { forAll, listOf } from "../support/property.js";
 import { record } from "../support/wacz.js";
 

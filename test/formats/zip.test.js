@@ -2,10 +2,10 @@ import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { BadInputError, LimitError } from "../../shared/base/errors.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readDirectory } from "../../shared/formats/zip/directory.ts";
 import { contentOf, locate } from "../../shared/formats/zip/member.ts";
 import { salvageEntries } from "../../shared/formats/zip/salvage.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { anyBytes, forAll, listOf } from "../support/property.js";
 import { zip } from "../support/wacz.js";
 

@@ -1,11 +1,11 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { parseHeader } from "../../shared/formats/warc/header.ts";
 import { readBlock } from "../../shared/ledger/block.ts";
 import { withLedger } from "../../shared/ledger/ledger.ts";
 import { htmlReport, REPORT_ROWS } from "../../shared/ledger/report.tsx";
+import { bufferSource } from "../support/buffer-source.js";
 import { anyBytes, chunkSize, forAll, inChunks } from "../support/property.js";
 import { sha256, zip } from "../support/wacz.js";
 import { edited, hashed, made, review, URL } from "./review.js";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { withLedger } from "../../shared/ledger/ledger.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { listOf } from "../support/property.js";
 import { record } from "../support/wacz.js";
 

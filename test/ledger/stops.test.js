@@ -161,6 +161,7 @@ describe("a stop", () => {
     expect(stops).toMatchObject([
       { code: "gzip-damaged", layer: "compressed-file", offset: members[0].length },
     ]);
+    expect(stops[0].message).toMatch(/cannot be trusted: gzip member fails its checksum$/);
     expect(entries.map(({ findings }) => findings.length)).toEqual([0, 1, 0]);
   });
 

@@ -5,11 +5,12 @@ import { gunzipSync } from "node:zlib";
 import { vi } from "vitest";
 import { CDXIndexer } from "warcio";
 import { collect } from "../../shared/formats/byte-reader.ts";
-import { bufferSource, chunksOf } from "../../shared/formats/range-source.ts";
+import { chunksOf } from "../../shared/formats/range-source.ts";
 import { readDirectory } from "../../shared/formats/zip/directory.ts";
 import { contentOf, locate } from "../../shared/formats/zip/member.ts";
 import { freshWriterState, WaczWriter } from "../../shared/packaging/wacz-writer.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
+import { bufferSource } from "../support/buffer-source.js";
 import { page } from "../support/wacz.js";
 
 const A = "https://a.example/";

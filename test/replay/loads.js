@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { collect } from "../../shared/formats/byte-reader.ts";
-import { bufferSource } from "../../shared/formats/range-source.ts";
 import { readDirectory } from "../../shared/formats/zip/directory.ts";
 import { contentOf, locate } from "../../shared/formats/zip/member.ts";
+import { bufferSource } from "../support/buffer-source.js";
 
 /** The original URL in an address that wabac has rewritten, for Carrel or for ReplayWeb.page. */
 const REWRITTEN = /\/w\/[^/]+\/(?::[\w-]+\/)?\d*[a-z]+_\/(.+)/;
