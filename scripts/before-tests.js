@@ -28,5 +28,6 @@ export function setup({ config }) {
   const parent = config.mode === "soak" ? tmpdir() : fastestTemporaryFolder();
   const folder = mkdtempSync(join(parent, "carrel-tests-"));
   process.env.TMPDIR = folder;
-  return () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  // Unlike a teardown, this also runs after Ctrl-C.
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
 }

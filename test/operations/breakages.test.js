@@ -29,8 +29,9 @@ async function published(env) {
   };
 }
 
+/** With a new file, as libsql keeps the old one open in this process until its statements are collected. */
 async function overwrite(database, bytes) {
-  for (const ending of ["-wal", "-shm"]) await rm(database + ending, { force: true });
+  for (const ending of ["", "-wal", "-shm"]) await rm(database + ending, { force: true });
   await writeFile(database, bytes);
 }
 

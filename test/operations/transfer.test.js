@@ -222,7 +222,10 @@ it.each([
     "from a newer Carrel",
     "Upgrade Carrel",
     async (_, folder) =>
-      folder.put("export.json", (await readFile(inside(folder, "export.json"), "utf8")).replace("1", "2")),
+      folder.put(
+        "export.json",
+        (await readFile(inside(folder, "export.json"), "utf8")).replace(/\d+/, "999"),
+      ),
   ],
 ])("refuses a private collection %s, and changes nothing", async (_, message, prepare) => {
   const [from, to] = await pair();
