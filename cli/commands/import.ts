@@ -84,7 +84,7 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
       force,
       onWait,
       onCopy,
-      onHeld: (key) => held.add(key),
+      onPresent: (key) => held.add(key),
     }).catch((error) => {
       if (!(error instanceof OutOfTime)) throw error;
     });

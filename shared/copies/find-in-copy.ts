@@ -20,7 +20,7 @@ const directories = new LRUCache<string, Entry[]>({
   sizeCalculation: ({ length }) => length + 1,
 });
 
-/** A page's parts are looked up together, and each needs the same index. */
+/** A page's images and scripts are looked up together, and each needs the same index. */
 const indexes = new LRUCache<string, string, { read: () => Promise<string> }>({
   maxSize: 32 << 20,
   sizeCalculation: ({ length }) => length + 1,
@@ -50,7 +50,7 @@ export async function findInCopy(derived: ObjectStore, copy: StoredObject, captu
   return warc ? { start: warc.start + offset, length } : undefined;
 }
 
-/** `id` stands for the ZIP's bytes. */
+/** `id` is the cache key of this version of the ZIP. */
 async function storedMember(zip: RangeSource, id: string, name: string) {
   try {
     const entries = directories.get(id) ?? (await readDirectory(zip));

@@ -5,7 +5,7 @@ import type { copyKeys } from "../model/access-copy.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
 
-export interface Copying<Cursor> {
+interface CopyTask<Cursor> {
   keys: ReturnType<typeof copyKeys>;
   fresh: Cursor;
   /** Writes the bytes. Its steps must flush `upload`. */
@@ -17,7 +17,7 @@ export interface Copying<Cursor> {
 export async function makeCopy<Cursor extends object>(
   derived: ObjectStore,
   turn: JobTurn,
-  { keys, fresh, write, refusal }: Copying<Cursor>,
+  { keys, fresh, write, refusal }: CopyTask<Cursor>,
 ): Promise<void> {
   const tidy = () => derived.parts.abortAll(keys.file);
   const cursor = await turn.resume<Cursor & { upload?: UploadState }>({ folder: keys.work, tidy }, fresh);

@@ -3,6 +3,7 @@ import type { Holdings } from "../crawls/carrel.ts";
 import { copyKeys, needsCopy } from "../model/access-copy.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { Capture } from "../model/documents.ts";
+import { readJson } from "../storage/read-json.ts";
 
 export interface ReplayState {
   state: "ready" | "preparing" | "impossible";
@@ -27,6 +28,6 @@ export async function replayState(holdings: Holdings, crawl: Crawl, capture?: Ca
 async function copyState({ derived }: Holdings, crawl: Crawl): Promise<ReplayState> {
   const keys = copyKeys(crawl);
   if (await derived.head(keys.file)) return READY;
-  const refusal = await derived.get(keys.refusal);
-  return refusal ? impossible(JSON.parse(refusal.toString())) : { state: "preparing" };
+  const refusal = await readJson<Message>(derived, keys.refusal);
+  return refusal ? impossible(refusal) : { state: "preparing" };
 }

@@ -19,7 +19,7 @@ export async function deleteStaleCopies({ catalog, derived, index }: Carrel): Pr
     if (crawl.status !== "missing") unclaimed.delete(`${crawl.id}/${crawl.revision}`);
   for (const owner of unclaimed) {
     const [id = "", revision] = owner.split("/");
-    // The index may be half rebuilt, so the catalog has the last word.
+    // The index may be half rebuilt, so the catalog decides.
     const crawl = await catalog.crawl(id);
     if (!crawl || crawl.revision !== revision || crawl.status === "missing")
       await derived.deleteAll(`${COPIES}${owner}/`);
@@ -27,7 +27,7 @@ export async function deleteStaleCopies({ catalog, derived, index }: Carrel): Pr
   for (const name of others) await deleteIfUnused(derived, name);
 }
 
-/** Keeps a payload's copy that was asked for lately, and deletes any other copy. Access copies do not come here. */
+/** Keeps a payload's copy that was asked for lately, and deletes any other copy. It is never called for an access copy. */
 async function deleteIfUnused(derived: ObjectStore, name: string): Promise<void> {
   const [id = "", revision = "", key = ""] = name.split("/");
   const { file, used } = copyKeys({ id, revision }, key);

@@ -2,22 +2,22 @@ import * as z from "zod";
 import { CodedError, SetupError } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
 import { ARCHIVE_IT_HOST, type ArchiveItSource } from "../config/sources.ts";
-import { fieldsOf, maybe, words } from "../remote/api-reply.ts";
+import { fieldsOf, maybe, shortText } from "../remote/api-reply.ts";
 import type { Getter } from "../remote/download.ts";
 import { addressOf, request, StatusError } from "../remote/http.ts";
 import type { Upstream } from "../remote/upstream.ts";
 
 const DOWNLOAD_HOST = "https://warcs.archive-it.org";
 
-// These three schemas are the allowlist. The tables also hold tokens and the names of staff.
-const values = maybe(z.array(z.object({ value: words })));
+// Only the fields in these three schemas are kept, as Archive-It's tables also contain tokens and the names of staff.
+const values = maybe(z.array(z.object({ value: shortText })));
 const collectionSchema = z.object({
   id: z.number(),
-  name: words,
-  state: words,
+  name: shortText,
+  state: shortText,
   publicly_visible: maybe(z.boolean()),
-  topics: words,
-  created_date: words,
+  topics: shortText,
+  created_date: shortText,
   metadata: maybe(
     z.object({
       Title: values,
@@ -32,20 +32,20 @@ const collectionSchema = z.object({
 const jobSchema = z.object({
   id: z.number(),
   collection: maybe(z.number()),
-  status: words,
-  type: words,
-  test_crawl_state: words,
-  original_start_date: words,
-  end_date: words,
+  status: shortText,
+  type: shortText,
+  test_crawl_state: shortText,
+  original_start_date: shortText,
+  end_date: shortText,
 });
 const fileSchema = z.object({
   filename: z.string(),
   size: z.number().int().nonnegative(),
   collection: z.number(),
   crawl: maybe(z.number()),
-  "crawl-time": words,
-  "store-time": words,
-  checksums: z.preprocess((given) => given ?? {}, z.object({ md5: words, sha1: words })),
+  "crawl-time": shortText,
+  "store-time": shortText,
+  checksums: z.preprocess((given) => given ?? {}, z.object({ md5: shortText, sha1: shortText })),
   locations: z.array(z.string()),
 });
 
@@ -74,9 +74,7 @@ export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) 
   }
   const queryOf = (fields: Record<string, string | number | undefined>) =>
     new URLSearchParams(
-      Object.entries(fields).flatMap(([name, value]): [string, string][] =>
-        value ? [[name, `${value}`]] : [],
-      ),
+      Object.entries(fields).flatMap(([name, value]) => (value ? [[name, `${value}`]] : [])),
     );
   // Without `limit`, only 100 rows come.
   const table = <Row>(name: string, filter: Record<string, number>, row: z.ZodType<Row>) =>
@@ -87,7 +85,7 @@ export async function archiveItApi(upstream: Upstream, source: ArchiveItSource) 
       (await table("collection", { id }, collectionSchema)).find((row) => row.id === id),
     jobs: (collection: number) => table("crawl_job", { collection }, jobSchema),
 
-    /** All of them each time: a test crawl can be saved long after its files were stored. */
+    /** Lists every file on each run, as a test crawl can be saved long after its files were stored. */
     async files(): Promise<WasapiFile[]> {
       const { collection, crawl, after, before } = source;
       const pageSchema = z.object({ next: maybe(z.string()), files: z.array(fileSchema) });

@@ -1,5 +1,6 @@
 import { BadInputError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
+import { groupBy } from "../base/iterables.ts";
 import { type Message, msg } from "../base/messages.ts";
 import type { ArchiveItSource } from "../config/sources.ts";
 import type { Holdings } from "../crawls/carrel.ts";
@@ -9,41 +10,39 @@ import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wac
 import type { Getter } from "../remote/download.ts";
 import { archiveItApi, type Collection, type CrawlJob, type WasapiFile } from "./archive-it-api.ts";
 import { type CheckState, checkedBytes, verbatim } from "./checked-bytes.ts";
-import { type Offer, type Parcel, passOver, RepackError, safeName, type Writing } from "./offer.ts";
+import { type ImportItem, type Listing, RepackError, safeName, type WriteContext } from "./import-item.ts";
 
-/** A crawl with more is split, so that one bad WARC holds back only so much. */
+/** A larger crawl is split over several WACZs, so that one bad WARC does not block all of it. */
 const WACZ_BYTES = 10 * 2 ** 30;
 const WACZ_WARCS = 500;
 
-interface Records {
-  collection?: Collection;
-  crawl?: CrawlJob;
-}
-
-export async function archiveItOffer(
+export async function listArchiveIt(
   { catalog, upstream }: Holdings,
   source: ArchiveItSource,
-): Promise<Offer> {
+): Promise<Listing> {
   const api = await archiveItApi(upstream, source);
-  const offer: Offer = { crawls: [], passedOver: [] };
+  const listing: Listing = { crawls: [], passedOver: [] };
   const idOf = ({ filename, checksums, size }: WasapiFile) =>
     hashOf([source.host, filename, checksums.sha1 ?? checksums.md5 ?? size]);
   const markOf = (file: WasapiFile) => `imports/unpackable/${idOf(file)}.json`;
+  /** Marks a WARC that cannot go into a WACZ, so that it is imported as a file of its own. */
   const setApart = (file: WasapiFile) => catalog.write(markOf(file), { filename: file.filename });
-  // The others are derivatives, such as WAT and CDX files.
+  // The files left out are derivatives, such as WAT and CDX files.
   const all = (await api.files()).filter(({ filename }) => isBareKey(filename));
   all.sort((a, b) => (a.filename < b.filename ? -1 : 1));
 
-  for (const [id, inCollection] of grouped(all, (file) => file.collection)) {
+  for (const [id, inCollection] of groupBy(all, (file) => file.collection)) {
     const collection = await api.collection(id);
     const jobs = new Map((await api.jobs(id)).map((job) => [job.id, job]));
-    for (const [number, files] of grouped(inCollection, (file) => file.crawl)) {
+    for (const [number, files] of groupBy(inCollection, (file) => file.crawl)) {
       // Old files belong to no crawl job.
       const crawl = number === undefined ? undefined : jobs.get(number);
       const reason = number === undefined ? undefined : reasonAgainst(crawl);
-      if (reason) passOver(offer, reason);
-      if (reason) continue;
-      const parcelOf = (batch: WasapiFile[]): Parcel => ({
+      if (reason) {
+        listing.passedOver.push(reason);
+        continue;
+      }
+      const waczOf = (batch: WasapiFile[]): ImportItem => ({
         files: batch.map(idOf),
         collection: source.into ?? `archive-it-${id}`,
         name: `archive-it-${id}-${number ?? "no-crawl"}-${hashOf(batch.map(idOf), 8)}.wacz`,
@@ -55,15 +54,15 @@ export async function archiveItOffer(
         },
         write: (writing) => writeWacz(batch, { collection, crawl }, api.getter, setApart, writing),
       });
-      const alone = (file: WasapiFile): Parcel => {
+      const alone = (file: WasapiFile): ImportItem => {
         const name = safeName(`${hashOf([idOf(file)], 8)}-${file.filename}`);
         const { size, checksums } = file;
-        return { ...parcelOf([file]), name, write: verbatim({ name, size, checksums }, api.getter(file)) };
+        return { ...waczOf([file]), name, write: verbatim({ name, size, checksums }, api.getter(file)) };
       };
-      offer.crawls.push({
+      listing.crawls.push({
         id: `${id}/${number ?? "no-crawl"}`,
-        async parcels({ isTaken, note }) {
-          const apart: Parcel[] = [];
+        async items({ isTaken, note }) {
+          const apart: ImportItem[] = [];
           const batches: WasapiFile[][] = [];
           for (const file of files) {
             if (await isTaken(idOf(file))) continue;
@@ -77,15 +76,15 @@ export async function archiveItOffer(
             if (last && last.length < WACZ_WARCS && sizeOf(last) + file.size <= WACZ_BYTES) last.push(file);
             else batches.push([file]);
           }
-          return [...batches.map(parcelOf), ...apart];
+          return [...batches.map(waczOf), ...apart];
         },
       });
     }
   }
-  return offer;
+  return listing;
 }
 
-/** A deleted test still reads FINISHED, and its WARCs can linger. */
+/** A deleted test crawl still has the status FINISHED, and its WARCs can linger. */
 function reasonAgainst(job?: CrawlJob): Message | undefined {
   if (!job) return msg("not-in-partner-api");
   const { status = "", type = "", test_crawl_state: test } = job;
@@ -96,10 +95,10 @@ function reasonAgainst(job?: CrawlJob): Message | undefined {
 
 async function* writeWacz(
   files: WasapiFile[],
-  { collection, crawl }: Records,
+  { collection, crawl }: { collection?: Collection; crawl?: CrawlJob },
   getter: (file: WasapiFile) => Getter,
   setApart: (file: WasapiFile) => Promise<void>,
-  { sink, work, note, ...writing }: Writing,
+  { sink, work, note, ...writing }: WriteContext,
 ) {
   const state = writing.state as { writer?: WriterState; check?: { file: number } & CheckState };
   state.writer ??= freshWriterState();
@@ -127,7 +126,7 @@ async function* writeWacz(
     license: stated(collection, "Rights")?.join("; "),
     extra: { archiveit: { collection, crawl, files: files.map(({ locations: _, ...record }) => record) } },
   };
-  // What `carrel wacz` would offer to recompress is set apart here.
+  // What `carrel wacz` would listing to recompress is set apart here.
   const warn = (message: Message, code: WarningCode) => {
     if (code === "not-seekable") throw new BadInputError(message);
     note(message);
@@ -149,7 +148,7 @@ async function* writeWacz(
     await setApart(file);
     throw new RepackError(error.message);
   } finally {
-    // The writer leaves its input open, which would hold one of the host's few connections into later turns.
+    // The writer leaves its input open, which would tie up one of the host's few connections into later turns.
     await chunks?.return(undefined);
   }
 }
@@ -160,14 +159,4 @@ function stated(collection: Collection | undefined, field: keyof NonNullable<Col
 
 function sizeOf(files: WasapiFile[]): number {
   return files.reduce((sum, { size }) => sum + size, 0);
-}
-
-function grouped<Key>(files: WasapiFile[], keyOf: (file: WasapiFile) => Key): Map<Key, WasapiFile[]> {
-  const groups = new Map<Key, WasapiFile[]>();
-  for (const file of files) {
-    const group = groups.get(keyOf(file)) ?? [];
-    groups.set(keyOf(file), group);
-    group.push(file);
-  }
-  return groups;
 }

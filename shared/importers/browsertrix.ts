@@ -1,23 +1,28 @@
 import * as z from "zod";
-import { SetupError } from "../base/errors.ts";
+import { CodedError, SetupError } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
+import { groupBy } from "../base/iterables.ts";
 import { type Message, msg } from "../base/messages.ts";
 import type { BrowsertrixSource } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
+import { isArchiveKey } from "../model/archive-key.ts";
 import type { Origin } from "../model/origin.ts";
-import { maybe, words } from "../remote/api-reply.ts";
-import { BrowsertrixApi, NotFoundError, resourceSchema } from "../remote/browsertrix-api.ts";
-import { type Context, fileId, parcelsOf } from "./browsertrix-parcels.ts";
-import { belongsIn } from "./needed-copies.ts";
-import { type Offer, type Parcel, passOver, safeName } from "./offer.ts";
+import { maybe, shortText } from "../remote/api-reply.ts";
+import { BrowsertrixApi, NotFoundError, type Resource, resourceSchema } from "../remote/browsertrix-api.ts";
+import { extentOf, probe, tagOf } from "../remote/download.ts";
+import { presignedFile } from "../remote/presigned.ts";
+import { verbatim } from "./checked-bytes.ts";
+import { type ImportItem, type ListedCrawl, type Listing, type RunContext, safeName } from "./import-item.ts";
+import { belongsIn, copyId } from "./needed-copies.ts";
 
 const FINISHED = /^(complete|stopped_.+)$/;
 const FAILED = /^(canceled|failed.*|skipped_.+)$/;
 
-const named = z.object({ id: z.string(), name: words, slug: words, description: words });
+const named = z.object({ id: z.string(), name: shortText, slug: shortText, description: shortText });
 const list = maybe(z.array(z.string()));
-const itemSchema = z.object({
+const crawlSchema = z.object({
   id: z.string(),
-  name: words,
+  name: shortText,
   state: z.string(),
   tags: list,
   collectionIds: list,
@@ -27,66 +32,77 @@ const itemSchema = z.object({
 const resources = { resources: z.array(resourceSchema) };
 
 type Named = z.output<typeof named>;
-type Item = z.output<typeof itemSchema>;
 
 const part = encodeURIComponent;
 
-export function browsertrixOffer(carrel: Carrel, source: BrowsertrixSource): Promise<Offer> {
-  const context = { carrel, source, api: new BrowsertrixApi(carrel, source.host) };
-  return source.public ? publicOffer(context) : memberOffer(context);
+interface Session {
+  carrel: Carrel;
+  api: BrowsertrixApi;
+  source: BrowsertrixSource;
 }
 
-async function memberOffer(context: Context): Promise<Offer> {
-  const { carrel, api, source } = context;
+const fileId = (host: string, crawl: string | undefined, { name, hash }: Resource) =>
+  hashOf([host, crawl, name, hash]);
+
+export function listBrowsertrix(carrel: Carrel, source: BrowsertrixSource): Promise<Listing> {
+  const session = { carrel, source, api: new BrowsertrixApi(carrel, source.host) };
+  return source.public ? listPublic(session) : listAsMember(session);
+}
+
+async function listAsMember(session: Session): Promise<Listing> {
+  const { carrel, api, source } = session;
   const org = choose("organisation", await api.list("/orgs", named), source.org);
   const base = `/orgs/${part(org.id)}`;
   const collections = await api.list(`${base}/collections`, named);
   const chosen = source.collection ? choose("collection", collections, source.collection) : undefined;
   const filter = { ...(chosen && { collectionId: chosen.id }), ...(source.crawl && { ids: source.crawl }) };
-  const listed = await api.list(`${base}/all-crawls`, itemSchema, { ...filter, sortDirection: "1" });
-  const items = listed.filter(({ id }) => !source.crawl || id === source.crawl);
+  const listed = await api.list(`${base}/all-crawls`, crawlSchema, { ...filter, sortDirection: "1" });
   const into = source.into ?? folderFor(chosen ?? org);
 
-  const offer: Offer = { crawls: [], passedOver: [] };
-  for (const item of items) {
-    const reason = reasonAgainst(item, source);
-    if (reason) passOver(offer, reason);
-    if (reason) continue;
-    const parcels: Offer["crawls"][number]["parcels"] = async (taking) => {
-      const found: Parcel[] = [];
-      // Grows as it is walked. What a deduplicated crawl needs is taken whatever its score.
-      const needed = new Set([item.id]);
-      for (const id of needed) {
-        const route = `${base}/all-crawls/${part(id)}/replay.json`;
-        const own = await api.get(route, itemSchema.extend(resources)).catch((error) => {
-          if (id === item.id || !(error instanceof NotFoundError)) throw error;
-          taking.note(msg("needed-deleted", { crawl: item.id, needed: id }));
-        });
-        if (!own) continue;
-        for (const required of own.requiresCrawls ?? []) needed.add(required);
-        const collection = chosen ?? collections.find((one) => own.collectionIds?.includes(one.id));
-        const facts = { crawl: id, crawlName: own.name, tags: own.tags, review: own.reviewStatus };
-        const neededBy = id === item.id ? undefined : item.id;
-        const origin = { ...originFor(source, org.slug, collection), ...facts, neededBy };
-        const parcels = await parcelsOf(context, own.resources, { route, into, origin }, taking);
-        found.unshift(...parcels);
-        if (neededBy || needed.size === 1 || parcels.length > 0) continue;
-        // A crawl that a curator has removed, or put elsewhere, gets no copies here.
-        const belong = own.resources.map((one) => belongsIn(carrel, { file: fileId(source, id, one), into }));
-        if (!(await Promise.all(belong)).includes(true)) break;
-      }
-      return found;
-    };
-    offer.crawls.push({ id: item.id, parcels });
+  /** A deduplicated crawl needs earlier crawls. Their files come first, whatever their review scores. */
+  async function withNeeded(crawl: string, context: RunContext): Promise<ImportItem[]> {
+    const found: ImportItem[] = [];
+    // The loop also visits the ids that it adds.
+    const needed = new Set([crawl]);
+    for (const id of needed) {
+      const neededBy = id === crawl ? undefined : crawl;
+      const route = `${base}/all-crawls/${part(id)}/replay.json`;
+      const own = await api.get(route, crawlSchema.extend(resources)).catch((error) => {
+        if (!neededBy || !(error instanceof NotFoundError)) throw error;
+        context.note(msg("needed-deleted", { crawl, needed: id }));
+      });
+      if (!own) continue;
+      for (const required of own.requiresCrawls ?? []) needed.add(required);
+      const collection = chosen ?? collections.find((one) => own.collectionIds?.includes(one.id));
+      const facts = { crawl: id, crawlName: own.name, tags: own.tags, review: own.reviewStatus };
+      const origin = { ...originFor(source, org.slug, collection), ...facts, neededBy };
+      const items = await itemsOf(session, own.resources, { route, into, origin }, context);
+      found.unshift(...items);
+      if (neededBy || needed.size === 1 || items.length > 0) continue;
+      // If a curator has removed or refiled the crawl, the collection needs no copies for its sake.
+      const belong = own.resources.map((one) =>
+        belongsIn(carrel, { file: fileId(source.host, id, one), into }),
+      );
+      if (!(await Promise.all(belong)).includes(true)) break;
+    }
+    return found;
   }
-  return offer;
+
+  const listing: Listing = { crawls: [], passedOver: [] };
+  for (const crawl of listed.filter(({ id }) => !source.crawl || id === source.crawl)) {
+    const reason = reasonAgainst(crawl, source);
+    if (reason) listing.passedOver.push(reason);
+    else listing.crawls.push({ id: crawl.id, items: (context) => withNeeded(crawl.id, context) });
+  }
+  return listing;
 }
 
 /** A public collection shows no states or scores: its owner has chosen what is in it. */
-async function publicOffer(context: Context): Promise<Offer> {
-  const { api, source } = context;
+async function listPublic(session: Session): Promise<Listing> {
+  const { api, source } = session;
   const base = `/public/orgs/${part(source.org ?? "")}/collections`;
-  const read = (slug: string) => api.get(`${base}/${part(slug)}`, named.extend(resources));
+  const routeOf = (slug: string) => `${base}/${part(slug)}`;
+  const read = (slug: string) => api.get(routeOf(slug), named.extend(resources));
   // An unlisted collection is in no listing, and answers only to its slug.
   const unlessAbsent = (error: unknown) =>
     error instanceof NotFoundError ? undefined : Promise.reject(error);
@@ -95,25 +111,54 @@ async function publicOffer(context: Context): Promise<Offer> {
   const chosen =
     direct || !source.collection ? listed : [choose("public-collection", listed, source.collection)];
 
-  const crawls: Offer["crawls"] = [];
+  const crawls: ListedCrawl[] = [];
   for (const { slug = "" } of chosen) {
     const collection = direct ?? (await read(slug));
-    for (const crawl of new Set(collection.resources.map(({ crawlId }) => crawlId))) {
+    const into = source.into ?? folderFor(collection);
+    for (const [crawl, own] of groupBy(collection.resources, ({ crawlId }) => crawlId)) {
       if (source.crawl && crawl !== source.crawl) continue;
-      const own = collection.resources.filter(({ crawlId }) => crawlId === crawl);
       const origin = { ...originFor(source, source.org, collection), crawl };
-      const place = {
-        route: `${base}/${part(slug)}`,
-        into: source.into ?? folderFor(collection),
-        origin,
-      };
-      crawls.push({ id: `${slug}/${crawl}`, parcels: (taking) => parcelsOf(context, own, place, taking) });
+      const place = { route: routeOf(slug), into, origin };
+      crawls.push({ id: `${slug}/${crawl}`, items: (context) => itemsOf(session, own, place, context) });
     }
   }
   return { crawls, passedOver: [] };
 }
 
-function reasonAgainst({ state, reviewStatus }: Item, source: BrowsertrixSource): Message | undefined {
+/** One item for each of a crawl's files that has not been imported yet. */
+async function itemsOf(
+  { carrel, api, source }: Session,
+  files: Resource[],
+  { route, into, origin }: { route: string; into: string; origin: Origin },
+  context: RunContext,
+): Promise<ImportItem[]> {
+  const { crawl, neededBy } = origin;
+  const items: ImportItem[] = [];
+  for (const resource of files.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    const { hash, size } = resource;
+    const id = await copyId(carrel, { file: fileId(source.host, crawl, resource), into, neededBy }, context);
+    if (!id || (await context.isTaken(id))) continue;
+    const safe = safeName(resource.name);
+    const name = isArchiveKey(safe) ? safe : `${safe}.wacz`;
+    if (!/^[0-9a-f]{64}$/.test(hash)) throw new CodedError(msg("no-sha256", { name }));
+    const file = { route, name: resource.name, hash };
+    const { get } = presignedFile(carrel.upstream, () => api.locate(file), api.presigned(resource));
+    const write = verbatim({ name, size, checksums: { sha256: hash } }, get);
+    const link = async () => {
+      const probed = await probe(get);
+      if (extentOf(probed).size !== size) throw new CodedError(msg("size-not-as-stated", { name }));
+      return { size, tag: tagOf(probed), to: { host: source.host, file } };
+    };
+    const item = { files: [id], collection: into, name, size, sha256: hash, origin, write };
+    items.push(source.stream ? { ...item, link } : item);
+  }
+  return items;
+}
+
+function reasonAgainst(
+  { state, reviewStatus }: z.output<typeof crawlSchema>,
+  source: BrowsertrixSource,
+): Message | undefined {
   if (!FINISHED.test(state)) return FAILED.test(state) ? msg("failed-or-cancelled") : msg("not-finished");
   if (!reviewStatus) return source.includeUnreviewed ? undefined : msg("not-reviewed");
   return reviewStatus < (source.minReview ?? 1)
@@ -135,7 +180,7 @@ function choose(
   throw new SetupError(msg("choices", { cause: found ? msg("say-which", { kind }) : absent, listed }));
 }
 
-/** The prefix keeps it out of a published collection that happens to have the same name. */
+/** The prefix keeps imports out of a published collection that happens to have the same name. */
 function folderFor({ slug, id }: Named): string {
   return safeName(`browsertrix-${slug ?? id}`);
 }

@@ -1,31 +1,31 @@
 import { CodedError } from "../base/errors.ts";
 import { type Message, msg } from "../base/messages.ts";
 import { download, type Getter } from "../remote/download.ts";
-import type { Parcel } from "./offer.ts";
+import type { ImportItem } from "./import-item.ts";
 
 const HASHERS = { md5: "createMD5", sha1: "createSHA1", sha256: "createSHA256" } as const;
 
 type Algorithm = keyof typeof HASHERS;
 
-export interface Promised {
+export interface Expected {
   name: string;
   size: number;
   checksums: Partial<Record<Algorithm, string>>;
 }
 
-/** The bytes are not those promised, so none of them may be kept. */
+/** A download has the wrong size or checksum, so none of it may be kept. */
 export class MismatchError extends CodedError {}
 
-/** How far a file has been hashed. Plain JSON, true after `save`. */
+/** How far a file has been hashed. Plain JSON, which `save` brings up to date. */
 export interface CheckState {
   hashed?: number;
   hashers?: Partial<Record<Algorithm, string>>;
 }
 
 /** Writes a file as it is. */
-export function verbatim(promised: Promised, get: Getter): Parcel["write"] {
+export function verbatim(expected: Expected, get: Getter): ImportItem["write"] {
   return async function* ({ state, sink }) {
-    const bytes = await checkedBytes(promised, get, state);
+    const bytes = await checkedBytes(expected, get, state);
     for await (const chunk of bytes.from()) {
       await sink(chunk);
       yield bytes.save;
@@ -33,8 +33,8 @@ export function verbatim(promised: Promised, get: Getter): Parcel["write"] {
   };
 }
 
-/** A download that ends in an error unless its size and checksums are those promised. */
-export async function checkedBytes({ name, size, checksums }: Promised, get: Getter, state: CheckState) {
+/** A download that ends in an error unless its size and checksums are as expected. */
+export async function checkedBytes({ name, size, checksums }: Expected, get: Getter, state: CheckState) {
   // Only hash-wasm's state can be carried to the next turn.
   const wasm = await import("hash-wasm");
   const algorithms = (Object.keys(HASHERS) as Algorithm[]).filter((algorithm) => checksums[algorithm]);
@@ -48,11 +48,9 @@ export async function checkedBytes({ name, size, checksums }: Promised, get: Get
   let hashed = state.hashed ?? 0;
   const mismatch = (what: Message) => new MismatchError(msg("not-kept", { name, cause: what }));
   const save = () => {
-    const states = hashers.map(([algorithm, hasher]) => [
-      algorithm,
-      Buffer.from(hasher.save()).toString("base64"),
-    ]);
-    Object.assign(state, { hashed, hashers: Object.fromEntries(states) });
+    state.hashed = hashed;
+    state.hashers = {};
+    for (const [name, hasher] of hashers) state.hashers[name] = Buffer.from(hasher.save()).toString("base64");
   };
   const verify = () => {
     if (hashed !== size) throw mismatch(msg("wrong-size", { found: hashed, size }));

@@ -7,7 +7,7 @@ import { pauseIfLate } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
-/** So long does a killed sync hold up the next. */
+/** A claim expires after this time, so a killed sync delays the next one no longer. */
 const LIFE_MS = 15_000;
 const RENEW_MS = 3000;
 const POLL_MS = 200;
@@ -31,7 +31,7 @@ export class Lease {
     this.#key = this.#folder + randomId();
   }
 
-  /** `busy`: another sync shows signs of life. Only one that is given `onWait` waits for that to end. */
+  /** Gives `busy` if another sync keeps renewing its claim. With `onWait`, it waits for that sync to end instead. */
   async take(turn: Turn, onWait?: () => void): Promise<"taken" | "busy"> {
     let first: string | undefined;
     for (;;) {
@@ -48,12 +48,12 @@ export class Lease {
       pauseIfLate(turn);
       await sleep(POLL_MS * (1 + Math.random()));
     }
-    // The sync learns of a failure at its own next call.
+    // A failure is ignored here, as the sync meets it again when it next calls `keep`.
     this.#timer = setInterval(() => this.keep().catch(() => {}), RENEW_MS / 2).unref();
     return "taken";
   }
 
-  /** Throws if this process has stood still for so long that another took over. */
+  /** Renews the claim. Throws if this process was suspended for so long that another sync took over. */
   keep(): Promise<void> {
     const renew = async () => {
       if (isRecent(this.#renewed, RENEW_MS)) return;

@@ -10,7 +10,7 @@ declare module "../model/job.ts" {
   }
 }
 
-/** Finds a fresh URL for a link, for a function that has no login. It waits for no job of the link's key. */
+/** Finds a fresh URL for a link, for a function that has no login. It has its own group, so the link's other jobs cannot delay it. */
 export const locateJob: JobKind<"locate"> = {
   kind: "locate",
   schema,

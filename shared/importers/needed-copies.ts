@@ -4,28 +4,32 @@ import type { Carrel, Holdings } from "../crawls/carrel.ts";
 import { holdNeededCopies } from "../ingest/hold-copies.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { accessOf, holdersOf } from "../model/visibility.ts";
-import type { Taking } from "./offer.ts";
-import { idsBelow, readReceipt } from "./receipts.ts";
+import type { RunContext } from "./import-item.ts";
+import { readReceipt, receiptIdsOf } from "./receipts.ts";
 
-export interface Wanted {
+export interface WantedFile {
   /** The lasting id of the upstream file. */
   file: string;
   into: string;
-  /** The crawl for whose sake it is wanted, if not for its own. */
+  /** The deduplicated crawl that needs this file, if the file is not being imported in its own right. */
   neededBy?: string;
 }
 
-type Copy = NonNullable<Awaited<ReturnType<typeof copyUnder>>>;
+type Copy = Awaited<ReturnType<typeof copiesOf>>[number];
 
 const neededId = (file: string, into: string) => `${file}/${hashOf([into])}`;
 
 /**
- * The id under which a collection takes a file, or nothing if it must not. A file is taken once for its own sake,
+ * The id under which a collection imports a file, or nothing if it must not. A file is imported once in its own right,
  * and once more by each collection that needs it, as search and replay look for originals only within a collection.
  */
-export async function copyId(carrel: Carrel, wanted: Wanted, taking: Taking): Promise<string | undefined> {
+export async function copyId(
+  carrel: Carrel,
+  wanted: WantedFile,
+  context: RunContext,
+): Promise<string | undefined> {
   const { file, into, neededBy } = wanted;
-  const { force, dryRun, note } = taking;
+  const { force, dryRun, note } = context;
   if (!neededBy && (await readReceipt(carrel, file))) return file;
   const copies = await copiesOf(carrel, file);
   // A dry run leaves no receipt, and would list the file under both ids.
@@ -33,11 +37,8 @@ export async function copyId(carrel: Carrel, wanted: Wanted, taking: Taking): Pr
   const here = copyIn(copies, wanted);
   const removed = (here ? [here] : copies).find(({ crawl }) => crawl?.removed);
   if (removed && (neededBy || !force)) {
-    note(
-      neededBy
-        ? msg("needed-removed", { crawl: neededBy, key: removed.key })
-        : msg("removed-here", { key: removed.key }),
-    );
+    const { key } = removed;
+    note(neededBy ? msg("needed-removed", { crawl: neededBy, key }) : msg("removed-here", { key }));
     return undefined;
   }
   if (here) return here.id;
@@ -49,27 +50,26 @@ export async function copyId(carrel: Carrel, wanted: Wanted, taking: Taking): Pr
 }
 
 /** Whether a file is in a collection now, or is yet to be taken. */
-export async function belongsIn(holdings: Holdings, wanted: Wanted): Promise<boolean> {
-  const copies = await copiesOf(holdings, wanted.file);
+export async function belongsIn(parts: Holdings, wanted: WantedFile): Promise<boolean> {
+  const copies = await copiesOf(parts, wanted.file);
   const here = copyIn(copies, wanted);
   return copies.length === 0 || (here?.collection === wanted.into && !here.crawl?.removed);
 }
 
-/** Ingest puts a further copy under the rules of the earlier ones, which it must therefore know. */
+/** Ingest gives a new copy the restrictions of the earlier copies, so those must all be in the catalog first. */
 async function mayCopy(
   { archive, catalog }: Holdings,
   copies: Copy[],
-  { into, neededBy }: Wanted,
-  note: Taking["note"],
+  { into, neededBy }: WantedFile,
+  note: RunContext["note"],
 ): Promise<boolean> {
-  const known = copies.flatMap(({ crawl }) => (crawl && crawl.status !== "missing" ? crawl : []));
   for (const { key, crawl } of copies) {
     if (crawl && crawl.status !== "missing") continue;
     const isWaiting = !crawl && (await archive.head(key));
     note(msg(isWaiting ? "needed-not-indexed" : "needed-lost", { crawl: String(neededBy), key }));
     return false;
   }
-  const [first] = known;
+  const first = copies[0]?.crawl;
   if (!first) return true;
   const twins = await catalog.crawlsLike(first.fingerprint);
   if (twins.some(({ collection, sha256 }) => collection === into && sha256 && sha256 === first.sha256))
@@ -84,23 +84,20 @@ async function mayCopy(
 }
 
 /** A copy that was made for a collection stays its copy, wherever a curator has put it since. */
-function copyIn(copies: Copy[], { file, into }: Wanted): Copy | undefined {
+function copyIn(copies: Copy[], { file, into }: WantedFile): Copy | undefined {
   return (
     copies.find(({ collection }) => collection === into) ??
     copies.find(({ id }) => id === neededId(file, into))
   );
 }
 
-async function copiesOf(holdings: Holdings, file: string): Promise<Copy[]> {
-  const ids = [file, ...(await idsBelow(holdings, file))];
-  const copies = await Promise.all(ids.map((id) => copyUnder(holdings, id)));
-  return copies.filter((copy) => copy !== undefined);
-}
-
-async function copyUnder(holdings: Holdings, id: string) {
-  const receipt = await readReceipt(holdings, id);
-  if (!receipt) return undefined;
-  const crawl = await holdings.catalog.crawlFrom(receipt.key);
-  const key = crawl?.source.key ?? receipt.key;
-  return { id, key, crawl, collection: crawl?.collection ?? collectionOf(key) };
+async function copiesOf(parts: Holdings, file: string) {
+  const copies = (await receiptIdsOf(parts, file)).map(async (id) => {
+    const receipt = await readReceipt(parts, id);
+    if (!receipt) return undefined;
+    const crawl = await parts.catalog.crawlFrom(receipt.key);
+    const key = crawl?.source.key ?? receipt.key;
+    return { id, key, crawl, collection: crawl?.collection ?? collectionOf(key) };
+  });
+  return (await Promise.all(copies)).filter((copy) => copy !== undefined);
 }

@@ -3,25 +3,25 @@ import type { Carrel, Holdings } from "../crawls/carrel.ts";
 import { revivalNow } from "../crawls/removals.ts";
 
 /** Where upstream files went. It outlasts the object, so that what a curator removed does not come back. */
-export interface Receipt {
+export interface ImportReceipt {
   files: string[];
   key: string;
   size: number;
 }
 
-export function readReceipt({ catalog }: Holdings, file: string): Promise<Receipt | undefined> {
+export function readReceipt({ catalog }: Holdings, file: string): Promise<ImportReceipt | undefined> {
   return catalog.read(`imports/files/${file}.json`);
 }
 
-/** The ids of a file's further copies. */
-export async function idsBelow({ catalog }: Holdings, file: string): Promise<string[]> {
-  return (await catalog.names(`imports/files/${file}/`)).map((name) => `${file}/${name}`);
+/** A file's own id, and the ids of the copies that were made for collections which need it. */
+export async function receiptIdsOf({ catalog }: Holdings, file: string): Promise<string[]> {
+  return [file, ...(await catalog.names(`imports/files/${file}/`)).map((name) => `${file}/${name}`)];
 }
 
-/** Has the object indexed, and records it for each of its files. It can be repeated. */
+/** Queues the object's ingest, and writes a receipt for each upstream file in it. Safe to repeat. */
 export async function acknowledge(
   { catalog, queue }: Carrel,
-  { files, key, size }: Receipt,
+  { files, key, size }: ImportReceipt,
   force?: boolean,
 ) {
   const revive = force ? await revivalNow(catalog) : undefined;

@@ -2,7 +2,6 @@ import pMap from "p-map";
 import { english, type Message } from "../base/messages.ts";
 import { type Source, sourceId } from "../config/sources.ts";
 import type { Holdings } from "../crawls/carrel.ts";
-import type { Offer } from "./offer.ts";
 
 const HAND_RUN_SHOWN_MS = 7 * 86_400_000;
 
@@ -11,12 +10,12 @@ export interface Run {
   source: string;
   started: string;
   ended?: string;
-  /** `linked`: it stays on the other host. */
+  /** `linked`: the file stays on the other host. */
   added: { crawl: string; key: string; size: number; linked: boolean }[];
-  /** Upstream files that earlier runs took. */
+  /** How many upstream files the archive had already. */
   held: number;
-  passedOver: Offer["passedOver"];
-  /** One without a crawl stopped the whole run. */
+  passedOver: { reason: Message; crawls: number }[];
+  /** A failure with no `crawl` stopped the whole run. */
   failures: { crawl?: string; error: Message }[];
   notes: Message[];
 }
@@ -33,8 +32,8 @@ export function runJson(run: Run) {
 
 type RunJson = ReturnType<typeof runJson>;
 
-export interface Standing {
-  /** In carrel.json. Null for one that was only run by hand. */
+export interface SourceStatus {
+  /** Its name in carrel.json. Null for a source that was only run by hand. */
   name: string | null;
   lastRun: RunJson | null;
 }
@@ -43,31 +42,24 @@ export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promis
   return catalog.write(`imports/runs/${sourceId(source)}.json`, run);
 }
 
-/** Each source in carrel.json, and the last other run if it is recent: nothing would ever replace a trial's record. */
-export async function sourceStandings(holdings: Holdings): Promise<Standing[]> {
-  const { catalog, settings } = holdings;
-  const configured = Object.entries(settings.sources).map(([name, source]) => ({
-    name,
-    id: sourceId(source),
-  }));
-  const others = (await catalog.names("imports/runs/")).filter((id) =>
-    configured.every((one) => one.id !== id),
-  );
-  const all = await pMap(
-    [...configured, ...others.map((id) => ({ name: null, id }))],
-    async ({ name, id }) => {
-      const run = await catalog.read<Run>(`imports/runs/${id}.json`);
-      return { name, lastRun: run ? runJson(run) : null };
-    },
-    { concurrency: 16 },
-  );
-  const endOf = ({ lastRun }: Standing) => Date.parse(lastRun?.ended ?? "");
-  const recent = all.splice(configured.length).filter((one) => Date.now() - endOf(one) < HAND_RUN_SHOWN_MS);
-  return [...all, ...recent.sort((a, b) => endOf(b) - endOf(a)).slice(0, 1)];
+/** Each source in carrel.json, and the latest run by hand. That is shown only for a week, as no later run may replace it. */
+export async function sourceStandings({ catalog, settings }: Holdings): Promise<SourceStatus[]> {
+  const statusOf = async (name: string | null, id: string) => {
+    const run = await catalog.read<Run>(`imports/runs/${id}.json`);
+    return { name, lastRun: run ? runJson(run) : null };
+  };
+  const sources = Object.entries(settings.sources);
+  const ids = sources.map(([, source]) => sourceId(source));
+  const otherIds = (await catalog.names("imports/runs/")).filter((id) => !ids.includes(id));
+  const configured = await pMap(sources, ([name, source]) => statusOf(name, sourceId(source)));
+  const byHand = await pMap(otherIds, (id) => statusOf(null, id), { concurrency: 16 });
+  const endOf = ({ lastRun }: SourceStatus) => Date.parse(lastRun?.ended ?? "");
+  const recent = byHand.filter((one) => Date.now() - endOf(one) < HAND_RUN_SHOWN_MS);
+  return [...configured, ...recent.sort((a, b) => endOf(b) - endOf(a)).slice(0, 1)];
 }
 
 /** Only a scheduled source counts: a mistyped command must not fail `status` for ever. */
-export function isFailing({ name, lastRun }: Standing): boolean {
+export function isFailing({ name, lastRun }: SourceStatus): boolean {
   return name !== null && Boolean(lastRun?.failures.length);
 }
 
@@ -80,7 +72,7 @@ export function runLines({ added, held, passedOver, failures, notes }: RunJson, 
   ];
 }
 
-export function standingLines(standings: Standing[]): string[] {
+export function standingLines(standings: SourceStatus[]): string[] {
   return standings.flatMap(({ name, lastRun }) => [
     `Source ${name ?? lastRun?.source}: ${lastRun ? `last run ${lastRun.ended}` : "never run"}`,
     ...(lastRun ? runLines(lastRun).map((line) => `  ${line}`) : []),

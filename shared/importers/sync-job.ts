@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import { renewSharedUrls } from "../remote/shared-urls.ts";
-import { freshSync, type Syncing, sync } from "./sync.ts";
+import { freshSync, type SyncCursor, sync } from "./sync.ts";
 
 const schema = ofKind({ source: z.string() });
 
@@ -18,8 +18,8 @@ export const syncJob: JobKind<"sync"> = {
   async steps(carrel, job, turn) {
     const source = carrel.settings.sources[job.source];
     const workspace = { folder: `imports/turns/${job.source}/` };
-    const saved = await turn.load<Syncing>(workspace);
-    // A job that finds a run under way joins it, and whichever job is left over ends here.
+    const saved = await turn.load<SyncCursor>(workspace);
+    // A new job continues any saved run, so a continuation may find that run already finished.
     if (!source || (job.hop && !saved)) return "done";
     await sync(carrel, source, turn.keep(workspace, saved ?? freshSync(source)), turn);
     if (carrel.upstream.sharesUrls) await renewSharedUrls(carrel, turn);

@@ -1,4 +1,5 @@
 import { asMessage, SetupError } from "../base/errors.ts";
+import { groupBy } from "../base/iterables.ts";
 import { distinct, type Message, msg } from "../base/messages.ts";
 import { describeSource, type Source, sourceId } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
@@ -7,10 +8,10 @@ import { OutOfTime } from "../hashing/sums.ts";
 import { isLinkKey } from "../model/link-key.ts";
 import { forgetRefusals } from "../remote/browsertrix-login.ts";
 import { rememberHost } from "../remote/chosen-hosts.ts";
-import { archiveItOffer } from "./archive-it.ts";
-import { browsertrixOffer } from "./browsertrix.ts";
+import { listArchiveIt } from "./archive-it.ts";
+import { listBrowsertrix } from "./browsertrix.ts";
+import { type ListedCrawl, RepackError } from "./import-item.ts";
 import { Lease } from "./lease.ts";
-import { type OfferedCrawl, RepackError } from "./offer.ts";
 import { readReceipt } from "./receipts.ts";
 import { type Run, saveRun } from "./runs.ts";
 import { Transfer } from "./transfer.ts";
@@ -21,20 +22,21 @@ export interface SyncOptions {
   dryRun?: boolean;
   /** Takes again what was removed or lost here, and tries a refused password once more. */
   force?: boolean;
-  /** Given by one who will wait for another sync from the same host to end. */
+  /** If given, the sync waits for another sync from the same host to end, and calls this when it starts waiting. */
   onWait?(): void;
   onCopy?(name: string): void;
-  onHeld?(key: string): void;
+  /** Called for a file that the archive has already. */
+  onPresent?(key: string): void;
 }
 
 /** A run that is under way. Plain JSON. */
-export interface Syncing {
+export interface SyncCursor {
   run: Run;
   /** The crawls and files that it has dealt with. */
   seen: string[];
 }
 
-export function freshSync(source: Source): Syncing {
+export function freshSync(source: Source): SyncCursor {
   const tally = { added: [], held: 0, passedOver: [], failures: [], notes: [] };
   return { run: { source: describeSource(source), started: new Date().toISOString(), ...tally }, seen: [] };
 }
@@ -43,16 +45,16 @@ export function freshSync(source: Source): Syncing {
 export async function sync(
   carrel: Carrel,
   source: Source,
-  syncing: Syncing,
+  cursor: SyncCursor,
   turn: JobTurn,
   options: SyncOptions = {},
 ): Promise<void> {
-  const { run } = syncing;
+  const { run } = cursor;
   const lease = new Lease(carrel.derived, source.host);
-  const standing = options.dryRun ? "taken" : await lease.take(turn, options.onWait);
+  const outcome = options.dryRun ? "taken" : await lease.take(turn, options.onWait);
   try {
-    if (standing === "busy") run.notes.push(msg("sync-under-way", { host: source.host }));
-    else await takeCrawls(carrel, source, syncing, lease, turn, options);
+    if (outcome === "busy") run.notes.push(msg("sync-under-way", { host: source.host }));
+    else await takeCrawls(carrel, source, cursor, lease, turn, options);
   } catch (error) {
     if (error instanceof OutOfTime) throw error;
     run.failures.push({ error: asMessage(error) });
@@ -66,28 +68,32 @@ export async function sync(
 async function takeCrawls(
   carrel: Carrel,
   source: Source,
-  syncing: Syncing,
+  cursor: SyncCursor,
   lease: Lease,
   turn: JobTurn,
   options: SyncOptions,
 ) {
   const { archive, catalog } = carrel;
   const { dryRun, force } = options;
-  const { run } = syncing;
-  const seen = new Set(syncing.seen);
-  const see = (ids: string[]) => syncing.seen.push(...ids.filter((id) => !seen.has(id) && seen.add(id)));
+  const { run } = cursor;
+  const seen = new Set(cursor.seen);
+  const see = (ids: string[]) => cursor.seen.push(...ids.filter((id) => !seen.has(id) && seen.add(id)));
   const note = (message: Message) => {
     if (run.notes.length < MOST_NOTES) run.notes = distinct([...run.notes, message]);
   };
   const transfer = new Transfer(carrel, sourceId(source), lease, { force, note });
   if (!dryRun) await transfer.recover();
   if (force && !dryRun) await forgetRefusals(carrel, source.host);
-  const offer = await (source.kind === "browsertrix"
-    ? browsertrixOffer(carrel, source)
-    : archiveItOffer(carrel, source));
+  const listing = await (source.kind === "browsertrix"
+    ? listBrowsertrix(carrel, source)
+    : listArchiveIt(carrel, source));
   if (source.kind === "browsertrix" && !source.public && !dryRun) await rememberHost(catalog, source.host);
-  run.passedOver = offer.passedOver;
-  if (offer.crawls.length === 0 && offer.passedOver.length === 0) {
+  const byReason = groupBy(listing.passedOver, (reason) => JSON.stringify(reason));
+  run.passedOver = Array.from(byReason, ([reason, { length }]) => ({
+    reason: JSON.parse(reason),
+    crawls: length,
+  }));
+  if (listing.crawls.length === 0 && listing.passedOver.length === 0) {
     if (source.crawl)
       throw new SetupError(msg("crawl-not-listed", { host: source.host, crawl: source.crawl }));
     note(msg("no-crawls-listed", { host: source.host }));
@@ -97,36 +103,36 @@ async function takeCrawls(
     if (seen.has(file)) return true;
     const receipt = await readReceipt(carrel, file);
     if (!receipt) return false;
-    // A link is no copy.
+    // A file that was only linked is imported again once the source asks for copies.
     const wantsCopy = isLinkKey(receipt.key) && !("stream" in source && source.stream);
     const crawl = force || wantsCopy ? await catalog.crawlFrom(receipt.key) : undefined;
     const [key, removed] = [crawl?.source.key ?? receipt.key, crawl?.removed];
     if (force ? wantsCopy || removed || !(await archive.head(key)) : wantsCopy && !removed) return false;
     see([file]);
     run.held++;
-    options.onHeld?.(key);
+    options.onPresent?.(key);
     return true;
   };
-  const take = async (crawl: OfferedCrawl) => {
-    for (const parcel of await crawl.parcels({ isTaken, note, force, dryRun })) {
-      const { files, collection, name, size } = parcel;
+  const take = async (crawl: ListedCrawl) => {
+    for (const item of await crawl.items({ isTaken, note, force, dryRun })) {
+      const { files, collection, name, size } = item;
       if (!dryRun) options.onCopy?.(name);
-      const brought = dryRun
-        ? { key: `${collection}/${name}`, held: false }
-        : await transfer.bring(crawl.id, parcel, turn);
+      const { key, wasPresent } = dryRun
+        ? { key: `${collection}/${name}` }
+        : await transfer.bring(crawl.id, item, turn);
       see(files);
-      if (brought.held) options.onHeld?.(brought.key);
-      if (brought.held) run.held += files.length;
-      else run.added.push({ crawl: crawl.id, key: brought.key, size, linked: Boolean(parcel.link) });
+      if (wasPresent) options.onPresent?.(key);
+      if (wasPresent) run.held += files.length;
+      else run.added.push({ crawl: crawl.id, key, size, linked: Boolean(item.link) });
     }
   };
-  const takeOrRepack = (crawl: OfferedCrawl): Promise<void> =>
+  const takeOrRepack = (crawl: ListedCrawl): Promise<void> =>
     take(crawl).catch((error) =>
       error instanceof RepackError ? takeOrRepack(crawl) : Promise.reject(error),
     );
 
   let stepped = false;
-  for (const crawl of offer.crawls) {
+  for (const crawl of listing.crawls) {
     if (seen.has(crawl.id)) continue;
     if (stepped) await turn.step();
     const taken = new Set(run.added.map((added) => added.crawl));
@@ -144,6 +150,6 @@ async function takeCrawls(
     see([crawl.id]);
     stepped = true;
   }
-  const unreached = offer.crawls.map(({ id }) => id).filter((id) => !seen.has(id));
+  const unreached = listing.crawls.map(({ id }) => id).filter((id) => !seen.has(id));
   if (!dryRun) await transfer.tidy([...unreached, ...run.failures.flatMap(({ crawl }) => crawl ?? [])]);
 }

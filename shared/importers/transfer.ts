@@ -10,27 +10,28 @@ import { linkKey } from "../model/link-key.ts";
 import { saveLink } from "../remote/link.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
 import { UploadLostError } from "../storage/object-store.ts";
-import { readJson } from "../storage/read-json.ts";
+import { readAllJson, readJson } from "../storage/read-json.ts";
 import { beginUpload, ResumableUpload, type UploadState } from "../storage/resumable-upload.ts";
 import { SpillLostError } from "../storage/spill.ts";
 import { MismatchError } from "./checked-bytes.ts";
+import { type ImportItem, RepackError } from "./import-item.ts";
 import type { Lease } from "./lease.ts";
-import { type Parcel, RepackError } from "./offer.ts";
-import { acknowledge, type Receipt } from "./receipts.ts";
+import { acknowledge, type ImportReceipt } from "./receipts.ts";
 
-/** Saved before each step that leaves a trace, so that whoever comes next can finish or undo it. */
+/** Saved before each step that leaves a trace, so that a later sync can finish or undo the step. */
 interface Cursor {
+  /** The id of the import item. Saved cursors have it under this name. */
   parcel: string;
-  /** The id under which its crawl was offered. */
+  /** The id of the listed crawl. */
   crawl: string;
   key: string;
   upload?: UploadState;
   state: object;
-  /** All was sent and checked, so the object may have appeared. */
-  receipt?: Receipt;
+  /** Set once every byte is sent and checked. From then on the object may be in the archive. */
+  receipt?: ImportReceipt;
 }
 
-/** Brings a source's parcels into the archive, one at a time. */
+/** Brings a source's items into the archive, one at a time. */
 export class Transfer {
   readonly #folder: string;
 
@@ -53,7 +54,7 @@ export class Transfer {
     }
   }
 
-  /** Leaves no upload and no work file, except what the next run can go on with for the crawls named. */
+  /** Deletes uploads and work files, except those of `unfinished` crawls that the next run can resume. */
   async tidy(unfinished: string[]): Promise<void> {
     for (const cursor of await this.#cursors()) {
       const { sent = 0, waiting = 0 } = cursor.upload ?? {};
@@ -61,16 +62,20 @@ export class Transfer {
     }
   }
 
-  /** Gives the key. `held`: the archive had these very bytes already. */
-  async bring(crawl: string, parcel: Parcel, turn: JobTurn): Promise<{ key: string; held?: boolean }> {
+  /** Copies or links an item. `wasPresent` means that the archive had the same bytes already. */
+  async bring(
+    crawl: string,
+    item: ImportItem,
+    turn: JobTurn,
+  ): Promise<{ key: string; wasPresent?: boolean }> {
     await this.lease.keep();
     const { catalog, derived } = this.carrel;
-    const { files, collection, name, size, origin } = parcel;
+    const { files, collection, name, size, origin } = item;
     const { force } = this.options;
     const id = hashOf([collection, ...files], 12);
-    if (parcel.link) {
+    if (item.link) {
       const key = linkKey(collection, id, name);
-      const link = await parcel.link();
+      const link = await item.link();
       await saveOrigin(catalog, key, size, origin);
       await saveLink(catalog, { ...link, key });
       await acknowledge(this.carrel, { files, key, size }, force);
@@ -80,25 +85,25 @@ export class Transfer {
     let cursor = await readJson<Cursor>(derived, this.#cursorKey(id));
     if (cursor?.upload) {
       try {
-        return await this.#send(parcel, cursor, cursor.upload, turn);
+        return await this.#send(item, cursor, cursor.upload, turn);
       } catch (error) {
         if (!(error instanceof UploadLostError || error instanceof SpillLostError)) throw error;
       }
     }
     if (cursor) await this.#abandon(cursor);
-    const { key, held } = await this.#placeFor(parcel, id, turn);
-    if (held) {
+    const { key, wasPresent } = await this.#placeFor(item, id, turn);
+    if (wasPresent) {
       await acknowledge(this.carrel, { files, key, size }, force);
-      return { key, held };
+      return { key, wasPresent };
     }
     cursor = { parcel: id, crawl, key, state: {} };
     await this.#save(cursor);
     cursor.upload = await beginUpload(this.carrel.archive, key);
     await this.#save(cursor);
-    return this.#send(parcel, cursor, cursor.upload, turn);
+    return this.#send(item, cursor, cursor.upload, turn);
   }
 
-  async #send(parcel: Parcel, cursor: Cursor, sent: UploadState, turn: JobTurn) {
+  async #send(item: ImportItem, cursor: Cursor, sent: UploadState, turn: JobTurn) {
     const { archive, catalog, derived } = this.carrel;
     const { key, state } = cursor;
     const work = { store: derived, prefix: this.#workPrefix(cursor) };
@@ -110,7 +115,7 @@ export class Transfer {
     };
     if (!cursor.receipt) {
       try {
-        for await (const flush of parcel.write({ state, sink, work, note: this.options.note }))
+        for await (const flush of item.write({ state, sink, work, note: this.options.note }))
           await turn.step(async () => {
             await flush();
             await checkpoint();
@@ -119,40 +124,40 @@ export class Transfer {
         if (error instanceof MismatchError || error instanceof RepackError) await this.#abandon(cursor);
         throw error;
       }
-      cursor.receipt = { files: parcel.files, key, size: upload.size };
+      cursor.receipt = { files: item.files, key, size: upload.size };
       await checkpoint();
     }
     // Ingest starts the moment that the object appears.
-    await saveOrigin(catalog, key, cursor.receipt.size, parcel.origin);
+    await saveOrigin(catalog, key, cursor.receipt.size, item.origin);
     if (!(await upload.finish())) throw new CodedError(msg("name-taken", { key }));
     await acknowledge(this.carrel, cursor.receipt, this.options.force);
     await this.#abandon(cursor);
     return { key };
   }
 
-  /** Replay finds a crawl's dependencies by file name, so one whose name is taken gets a folder of its own. */
-  async #placeFor({ collection, name, size, sha256 }: Parcel, id: string, { deadline }: Turn) {
+  /** Replay finds a crawl's dependencies by file name, so a file whose name is taken goes into a subfolder. */
+  async #placeFor({ collection, name, size, sha256 }: ImportItem, id: string, { deadline }: Turn) {
     const { archive, catalog } = this.carrel;
     for (let n = 0; ; n++) {
       const key = `${collection}/${n === 0 ? "" : `${hashOf([id, n], 8)}/`}${name}`;
       const [object, crawl] = await Promise.all([archive.head(key), catalog.crawlAt(key)]);
       // A missing crawl keeps its name, or other bytes would take over its id and its citations.
       if (!object && (!crawl || (sha256 && crawl.fixity?.baseline?.sha256 === sha256)))
-        return { key, held: Boolean(crawl?.removed) && !this.options.force };
-      // A name that is made here stands for the files in it.
-      if (object && !sha256) return { key, held: true };
+        return { key, wasPresent: Boolean(crawl?.removed) && !this.options.force };
+      // An item with no SHA-256 has a hash of its file ids in its name, so the same name means the same files.
+      if (object && !sha256) return { key, wasPresent: true };
       if (object?.size !== size) continue;
       let found = crawl?.revision === revisionOf(object) ? crawl.sha256 : undefined;
       if (!found) {
         const [sums, whole]: [Sums, { start: number; size: number }] = [{ done: {} }, { start: 0, size }];
         const clock = { deadline: Math.max(deadline, Date.now() + 240_000) };
         await hashSpans(archive.open(object), [whole], sums, clock).catch((error) => {
-          // No cursor has these sums, so another turn would get no further.
+          // The hash state is not saved, so another turn would get no further.
           throw error instanceof OutOfTime ? new CodedError(msg("in-the-way", { key })) : error;
         });
         found = sumOf(sums, whole);
       }
-      if (found === sha256) return { key, held: true };
+      if (found === sha256) return { key, wasPresent: true };
     }
   }
 
@@ -164,16 +169,12 @@ export class Transfer {
     await derived.deleteAll(this.#cursorKey(cursor.parcel));
   }
 
-  async #cursors(): Promise<Cursor[]> {
-    const { derived } = this.carrel;
-    const found: (Cursor | undefined)[] = [];
-    for await (const { key } of derived.list(`${this.#folder}cursors/`))
-      if (/\/[0-9a-f]+\.json$/.test(key)) found.push(await readJson<Cursor>(derived, key));
-    return found.filter((cursor) => cursor !== undefined);
+  #cursors(): Promise<Cursor[]> {
+    return readAllJson(this.carrel.derived, `${this.#folder}cursors/`, /\/[0-9a-f]+\.json$/);
   }
 
-  #cursorKey(parcel: string): string {
-    return `${this.#folder}cursors/${parcel}.json`;
+  #cursorKey(item: string): string {
+    return `${this.#folder}cursors/${item}.json`;
   }
 
   #workPrefix({ parcel }: Cursor): string {

@@ -5,7 +5,7 @@ import Database from "libsql";
 import pRetry from "p-retry";
 import { messageOf, NoRoomError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { namingDamage } from "../base/sqlite-damage.ts";
+import { namingDamage } from "../base/sqlite-file.ts";
 import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, parseJob } from "../model/job.ts";
 
 const SCHEMA = `

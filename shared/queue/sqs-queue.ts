@@ -80,7 +80,7 @@ export class SqsQueue implements JobQueue {
       const job = await Promise.resolve(message.Body)
         .then(parseJob)
         .catch(() => undefined);
-      // What is no job stays there, for an operator to look at.
+      // A message that is not a job stays there, for an operator to look at.
       if (!job) continue;
       await this.send([job]);
       await dead.#delete(message);
@@ -131,11 +131,9 @@ export class SqsQueue implements JobQueue {
       await this.send([JSON.parse(message.Body ?? "")]);
       return "replaced";
     }
-    const seconds = Math.round(
-      (this.retry.firstDelayMs * 2 ** (waits ? WAIT_DOUBLINGS : attempt - 1)) / 1000,
-    );
+    const delayMs = this.retry.firstDelayMs * 2 ** (waits ? WAIT_DOUBLINGS : attempt - 1);
     // SQS moves a message to the dead-letter queue only when it next comes into view.
-    await this.#hide(message, last ? 0 : Math.min(900, seconds));
+    await this.#hide(message, last ? 0 : Math.min(900, Math.round(delayMs / 1000)));
     return "hidden";
   }
 
@@ -184,7 +182,7 @@ export class SqsQueue implements JobQueue {
       (error) => ({ error }),
     );
     clearInterval(renewal);
-    // SQS itself moves it to the dead-letter queue, if there is one.
+    // SQS itself moves a failed job to the dead-letter queue, if there is one.
     const isDropped = last && deadLetterAfter === undefined && !(fault?.error instanceof NoRoomError);
     if (!fault || isDropped || (await this.putBack(message, attempt, last, fault.error)) === "replaced")
       await this.#delete(message);

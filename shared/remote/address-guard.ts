@@ -4,31 +4,32 @@ import ipaddr from "ipaddr.js";
 import { SetupError } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
 
-/** Neither has link-local addresses, where a cloud serves a machine's own keys. */
+/** Neither list allows link-local addresses, where a cloud serves a machine's own keys. */
 const RANGES = {
   public: ["unicast"],
   private: ["unicast", "private", "uniqueLocal", "carrierGradeNat", "loopback"],
 };
 
-export type Reach = keyof typeof RANGES;
+type Network = keyof typeof RANGES;
 
-function refusalOf(reach: Reach, host: string, addresses: string[]): SetupError | undefined {
-  if (addresses.every((address) => RANGES[reach].includes(ipaddr.process(address).range()))) return undefined;
+function refusalOf(network: Network, host: string, addresses: string[]): SetupError | undefined {
+  if (addresses.every((address) => RANGES[network].includes(ipaddr.process(address).range())))
+    return undefined;
   return new SetupError(msg("private-address", { host }));
 }
 
-/** Node looks up no address that is written out, so those are judged here. */
-export function refuseHostBeyond(reach: Reach, { hostname }: URL): void {
+/** Checks a host that is an IP address, for which Node does not call `lookup`. */
+export function refuseHostBeyond(network: Network, { hostname }: URL): void {
   const address = hostname.replace(/^\[|\]$/g, "");
-  const refusal = isIP(address) && refusalOf(reach, hostname, [address]);
+  const refusal = isIP(address) && refusalOf(network, hostname, [address]);
   if (refusal) throw refusal;
 }
 
-/** Judges the very addresses that the socket will use, so a name cannot change its answer in between. */
-export function lookupWithin(reach: Reach): LookupFunction {
+/** Checks the addresses that the socket will use, so DNS cannot give another answer after the check. */
+export function lookupWithin(network: Network): LookupFunction {
   return (host, options, callback) =>
     resolve(host, options, (error, found, family) => {
       const all = error ? [] : [found].flat().map((one) => (typeof one === "string" ? one : one.address));
-      callback(error ?? refusalOf(reach, host, all) ?? null, found, family);
+      callback(error ?? refusalOf(network, host, all) ?? null, found, family);
     });
 }

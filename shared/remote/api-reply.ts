@@ -6,7 +6,7 @@ import { jsonOf, type Reply, StatusError, shown } from "./http.ts";
 /** A field that may be null or absent. */
 export const maybe = <Value>(schema: z.ZodType<Value>) =>
   schema.nullish().transform((value) => value ?? undefined);
-export const words = maybe(z.string().transform((text) => text.slice(0, 5000)));
+export const shortText = maybe(z.string().transform((text) => text.slice(0, 5000)));
 
 /** The fields of a reply that a schema names. All others are dropped here, so that none can leak. */
 export async function fieldsOf<Value>(reply: Reply, schema: z.ZodType<Value>): Promise<Value> {

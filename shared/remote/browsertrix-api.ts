@@ -4,8 +4,8 @@ import { msg } from "../base/messages.ts";
 import { fieldsOf, maybe } from "./api-reply.ts";
 import { logIn } from "./browsertrix-login.ts";
 import { addressOf, jsonOf, type Reply, request, StatusError } from "./http.ts";
-import type { RemoteParts } from "./parts.ts";
 import type { Presigned } from "./presigned.ts";
+import type { RemoteParts } from "./upstream.ts";
 
 const UNSTATED_LIFE_MS = 600_000;
 
@@ -20,7 +20,7 @@ export const resourceSchema = z.object({
 
 export type Resource = z.output<typeof resourceSchema>;
 
-/** Finds a file again when its URL has expired. `route` gives `resources`. */
+/** Enough to find a file again when its URL has expired. `route` is the API path whose `resources` list the file. */
 export interface FileRef {
   route: string;
   name: string;
@@ -58,10 +58,8 @@ export class BrowsertrixApi {
     const envelope = z.object({ items, collections: items, total: z.number().optional() });
     const found = new Map<string, Item>();
     for (let page = 1; ; page++) {
-      const reply = await this.get(
-        `${route}?${new URLSearchParams({ ...filter, page: `${page}` })}`,
-        envelope,
-      );
+      const query = new URLSearchParams({ ...filter, page: `${page}` });
+      const reply = await this.get(`${route}?${query}`, envelope);
       const before = found.size;
       for (const one of reply.items ?? reply.collections ?? []) found.set(one.id, one);
       if (found.size === before || found.size === reply.total) return [...found.values()];

@@ -8,15 +8,15 @@ import { msg } from "../base/messages.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { fieldsOf } from "./api-reply.ts";
 import { request } from "./http.ts";
-import type { RemoteParts } from "./parts.ts";
+import type { RemoteParts } from "./upstream.ts";
 
 /** How long Browsertrix keeps an account locked. */
 const LOCK_MS = 3_600_000;
-/** Longer than a request may stay silent. Whoever began a login this long ago was killed. */
+/** Longer than a request may stay silent. An older login with no outcome was begun by a killed process. */
 const LOGIN_MS = 75_000;
 const POLL_MS = 200;
 
-/** Written before the password is sent, and removed if it was right. `until`: when another may be made. */
+/** Written before the password is sent, and removed if it was right. `until`: when the next attempt may be made. */
 interface Attempt {
   outcome: "awaited" | "refused" | "locked";
   until?: number;
@@ -28,7 +28,7 @@ export function forgetRefusals({ derived }: Pick<RemoteParts, "derived">, host: 
   return derived.deleteAll(attemptsAt(host));
 }
 
-/** Gives a token. Five wrong passwords lock an account, so one that was refused is never sent again. */
+/** Gives a token. Five wrong passwords lock an account, so a password that was refused is never sent again. */
 export async function logIn({ derived, upstream }: Pick<RemoteParts, "derived" | "upstream">, host: string) {
   const secrets = (await upstream.secrets?.()) ?? {};
   const { BROWSERTRIX_USER: username, BROWSERTRIX_PASSWORD: password, BROWSERTRIX_TOKEN: token } = secrets;
@@ -36,7 +36,7 @@ export async function logIn({ derived, upstream }: Pick<RemoteParts, "derived" |
     if (token?.trim()) return token.trim();
     throw new SetupError(msg("no-browsertrix-login"));
   }
-  // Enough to notice a new password, and too little to confirm a guess at this one.
+  // Two bytes of hash are enough to notice a new password, and too few to confirm a guess at it.
   const prefix = `${attemptsAt(host)}${scryptSync(password, `${host} ${username}`, 2).toString("hex")}-`;
   const place = await beginAttempt(derived, prefix, host);
   const reply = await request(upstream, new URL("/api/auth/jwt/login", host), {
@@ -61,7 +61,7 @@ export async function logIn({ derived, upstream }: Pick<RemoteParts, "derived" |
   throw refusal(host, attempt);
 }
 
-/** Waits for the outcome of another worker's attempt. Each has a number, which only one can take. */
+/** Waits for any other worker's attempt, and gives the key of a new one. Only one worker can create each numbered key. */
 async function beginAttempt(derived: ObjectStore, prefix: string, host: string): Promise<string> {
   const awaited = (): Attempt => ({ outcome: "awaited", until: Date.now() + LOGIN_MS });
   // A disk without hard links shows an empty file first.

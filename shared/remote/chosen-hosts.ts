@@ -4,7 +4,7 @@ import { msg } from "../base/messages.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { BROWSERTRIX_HOST } from "../config/sources.ts";
-import type { RemoteParts } from "./parts.ts";
+import type { RemoteParts } from "./upstream.ts";
 
 /** No export carries this folder, and no import writes to it. */
 const HOSTS = "hosts/";
@@ -16,12 +16,12 @@ export async function rememberHost(catalog: Catalog, host: string): Promise<void
   if (!(await catalog.read(key))) await catalog.write(key, { host });
 }
 
-/** A link may have come from another installation, so its word alone sends the login nowhere. */
+/** A link may have come from another installation, so the login goes only to hosts that were chosen here. */
 export async function refuseUnchosenHost(
   { catalog, settings }: Pick<RemoteParts, "catalog" | "settings">,
   host: string,
 ): Promise<void> {
-  // Only its name is used below, which in a newer format may not mean that it was chosen.
+  // Refuses an object of a newer format, whose mere presence may not mean that the host was chosen.
   await catalog.read(placeOf(host)).catch(damageOf);
   const configured = Object.values(settings.sources).flatMap((source) =>
     source.kind === "browsertrix" && !source.public ? hashOf([source.host]) : [],

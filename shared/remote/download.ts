@@ -1,11 +1,12 @@
 import { CodedError } from "../base/errors.ts";
+import { hashOf } from "../base/ids.ts";
 import { msg } from "../base/messages.ts";
 import { type Reply, StatusError, shown } from "./http.ts";
 
-/** Tries in a row that bring nothing new. */
+/** A download fails after this many requests in a row that bring no new byte. */
 const FRUITLESS_TRIES = 3;
 
-/** Asks for one file, with these headers. */
+/** Sends a GET for one particular file, with these headers. */
 export type Getter = (headers: Record<string, string>) => Promise<Reply>;
 
 /** Where a reply's body starts in the file, and the file's size if it says. */
@@ -17,7 +18,7 @@ export function extentOf(reply: Reply): { start: number; size?: number } {
   return { start: 0, size: length === undefined ? undefined : Number(length) };
 }
 
-/** A file's bytes from `start` to before `end`. It goes on after a cut, also where the host ignores `Range`. */
+/** A file's bytes from `start` to before `end`. It resumes after a broken connection, even if the host ignores `Range`. */
 export async function* download(get: Getter, start = 0, end?: number): AsyncGenerator<Buffer> {
   let position = start;
   for (let fruitless = 0; ; ) {
@@ -38,7 +39,7 @@ export async function* download(get: Getter, start = 0, end?: number): AsyncGene
       }
       if (position >= (goal ?? 0)) return;
     } catch {
-      // What came before the cut is kept.
+      // The next request resumes at `position`.
     } finally {
       reply.body.destroy();
     }
@@ -47,4 +48,17 @@ export async function* download(get: Getter, start = 0, end?: number): AsyncGene
     if (fruitless === FRUITLESS_TRIES)
       throw new CodedError(msg("breaks-off", { url: shown(reply.url), offset: position }));
   }
+}
+
+/** A file's version, from its size and its ETag or date. */
+export function tagOf(reply: Reply): string {
+  return hashOf([extentOf(reply).size, reply.headers.etag ?? reply.headers["last-modified"]], 16);
+}
+
+/** Asks for the first byte, as a presigned URL takes no HEAD. The body is dropped. */
+export async function probe(get: Getter): Promise<Reply> {
+  const reply = await get({ range: "bytes=0-0" });
+  if (reply.status === 206 && reply.headers["content-length"] === "1") reply.body.resume();
+  else reply.body.destroy();
+  return reply;
 }

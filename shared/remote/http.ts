@@ -24,15 +24,15 @@ const AGENTS = {
   public: agentsWith({ ...pool, lookup: lookupWithin("public") }),
   private: agentsWith({ ...pool, lookup: lookupWithin("private") }),
 };
-/** By origin. A Retry-After holds back every request to that host. */
+/** By origin. A Retry-After delays every request to that host. */
 const notBefore = new Map<string, number>();
 
-export interface Asking {
+export interface RequestOptions {
   method?: string;
   headers?: Record<string, string>;
   /** A request with a body is sent once, and follows no redirect. */
   body?: string;
-  /** Asked at each redirect. */
+  /** Gives the Authorization header. It is called again for each redirect, which may lead to another host. */
   authorization?(url: URL): string | undefined;
 }
 
@@ -45,7 +45,7 @@ export interface Reply {
   body: IncomingMessage;
 }
 
-/** For messages. A query may be a signature. */
+/** A URL for messages. The query is left out, as it may contain a signature. */
 export function shown(url: URL): string {
   return url.origin + url.pathname;
 }
@@ -60,12 +60,16 @@ export class StatusError extends CodedError {
   }
 }
 
-/** Follows redirects, and tries again after a passing fault. */
-export async function request(upstream: Upstream, address: URL, asking: Asking = {}): Promise<Reply> {
-  if (asking.body !== undefined) return send(upstream, address, asking);
+/** Follows redirects, and tries again after a temporary fault. */
+export async function request(
+  upstream: Upstream,
+  address: URL,
+  options: RequestOptions = {},
+): Promise<Reply> {
+  if (options.body !== undefined) return send(upstream, address, options);
   let url = address;
   for (let hops = 0; hops <= REDIRECTS; hops++) {
-    const reply = await sendPatiently(upstream, url, asking);
+    const reply = await sendWithRetries(upstream, url, options);
     const { location } = reply.headers;
     if (!location || ![301, 302, 303, 307, 308].includes(reply.status)) return reply;
     reply.body.destroy();
@@ -74,14 +78,14 @@ export async function request(upstream: Upstream, address: URL, asking: Asking =
   throw new CodedError(msg("too-many-redirects", { url: shown(address), limit: REDIRECTS }));
 }
 
-/** An address that a host has given. */
+/** Parses a URL that another host has given, and refuses a step down from HTTPS. */
 export function addressOf(text: string, base: URL): URL {
   const url = URL.parse(text, base.href);
   if (url && (url.protocol === "https:" || url.protocol === base.protocol)) return url;
   throw new CodedError(msg("not-https", { url: shown(base) }));
 }
 
-/** Never quotes the reply, which may hold secrets. */
+/** Never quotes the reply, which may contain secrets. */
 export async function jsonOf(reply: Reply): Promise<unknown> {
   try {
     return JSON.parse(new TextDecoder().decode(await collect(reply.body, JSON_BYTES)));
@@ -90,14 +94,14 @@ export async function jsonOf(reply: Reply): Promise<unknown> {
   }
 }
 
-async function sendPatiently(upstream: Upstream, url: URL, asking: Asking): Promise<Reply> {
+async function sendWithRetries(upstream: Upstream, url: URL, options: RequestOptions): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
     const wait = (notBefore.get(url.origin) ?? 0) - Date.now();
     if (wait > LONGEST_WAIT_MS)
       throw new CodedError(msg("asked-to-wait", { host: url.origin, seconds: Math.ceil(wait / 1000) }));
     if (wait > 0) await sleep(wait);
     try {
-      const reply = await send(upstream, url, asking);
+      const reply = await send(upstream, url, options);
       if (![429, 500, 502, 503, 504].includes(reply.status)) return reply;
       const after = reply.headers["retry-after"] ?? "";
       const time = /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
@@ -110,26 +114,25 @@ async function sendPatiently(upstream: Upstream, url: URL, asking: Asking): Prom
   }
 }
 
-function send({ publicOnly, privateHosts }: Upstream, url: URL, asking: Asking): Promise<Reply> {
-  const reach = privateHosts?.includes(url.origin) ? "private" : "public";
-  if (publicOnly) refuseHostBeyond(reach, url);
-  const { plain, secure } = AGENTS[publicOnly ? reach : "any"];
+function send({ publicOnly, privateHosts }: Upstream, url: URL, options: RequestOptions): Promise<Reply> {
+  const network = privateHosts?.includes(url.origin) ? "private" : "public";
+  if (publicOnly) refuseHostBeyond(network, url);
+  const { plain, secure } = AGENTS[publicOnly ? network : "any"];
   const [client, agent] = url.protocol === "https:" ? [https, secure] : [http, plain];
-  const authorization = asking.authorization?.(url);
-  const headers = { "user-agent": "Carrel", ...asking.headers, ...(authorization && { authorization }) };
+  const authorization = options.authorization?.(url);
+  const headers = { "user-agent": "Carrel", ...options.headers, ...(authorization && { authorization }) };
   return new Promise((resolve, reject) => {
-    const sent = client.request(url, { method: asking.method, headers, agent, timeout: SILENCE_MS }, (body) =>
-      resolve({ url, status: body.statusCode ?? 0, headers: body.headers, body }),
+    const sent = client.request(
+      url,
+      { method: options.method, headers, agent, timeout: SILENCE_MS },
+      (body) => resolve({ url, status: body.statusCode ?? 0, headers: body.headers, body }),
     );
     sent.on("timeout", () => sent.destroy(new CodedError(msg("silent"))));
     sent.on("error", (error: NodeJS.ErrnoException) => {
-      const reason = asMessage(error) || String(error.code);
-      reject(
-        error instanceof SetupError
-          ? error
-          : new CodedError(msg("cannot-reach", { url: shown(url), cause: reason })),
-      );
+      if (error instanceof SetupError) return reject(error);
+      const cause = asMessage(error) || String(error.code);
+      reject(new CodedError(msg("cannot-reach", { url: shown(url), cause })));
     });
-    sent.end(asking.body);
+    sent.end(options.body);
   });
 }

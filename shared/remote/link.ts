@@ -5,7 +5,7 @@ import { isLinkKey } from "../model/link-key.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import type { FileRef } from "./browsertrix-api.ts";
 
-/** A file that stays on another host. It holds no signed URL. */
+/** A file that stays on another host. A signed URL is never stored in it. */
 export interface Link extends StoredObject {
   to: { url: string } | { host: string; file: FileRef };
 }

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { LRUCache } from "lru-cache";
 import { ObjectChangedError } from "../base/errors.ts";
+import { toArray } from "../base/iterables.ts";
 import { msg } from "../base/messages.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { isLinkKey } from "../model/link-key.ts";
@@ -8,13 +9,12 @@ import type { StoredObject } from "../model/stored-object.ts";
 import type { ArchiveStore, ObjectState, UploadParts } from "../storage/object-store.ts";
 import { BrowsertrixApi, needsLogin } from "./browsertrix-api.ts";
 import { refuseUnchosenHost } from "./chosen-hosts.ts";
-import { download, extentOf, type Getter } from "./download.ts";
+import { download, extentOf, type Getter, probe, tagOf } from "./download.ts";
 import { request, StatusError } from "./http.ts";
 import { allLinks, type Link, readLink } from "./link.ts";
-import type { RemoteParts } from "./parts.ts";
 import { presignedFile, type RemoteFile } from "./presigned.ts";
-import { probe, tagOf } from "./probe.ts";
 import { sharedUrl } from "./shared-urls.ts";
+import type { RemoteParts } from "./upstream.ts";
 
 const isGone = (error: unknown) => error instanceof StatusError && [404, 410].includes(error.status);
 
@@ -24,7 +24,7 @@ export class LinkedArchive implements ArchiveStore {
   readonly onDisk?: boolean;
   readonly parts: UploadParts;
 
-  /** Each keeps its token, so that reading many files takes one login. */
+  /** Each client keeps its token, so that reading many files takes one login. */
   readonly #apis = new LRUCache<string, BrowsertrixApi>({
     max: 10,
     ttl: 600_000,
@@ -88,7 +88,7 @@ export class LinkedArchive implements ArchiveStore {
     return this.store.create(key, body);
   }
 
-  /** Of a link, this is its own URL, which opens the whole file for longer than `seconds`. */
+  /** For a link this is the other host's URL, which opens the whole file for longer than `seconds`. */
   async signedUrl(object: StoredObject, seconds: number, as?: "attachment"): Promise<string | undefined> {
     const remote = await this.#remoteAt(object.key);
     if (!remote) return this.store.signedUrl?.(object, seconds, as);
@@ -128,11 +128,9 @@ async function readPinned(get: Getter, { key, size, tag }: StoredObject, offset:
     reply.body.destroy();
     throw changed();
   };
-  const chunks: Buffer[] = [];
   try {
-    for await (const chunk of download(pinned, offset, end)) chunks.push(chunk);
+    return Buffer.concat(await toArray(download(pinned, offset, end)));
   } catch (error) {
     throw isGone(error) ? changed() : error;
   }
-  return Buffer.concat(chunks);
 }

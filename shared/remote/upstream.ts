@@ -1,3 +1,8 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Settings } from "../config/settings.ts";
+import type { JobQueue } from "../model/job.ts";
+import type { ObjectStore } from "../storage/object-store.ts";
+
 /** How this process reaches other institutions' hosts. */
 export interface Upstream {
   /** Refuses loopback, private and link-local addresses, as a deployed function must. */
@@ -11,3 +16,12 @@ export interface Upstream {
 }
 
 export const LOCAL_UPSTREAM: Upstream = { publicOnly: false, secrets: async () => process.env };
+
+/** The parts of an installation that are needed to read from another host. */
+export interface RemoteParts {
+  catalog: Catalog;
+  derived: ObjectStore;
+  settings: Settings;
+  upstream: Upstream;
+  queue?: Pick<JobQueue, "send">;
+}

@@ -11,7 +11,7 @@ import { readJson } from "./read-json.ts";
 const DISKS = "disks/";
 
 /** The archive, or a folder at its top, and the device that it was on when it last held files. */
-interface Sighting {
+interface LastSeen {
   folder: string;
   device: number;
 }
@@ -38,14 +38,14 @@ export class ArchiveFolder extends FolderStore {
   }
 
   override async *list(prefix: string): AsyncIterable<StoredObject> {
-    const holding = new Set<string>();
+    const withFiles = new Set<string>();
     for await (const object of super.list(prefix)) {
-      if (isArchiveKey(object.key)) for (const folder of foldersOf(object.key)) holding.add(folder);
+      if (isArchiveKey(object.key)) for (const folder of foldersOf(object.key)) withFiles.add(folder);
       yield object;
     }
     if (prefix) return;
-    for (const folder of holding) await this.#note(folder);
-    const current = new Set([...holding].map(nameOf));
+    for (const folder of withFiles) await this.#note(folder);
+    const current = new Set([...withFiles].map(nameOf));
     for await (const { key } of this.derived.list(DISKS)) {
       if (current.has(key)) continue;
       await this.#check(await readJson(this.derived, key));
@@ -55,15 +55,15 @@ export class ArchiveFolder extends FolderStore {
 
   async #note(folder: string): Promise<void> {
     const device = await this.#deviceOf(folder);
-    const last = await readJson<Sighting>(this.derived, nameOf(folder));
+    const last = await readJson<LastSeen>(this.derived, nameOf(folder));
     // The disk may have gone since the file was seen.
-    if (device !== last?.device && (await this.#holdsFiles(folder)))
+    if (device !== last?.device && (await this.#hasFiles(folder)))
       await this.derived.put(nameOf(folder), JSON.stringify({ folder, device }));
   }
 
-  async #check(last?: Sighting): Promise<void> {
+  async #check(last?: LastSeen): Promise<void> {
     const device = last && (await this.#deviceOf(last.folder));
-    if (!last || device === undefined || device === last.device || (await this.#holdsFiles(last.folder)))
+    if (!last || device === undefined || device === last.device || (await this.#hasFiles(last.folder)))
       return;
     throw new SetupError(
       `${join(this.location, last.folder)} has no archives, and is on another disk than when it had. ` +
@@ -71,7 +71,7 @@ export class ArchiveFolder extends FolderStore {
     );
   }
 
-  async #holdsFiles(folder: string): Promise<boolean> {
+  async #hasFiles(folder: string): Promise<boolean> {
     for await (const { key } of super.list(folder)) if (isArchiveKey(key)) return true;
     return false;
   }

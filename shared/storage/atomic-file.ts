@@ -51,11 +51,8 @@ async function throughTemporary<Result>(
   publish: (temporary: string) => Promise<Result>,
 ): Promise<Result> {
   const temporary = temporaryBeside(path);
-  const file = await open(temporary, "wx");
   try {
-    await writeFile(file, body)
-      .then(() => file.sync())
-      .finally(() => file.close());
+    await writeFile(temporary, body, { flag: "wx", flush: true });
     return await publish(temporary);
   } finally {
     await rm(temporary, { force: true });

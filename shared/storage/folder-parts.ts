@@ -4,7 +4,7 @@ import { hashOf, randomId } from "../base/ids.ts";
 import { publishNew, removeAbandoned, temporaryBeside } from "./atomic-file.ts";
 import { type Upload, UploadLostError, type UploadParts } from "./object-store.ts";
 
-/** An upload is a temporary file beside its goal. `prepare` gives a key's path, having made its folder. */
+/** An upload is a temporary file beside its destination. `prepare` gives a key's path, having made its folder. */
 export function folderParts(prepare: (key: string) => Promise<string>): UploadParts {
   const temporaryOf = async ({ key, id }: Upload) => temporaryBeside(await prepare(key), id);
   const change = async (upload: Upload, least: number, edit: (file: FileHandle) => Promise<void>) => {

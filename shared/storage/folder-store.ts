@@ -68,7 +68,7 @@ export class FolderStore implements ObjectStore {
   }
 
   async create(key: string, body: Readable): Promise<boolean> {
-    // The stream keeps an early error for its reader; unheard, it would end the process.
+    // With no listener, an early error would end the process. The reader of the stream still gets it.
     body.on("error", () => {});
     try {
       return await addFile(await this.#prepare(key), body);
@@ -90,8 +90,8 @@ export class FolderStore implements ObjectStore {
     const { folder, start } = splitPrefix(prefix);
     const path = this.#folderPath(folder);
     const names = (await ifThere(readdir(path))) ?? [];
-    const doomed = folder && !start ? [""] : names.filter((name) => name.startsWith(start));
-    for (const name of doomed) await ifThere(rm(join(path, name), { recursive: true }));
+    const matching = folder && !start ? [""] : names.filter((name) => name.startsWith(start));
+    for (const name of matching) await ifThere(rm(join(path, name), { recursive: true }));
   }
 
   /** `above` identifies the folders on the way here, so that a link to one of them is not followed for ever. */

@@ -44,7 +44,7 @@ export interface ArchiveStore {
   head(key: string): Promise<ObjectState | undefined>;
   /** Every object whose key starts with `prefix`, at any depth, in no promised order. An unreachable store throws. */
   list(prefix: string): AsyncIterable<StoredObject>;
-  /** Reads of that very version, which throw ObjectChangedError once it cannot be had. */
+  /** Reads exactly that version, and throws ObjectChangedError once it is replaced or deleted. */
   open(object: StoredObject): RangeSource;
   /** Adds an object, whole or not at all. False, with nothing changed, if the key is taken. */
   create(key: string, body: Readable): Promise<boolean>;

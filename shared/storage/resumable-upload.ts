@@ -1,9 +1,9 @@
 import { type ArchiveStore, type ObjectStore, type Upload, UploadLostError } from "./object-store.ts";
 
-/** S3 takes 10,000 parts of 5 MiB and more. These double every 1,000, so that any object fits. */
+/** S3 takes 10,000 parts of 5 MiB and more. The part size doubles every 1,000 parts, so that any object fits. */
 const FIRST_PART_BYTES = 8 << 20;
 
-/** What a cursor must keep of an upload. It is true after `save`. */
+/** What a cursor must keep of an upload. `save` brings it up to date. */
 export interface UploadState extends Upload {
   /** Of the parts sent so far. */
   tags: string[];
@@ -16,11 +16,11 @@ export async function beginUpload(store: ArchiveStore, key: string): Promise<Upl
   return { ...(await store.parts.begin(key)), tags: [], sent: 0, waiting: 0 };
 }
 
-/** Writes one object over many turns of a job, which lib-storage cannot. Nothing shows before `finish`. */
+/** Writes one object over many turns of a job, which lib-storage cannot. The object appears only at `finish`. */
 export class ResumableUpload {
   /** Filled again for each part, as a new buffer each time would leave memory to the garbage collector. */
   #part = Buffer.alloc(0);
-  #heldBytes = 0;
+  #bufferedBytes = 0;
 
   private constructor(
     private readonly store: ArchiveStore,
@@ -39,47 +39,47 @@ export class ResumableUpload {
 
   /** How much has been written. */
   get size(): number {
-    return this.state.sent + this.#heldBytes;
+    return this.state.sent + this.#bufferedBytes;
   }
 
   async write(bytes: Buffer): Promise<void> {
     for (let done = 0; done < bytes.length; ) {
       if (this.#part.length !== this.#partBytes()) this.#part = Buffer.allocUnsafeSlow(this.#partBytes());
-      const copied = bytes.copy(this.#part, this.#heldBytes, done);
+      const copied = bytes.copy(this.#part, this.#bufferedBytes, done);
       done += copied;
-      this.#heldBytes += copied;
-      if (this.#heldBytes === this.#part.length) await this.#send();
+      this.#bufferedBytes += copied;
+      if (this.#bufferedBytes === this.#part.length) await this.#send();
     }
   }
 
   async save(): Promise<void> {
-    this.state.waiting = this.#heldBytes;
-    if (this.#heldBytes > 0) await this.work.store.put(this.#waitingKey(), this.#held());
+    this.state.waiting = this.#bufferedBytes;
+    if (this.#bufferedBytes > 0) await this.work.store.put(this.#waitingKey(), this.#buffered());
   }
 
   /** False, with nothing changed, if the key is taken. */
   async finish(): Promise<boolean> {
-    if (this.#heldBytes > 0 || this.state.tags.length === 0) await this.#send();
+    if (this.#bufferedBytes > 0 || this.state.tags.length === 0) await this.#send();
     return this.store.parts.complete(this.state, this.state.tags, this.state.sent);
   }
 
   async #send(): Promise<void> {
     const { state } = this;
-    const part = { number: state.tags.length + 1, offset: state.sent, bytes: this.#held() };
+    const part = { number: state.tags.length + 1, offset: state.sent, bytes: this.#buffered() };
     state.tags.push(await this.store.parts.put(state, part));
-    state.sent += this.#heldBytes;
-    this.#heldBytes = 0;
+    state.sent += this.#bufferedBytes;
+    this.#bufferedBytes = 0;
   }
 
-  #held(): Buffer {
-    return this.#part.subarray(0, this.#heldBytes);
+  #buffered(): Buffer {
+    return this.#part.subarray(0, this.#bufferedBytes);
   }
 
   #partBytes(): number {
     return FIRST_PART_BYTES * 2 ** Math.floor(this.state.tags.length / 1000);
   }
 
-  /** Named by its place, so that a turn killed before it saved its cursor has not spoilt the last one's. */
+  /** The key has the offset and size, so a turn that dies before saving its cursor overwrites nothing that the saved cursor needs. */
   #waitingKey(): string {
     return `${this.work.prefix}${this.state.sent}-${this.state.waiting}`;
   }

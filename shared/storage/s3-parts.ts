@@ -40,10 +40,8 @@ export function s3Parts({ client, at, has, explain }: Bucket): UploadParts {
       for (const upload of Uploads) if (upload.Key === Key) await abort({ key, id: upload.UploadId ?? "" });
     },
     async begin(key) {
-      const { UploadId = "" } = await client
-        .send(new CreateMultipartUploadCommand(at(key)))
-        .catch(failed(key));
-      return { key, id: UploadId };
+      const command = new CreateMultipartUploadCommand(at(key));
+      return { key, id: (await client.send(command).catch(failed(key))).UploadId ?? "" };
     },
     async put(upload, { number, bytes }) {
       const command = new UploadPartCommand({ ...of(upload), PartNumber: number, Body: bytes });
@@ -57,7 +55,7 @@ export function s3Parts({ client, at, has, explain }: Bucket): UploadParts {
         IfNoneMatch: "*",
       });
       const taken = (cause: Error) => cause.name !== "PreconditionFailed" && failed(upload.key)(cause);
-      // Some servers ignore the condition.
+      // Some servers ignore `IfNoneMatch`.
       const added = !(await has(upload.key)) && (await client.send(command).then(() => true, taken));
       if (!added) await abort(upload);
       return added;

@@ -84,21 +84,17 @@ export class S3Store implements ObjectStore {
       ...pin,
       Range: `bytes=${start}-${end - 1}`,
     });
-    const explain = (cause: unknown) =>
-      isMissingKey(cause) || [405, 412, 416].includes(statusOf(cause))
-        ? new ObjectChangedError(msg("gone-while-read", { address: this.location + key }))
-        : this.#explain(cause, key);
+    const fail = (cause: unknown): never => {
+      if (!isMissingKey(cause) && ![405, 412, 416].includes(statusOf(cause))) throw this.#explain(cause, key);
+      throw new ObjectChangedError(msg("gone-while-read", { address: this.location + key }));
+    };
     const read = async (offset: number, length: number) => {
       const end = Math.min(offset + length, size);
       if (end <= offset) return Buffer.alloc(0);
-      return this.#download(rangeOf(offset, end), end - offset).catch((cause) =>
-        Promise.reject(explain(cause)),
-      );
+      return this.#download(rangeOf(offset, end), end - offset).catch(fail);
     };
     const request = (start: number, end: number, signal: AbortSignal) =>
-      this.#request(rangeOf(start, end), signal, end - start).catch((cause) =>
-        Promise.reject(explain(cause)),
-      );
+      this.#request(rangeOf(start, end), signal, end - start).catch(fail);
 
     // A slow reader leaves the connection idle until it is cut, so the rest is asked for as often as it takes.
     async function* stream(offset: number, length: number, signal: AbortSignal) {
@@ -114,17 +110,17 @@ export class S3Store implements ObjectStore {
         } catch {
           signal.throwIfAborted();
         }
-        if (++fruitless > RETRIES) throw explain(new CutBodyError(msg("download-broke-off")));
+        if (++fruitless > RETRIES) fail(new CutBodyError(msg("download-broke-off")));
       }
     }
     return { name: key, size, read, stream };
   }
 
   async create(key: string, body: Readable): Promise<boolean> {
-    // The stream keeps an early error for its reader; unheard, it would end the process.
+    // With no listener, an early error would end the process. The reader of the stream still gets it.
     body.on("error", () => {});
     try {
-      // Some servers ignore the condition, and the others test it only when all has been sent.
+      // Some servers ignore `IfNoneMatch`, and the others test it only when all has been sent.
       if (await this.head(key)) return false;
       const params = { ...this.#at(key), Body: body, IfNoneMatch: "*" };
       await new Upload({ client: this.client, params, partSize: PART_SIZE, queueSize: 3 }).done();

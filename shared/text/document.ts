@@ -9,7 +9,7 @@ import { foldLines } from "./spaces.ts";
 
 export interface Document {
   content: Content;
-  /** A piece of HTML and no whole page. */
+  /** A piece of HTML that is not a whole page. */
   fragment?: boolean;
   fault?: PdfFault;
 }

@@ -4,7 +4,7 @@ import { foldSpaces } from "./spaces.ts";
 
 const words = (text: string) => new Set(text.split(" "));
 
-/** Elements that part words. All others, custom ones too, are inline, as in a browser. */
+/** Elements that separate words. All others, custom ones too, are inline, as in a browser. */
 const BLOCKS = words(
   "address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset " +
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr iframe img input legend li listing " +

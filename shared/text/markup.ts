@@ -1,6 +1,6 @@
 import { Tokenizer } from "htmlparser2";
 
-/** Hears of a document's text and of its tags, in lower case. Inline tags such as `a`, and space that starts a line, may go untold. */
+/** Receives a document's text, and its tags in lower case. Inline tags such as `a`, and leading white space, may be skipped. */
 export interface MarkupVisitor {
   text(text: string): void;
   /** Only `html` and `meta` come with their attributes. */
@@ -71,7 +71,7 @@ function tokenizerFor(xhtml: boolean, visitor: MarkupVisitor): (html: string) =>
     { recognizeSelfClosing: xhtml },
     {
       ontext(start, end) {
-        // Input that ends inside a tag is told as text with no start.
+        // Input that ends inside a tag is reported as text with no start.
         if (start >= 0) visitor.text(html.slice(start, end));
       },
       ontextentity: (codePoint) => visitor.text(String.fromCodePoint(codePoint)),

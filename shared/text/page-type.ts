@@ -8,7 +8,7 @@ const TYPES = new Map<string, PageType>([
   ["text/plain", "text"],
 ]);
 
-/** More than any page keeps, so that it is the index that cuts a text and says so. */
+/** Above the limit of the index, so that the index cuts a long text and a warning is recorded. */
 export const MAX_TEXT_LENGTH = 5 << 20;
 
 export const NO_CONTENT: Content = {

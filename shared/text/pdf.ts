@@ -13,7 +13,7 @@ export interface PdfContent extends Partial<Content> {
 /** Stops once it has `maxLength` characters. */
 export async function readPdf(bytes: Buffer, maxLength: number): Promise<PdfContent> {
   const { getDocumentProxy, getResolvedPDFJS } = await import("unpdf");
-  // Loaded apart, so that a library that fails to load is never taken for a broken PDF.
+  // Loaded outside the `try`, so that a library that fails to load is never taken for a broken PDF.
   await getResolvedPDFJS();
   let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
   try {

@@ -1,8 +1,8 @@
 const KEPT_BYTES = 2 << 20;
 
 /**
- * Gives a function that lends room for as many bytes as it is asked for, until it is next called. New buffers for
- * every page would keep the collector busy.
+ * Gives a function that returns a buffer of the given size, which is valid until its next call. A new buffer for
+ * every page would keep the garbage collector busy.
  */
 export function scratch(): (size: number) => Buffer {
   let kept: Buffer | undefined;

@@ -3,7 +3,7 @@ export function foldSpaces(text: string): string {
   return text.trim().replace(/\s(?:\s+|(?<! ))/g, " ");
 }
 
-/** Keeps the lines of a text, but for blank ones. */
+/** Folds the spaces in each line, and drops blank lines. */
 export function foldLines(text: string): string {
   return text
     .split(/[\r\n]+/)
@@ -12,7 +12,7 @@ export function foldLines(text: string): string {
     .join("\n");
 }
 
-/** Adds the lines of another account of the same page that the text does not have yet. */
+/** Appends those lines of `other`, a second text of the same page, that `text` lacks. */
 export function withNewLines(text: string, other: string): string {
   const known = new Set(text.split("\n"));
   return [text, ...other.split("\n").filter((line) => !known.has(line))].filter(Boolean).join("\n");

@@ -1,5 +1,6 @@
 import { Parser } from "htmlparser2";
 import { BadInputError } from "../base/errors.ts";
+import { toArray } from "../base/iterables.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { collect } from "../formats/byte-reader.ts";
 import { keyRanges } from "../formats/url-key.ts";
@@ -7,25 +8,18 @@ import { decodePayload } from "../formats/warc/payload.ts";
 import { streamRecord } from "../formats/warc/streamed-record.ts";
 import { placeOf } from "../lookup/place.ts";
 import type { Crawl, Thumbnail } from "../model/crawl.ts";
-import type { Capture } from "../model/documents.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { all, is } from "../search/conditions.ts";
 import { MOST_BYTES } from "./picture.ts";
 
 const PAGES_TRIED = 3;
 const HEAD_BYTES = 256 << 10;
-/** Browsertrix files a page's screenshots under these, before its URL. */
+/** Browsertrix records a page's screenshots under its URL with these prefixes. */
 const SCREENSHOTS = ["urn:thumbnail:", "urn:view:", "urn:fullPage:"];
 const PREVIEWS = ["og:image", "og:image:url", "twitter:image", "twitter:image:src"];
 
-export type Candidate = Thumbnail & { body: Buffer };
-
 /** The images that could stand for a crawl, best first. Each is read only when it is asked for. */
-export async function* candidates(
-  holdings: Holdings,
-  crawl: Crawl,
-  pinned?: string,
-): AsyncGenerator<Candidate> {
+export async function* candidates(holdings: Holdings, crawl: Crawl, pinned?: string) {
   async function* found(from: Thumbnail["from"], page: string, urls: string[]) {
     for (const url of urls) {
       const read = await readCapture(holdings, crawl, url);
@@ -65,9 +59,8 @@ async function firstPages({ index }: Holdings, { id, provenance }: Crawl): Promi
 }
 
 async function readCapture(holdings: Holdings, crawl: Crawl, url: string) {
-  const captures: Capture[] = [];
   const query = { ranges: keyRanges(url, "exact"), crawl: crawl.id, limit: 10 };
-  for await (const capture of holdings.index.captures(EVERYTHING, query)) captures.push(capture);
+  const captures = await toArray(holdings.index.captures(EVERYTHING, query));
   const capture = captures.find(({ status = 200, mime }) => status === 200 && mime !== "warc/revisit");
   try {
     const source = capture && (await placeOf(holdings, crawl, capture))?.source;

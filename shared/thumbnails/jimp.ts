@@ -4,5 +4,5 @@ import png from "@jimp/js-png";
 import { methods as crop } from "@jimp/plugin-crop";
 import { methods as resize } from "@jimp/plugin-resize";
 
-/** Apart, so that it is loaded only when there is an image to scale. */
+/** In its own file, so that Jimp is loaded only when there is an image to scale. */
 export const Jimp = createJimp({ formats: [png, jpeg], plugins: [crop, resize] });

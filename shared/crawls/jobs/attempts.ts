@@ -1,6 +1,6 @@
 import { hashOf } from "../../base/ids.ts";
 import type { Job, Turn, Verdict } from "../../model/job.ts";
-import { readJson } from "../../storage/read-json.ts";
+import { readAllJson, readJson } from "../../storage/read-json.ts";
 import type { JobKind, JobParts } from "./kind.ts";
 
 /** Left in `derived/` by a job whose last attempt never ended. */
@@ -15,10 +15,8 @@ const KILLED = "killed/";
 
 export const killedFolder = (key: string) => `${KILLED}${hashOf([key])}/`;
 
-export async function killedJobs({ derived }: Pick<JobParts, "derived">): Promise<Killed[]> {
-  const found: (Killed | undefined)[] = [];
-  for await (const { key } of derived.list(KILLED)) found.push(await readJson(derived, key));
-  return found.filter((killed) => killed !== undefined);
+export function killedJobs({ derived }: Pick<JobParts, "derived">): Promise<Killed[]> {
+  return readAllJson(derived, KILLED);
 }
 
 /**

@@ -1,7 +1,7 @@
 import Database from "libsql";
 import { LRUCache } from "lru-cache";
 import { hashOfList } from "../../base/ids.ts";
-import { damaged, namingDamage } from "../../base/sqlite-damage.ts";
+import { damaged, namingDamage } from "../../base/sqlite-file.ts";
 
 /** How long to wait for another process's write. */
 const BUSY_TIMEOUT_MS = 60_000;

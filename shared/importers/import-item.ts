@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Message } from "../base/messages.ts";
 import type { Origin } from "../model/origin.ts";
 import type { Link } from "../remote/link.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 
-/** What a run lends to the crawls that it takes. */
-export interface Taking {
+/** What a sync gives each listed crawl, to decide which of its files to import. */
+export interface RunContext {
   /** Whether an earlier run took an upstream file. */
   isTaken(file: string): Promise<boolean>;
   note(message: Message): void;
@@ -13,23 +12,24 @@ export interface Taking {
   dryRun?: boolean;
 }
 
-/** A parcel cannot be made as it was offered, and its crawl now offers others. */
+/** An item cannot be written as planned. Its crawl must be asked for its items again. */
 export class RepackError extends Error {}
 
-/** What a service has for a source. */
-export interface Offer {
-  crawls: OfferedCrawl[];
-  passedOver: { reason: Message; crawls: number }[];
+/** The crawls that a service has for a source. */
+export interface Listing {
+  crawls: ListedCrawl[];
+  /** The reason for each crawl that is not to be imported. */
+  passedOver: Message[];
 }
 
-export interface OfferedCrawl {
+export interface ListedCrawl {
   id: string;
-  /** Asked just before copying, as URLs expire. It leaves out what is taken. */
-  parcels(taking: Taking): Promise<Parcel[]>;
+  /** Call it just before copying, as download URLs expire. Files that were imported before are left out. */
+  items(context: RunContext): Promise<ImportItem[]>;
 }
 
 /** What becomes one object in the archive. */
-export interface Parcel {
+export interface ImportItem {
   /** Lasting ids of the upstream files in it. */
   files: string[];
   collection: string;
@@ -40,24 +40,18 @@ export interface Parcel {
   /** Known only of a file that is copied as it is. */
   sha256?: string;
   origin: Origin;
-  /** Writes the bytes, and throws unless all are as upstream says. Where it may stop, it yields what makes `state` true. */
-  write(writing: Writing): AsyncGenerator<() => Promise<void> | void>;
-  /** Given if it is to stay where it is. */
+  /** Throws on a wrong size or checksum. Wherever it can pause, it yields a function that brings `state` up to date. */
+  write(writing: WriteContext): AsyncGenerator<() => Promise<void> | void>;
+  /** Present if the file is to be linked on its host, and not copied. */
   link?(): Promise<Omit<Link, "key">>;
 }
 
-export interface Writing {
+export interface WriteContext {
   /** Plain JSON that is kept between turns. Empty at first. */
   state: object;
   sink(bytes: Buffer): Promise<void>;
   work: { store: ObjectStore; prefix: string };
   note(message: Message): void;
-}
-
-export function passOver({ passedOver }: Offer, reason: Message): void {
-  const counted = passedOver.find((one) => isDeepStrictEqual(one.reason, reason));
-  if (counted) counted.crawls++;
-  else passedOver.push({ reason, crawls: 1 });
 }
 
 /** A name from another host, as one part of a key on any file system. Ordinary names are unchanged. */
