@@ -126,7 +126,7 @@ async function* writeWacz(
     license: stated(collection, "Rights")?.join("; "),
     extra: { archiveit: { collection, crawl, files: files.map(({ locations: _, ...record }) => record) } },
   };
-  // What `carrel wacz` would listing to recompress is set apart here.
+  // A WARC that cannot be read by offset is never recompressed here. It is imported as it is.
   const warn = (message: Message, code: WarningCode) => {
     if (code === "not-seekable") throw new BadInputError(message);
     note(message);

@@ -19,13 +19,10 @@ export async function* objectsOf(backup: RangeSource): AsyncIterable<{ key: stri
       yield { key, bytes: Buffer.from(base64, "base64") };
     }
   } catch (cause) {
-    // A disk or a network that fails says nothing of the backup.
-    const isZlibs = String((cause as NodeJS.ErrnoException).code).startsWith("Z_");
-    if (!(isZlibs || cause instanceof SyntaxError || cause instanceof z.ZodError)) throw cause;
-    throw new BadInputError(
-      `The backup cannot be read: ${messageOf(cause)}`,
-      { archive: backup.name },
-      { cause },
-    );
+    // A disk or network fault does not mean that the backup is damaged.
+    const isZlibError = String((cause as NodeJS.ErrnoException).code).startsWith("Z_");
+    if (!(isZlibError || cause instanceof SyntaxError || cause instanceof z.ZodError)) throw cause;
+    const reason = `The backup cannot be read: ${messageOf(cause)}`;
+    throw new BadInputError(reason, { archive: backup.name }, { cause });
   }
 }

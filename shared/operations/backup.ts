@@ -14,7 +14,7 @@ import type { ObjectStore } from "../storage/object-store.ts";
 import { lineOf, objectsOf } from "./backup-file.ts";
 
 const KEPT = 30;
-const UNREAD = ".unread";
+const UNREAD_MARK = ".unread";
 const FIXITY = /^fixity\/.*\/[^./][^/]*\.json$/;
 const NAME = /^catalog-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z\.jsonl\.gz$/;
 
@@ -43,31 +43,27 @@ export interface Damaged {
 export async function backUp(carrel: Carrel): Promise<{ name: string; damaged: Damaged[] }> {
   const { backups, catalog } = carrel;
   if (!backups) throw new SetupError("This installation has no place for backups");
-  // Copies of a catalog that has been lost would push out the good ones.
+  // Backups of an emptied catalog would in time replace the good ones.
   if (!(await catalog.installation()))
     throw new SetupError(`The catalog at ${catalog.store.location} is empty`);
-  // So would copies that lack an action. Nothing is served until it is back, so that does not go unnoticed.
+  // So would backups that lack an action. Such a gap is noticed anyway, as nothing is served until it is repaired.
   await catalog.log.check();
   const name = `catalog-${new Date().toISOString().replace(/[-:.]/g, "")}.jsonl.gz`;
   if (backups instanceof FolderStore) await mkdir(backups.location, { recursive: true });
   const damaged: Damaged[] = [];
-  const settledMarks: string[] = [];
+  const obsoleteMarks: string[] = [];
   async function* lines(backups: ObjectStore) {
     // Actions are listed again last, so that no crawl is saved without the hold that came before it.
     const keys = await keysOf(catalog.store, ["", "actions/"]);
-    yield* soundLines(catalog.store, keys, damaged);
-    await noteDamaged(
-      carrel,
-      damaged.map(({ key }) => key),
-    );
-    yield* lastGoodLines(backups, keys, damaged, settledMarks);
+    yield* intactLines(catalog.store, keys, damaged);
+    const damagedKeys = damaged.map(({ key }) => key);
+    await noteDamaged(carrel, damagedKeys);
+    yield* lastGoodLines(backups, keys, damaged, obsoleteMarks);
   }
   // A fault reaches the store through the last stream.
-  await backups.create(
-    name,
-    pipeline(lines(backups), createGzip(), () => {}),
-  );
-  for (const mark of settledMarks) await backups.deleteAll(mark);
+  const gzipped = pipeline(lines(backups), createGzip(), () => {});
+  await backups.create(name, gzipped);
+  for (const mark of obsoleteMarks) await backups.deleteAll(mark);
   for (const old of (await backupsOf(carrel)).slice(0, -KEPT)) await backups.deleteAll(old.name);
   return { name, damaged };
 }
@@ -78,7 +74,11 @@ async function keysOf(store: ObjectStore, prefixes: string[]): Promise<Set<strin
   return keys;
 }
 
-async function* soundLines(store: ObjectStore, keys: Set<string>, damaged: Damaged[]): AsyncIterable<string> {
+async function* intactLines(
+  store: ObjectStore,
+  keys: Set<string>,
+  damaged: Damaged[],
+): AsyncIterable<string> {
   const read = async (key: string) => ({ key, bytes: await store.get(key) });
   for await (const { key, bytes } of pMapIterable(keys, read, { concurrency: 32 })) {
     if (isDamaged(key, bytes)) damaged.push({ key, from: null });
@@ -86,12 +86,15 @@ async function* soundLines(store: ObjectStore, keys: Set<string>, damaged: Damag
   }
 }
 
-/** Each backup hands these on to the next, so the latest that is sound has all that any has but those marked unread. */
+/**
+ * Earlier backups' copies of damaged objects and of lost fixity events. Each backup carries such copies forward, so only
+ * the latest intact backup is read, and any that could not be read last time and so has an `.unread` mark.
+ */
 async function* lastGoodLines(
   backups: ObjectStore,
   present: Set<string>,
   damaged: Damaged[],
-  settledMarks: string[],
+  obsoleteMarks: string[],
 ): AsyncIterable<string> {
   const listed = await keysOf(backups, ["catalog-"]);
   const known = new Map(damaged.map((one) => [one.key, one]));
@@ -101,7 +104,7 @@ async function* lastGoodLines(
   const isWanted = (key: string) => (FIXITY.test(key) ? !saved.has(key) : !hasLatest && known.has(key));
   const names = [...listed].filter((key) => NAME.test(key));
   for (const name of names.sort().reverse()) {
-    const mark = name + UNREAD;
+    const mark = name + UNREAD_MARK;
     if (hasLatest && !listed.has(mark)) continue;
     const copies = await copiesIn(backups, name, isWanted).catch(async (error) => {
       if (!hasLatest && known.size > 0) throw error;
@@ -114,7 +117,7 @@ async function* lastGoodLines(
       saved.add(key);
       yield lineOf(key, bytes);
     }
-    if (copies && listed.has(mark)) settledMarks.push(mark);
+    if (copies && listed.has(mark)) obsoleteMarks.push(mark);
     if (copies) hasLatest = true;
   }
 }

@@ -23,7 +23,7 @@ export async function pinCapture(holdings: Holdings, crawl: Crawl, given: string
   );
 }
 
-/** A curator's word that a file which was held back may be downloaded. It covers only the bytes that were read. */
+/** The SHA-256 to record when a curator allows the download of a file with credentials. A changed file is not covered. */
 export function confirmDownload({ screening, sha256, source }: Crawl): string {
   if (!screening)
     throw new UsageError(

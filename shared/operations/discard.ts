@@ -8,7 +8,7 @@ import { setUpIndex } from "./set-up.ts";
 
 /**
  * Switches to an empty generation, and queues every file to be read into it. It reads no document of the live one,
- * so it works when that has lost a shard or a part.
+ * so it works even if the live generation has lost a shard or a table.
  */
 export async function discardIndex(carrel: Carrel, shards?: number): Promise<void> {
   const { catalog, index, queue } = carrel;
@@ -20,15 +20,13 @@ export async function discardIndex(carrel: Carrel, shards?: number): Promise<voi
   });
   await cancelRebuild(carrel);
   await index.beginGeneration(shards);
-  await noteLost(
-    carrel,
-    crawls.map(({ id }) => id),
-  );
+  const ids = crawls.map(({ id }) => id);
+  await noteLost(carrel, ids);
   await index.switchGeneration();
   await queue.send(crawls.map(readAfresh));
 }
 
-/** Tries all that the filling needs. */
+/** Also reads the archive and the action log, so that a fault in either shows before the index is discarded. */
 async function crawlsToRead({ archive, catalog }: Carrel): Promise<Crawl[]> {
   for await (const _ of archive.list(""));
   await catalog.curation();

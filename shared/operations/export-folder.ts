@@ -22,7 +22,7 @@ const manifestSchema = z.object({
 
 export type Manifest = z.output<typeof manifestSchema>;
 
-/** Folders of the catalog whose objects each tell of one `key`: links, and what importers took from where. */
+/** Folders of the catalog whose objects each describe one archive `key`: links, and what importers took from where. */
 export const KEYED_FOLDERS = ["links/", "imports/files/", "imports/origins/"];
 
 export async function sha256Of(source: RangeSource): Promise<string> {

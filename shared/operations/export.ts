@@ -8,8 +8,7 @@ import type { Holdings } from "../crawls/carrel.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { uncataloguedKeys } from "../fixity/summary.ts";
 import { chunksOf } from "../formats/range-source.ts";
-import type { Action, Curation } from "../model/actions.ts";
-import { filedUnder } from "../model/actions.ts";
+import { type Action, type Curation, filedUnder } from "../model/actions.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { lacksHistory } from "../model/fixity-event.ts";
@@ -17,16 +16,8 @@ import { isLinkKey } from "../model/link-key.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { KEYED_FOLDERS, MANIFEST, type Manifest } from "./export-folder.ts";
 
-export interface Exported {
-  collection: string;
-  /** Without the removed ones, whose records go too. */
-  crawls: number;
-  removed: number;
-  files: number;
-  bytes: number;
-  /** Files that are missing, are not their baselines, or have no crawl or a damaged history. */
-  problems: { crawl: string | null; key: string; problem: string }[];
-}
+/** A file that is missing, differs from its baseline, or has no crawl or a damaged history. */
+type Problem = { crawl: string | null; key: string; problem: string };
 
 /** Copies a collection's originals, and all that the catalog says of it, into an empty folder. */
 export async function exportCollection(
@@ -34,7 +25,7 @@ export async function exportCollection(
   collection: string,
   folder: ObjectStore,
   onFile?: (key: string) => void,
-): Promise<Exported> {
+) {
   const { archive, catalog } = holdings;
   for await (const _ of folder.list(""))
     throw new BadInputError(`${folder.location} is not empty. Export into a new folder`);
@@ -48,31 +39,17 @@ export async function exportCollection(
         `Crawl ${crawl.id} is being refiled from ${from} to ${to}. Run "carrel index", and export again`,
       );
   }
-  const manifest: Manifest = {
-    format: FORMAT,
-    collection,
-    at: new Date().toISOString(),
-    archive: {},
-    catalog: {},
-  };
-  const removed = crawls.filter((crawl) => crawl.removed || curation.removals.has(crawl.id)).length;
-  const result: Exported = {
-    collection,
-    crawls: crawls.length - removed,
-    removed,
-    files: 0,
-    bytes: 0,
-    problems: [],
-  };
-  const held = all.filter(({ removed }) => !removed);
-  for (const key of await uncataloguedKeys(holdings, held)) {
-    if (collectionOf(key) === collection)
-      result.problems.push({
-        crawl: null,
-        key,
-        problem: 'it has no crawl yet, and was left out. Run "carrel index"',
-      });
-  }
+  const at = new Date().toISOString();
+  const manifest: Manifest = { format: FORMAT, collection, at, archive: {}, catalog: {} };
+  const copied = { files: 0, bytes: 0 };
+  const current = all.filter(({ removed }) => !removed);
+  const problems: Problem[] = (await uncataloguedKeys(holdings, current))
+    .filter((key) => collectionOf(key) === collection)
+    .map((key) => ({
+      crawl: null,
+      key,
+      problem: 'it has no crawl yet, and was left out. Run "carrel index"',
+    }));
   const copy = async (part: "archive" | "catalog", key: string, chunks: AsyncIterable<Buffer> | Buffer[]) => {
     const hash = createHash("sha256");
     const hashed = Readable.from(chunks).map((chunk) => hash.update(chunk) && chunk);
@@ -84,7 +61,7 @@ export async function exportCollection(
   for (const crawl of crawls) {
     const { id, source, removed, fixity } = crawl;
     const { key } = source;
-    const report = (problem: string) => result.problems.push({ crawl: id, key, problem });
+    const report = (problem: string) => problems.push({ crawl: id, key, problem });
     if (lacksHistory(await eventsOf(catalog, crawl)))
       report('its fixity history is damaged. Run "carrel catalog restore", and export again');
     if (isLinkKey(key) || (removed && (await catalog.crawlAt(key))?.id !== id)) continue;
@@ -96,8 +73,8 @@ export async function exportCollection(
     }
     onFile?.(key);
     await copy("archive", key, chunksOf(archive.open(object)));
-    result.files++;
-    result.bytes += object.size;
+    copied.files++;
+    copied.bytes += object.size;
     if (fixity?.baseline && fixity.baseline.sha256 !== manifest.archive[key])
       report("its file is not its baseline");
   }
@@ -109,29 +86,30 @@ export async function exportCollection(
   };
   await pMap(new Set(await catalogKeys(holdings, collection, crawls)), copyObject, { concurrency: 16 });
   await folder.put(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
-  return result;
+  // Removed crawls are counted apart, though their records are exported too.
+  const removed = crawls.filter((crawl) => crawl.removed || curation.removals.has(crawl.id)).length;
+  return { collection, crawls: crawls.length - removed, removed, ...copied, problems };
 }
 
 async function catalogKeys({ catalog }: Holdings, collection: string, crawls: Crawl[]): Promise<string[]> {
   const ids = new Set(crawls.map(({ id }) => id));
   const fileKeys = new Set(crawls.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
-  const those = async <Value>(prefix: string, wanted: (value: Value) => boolean) => {
+  const keysWhere = async <Value>(prefix: string, wanted: (value: Value) => boolean) => {
     const keys = (await catalog.names(prefix)).map((name) => `${prefix}${name}.json`);
     const values = await pMap(keys, (key) => catalog.read<Value>(key), { concurrency: 32 });
     return keys.filter((_, i) => values[i] && wanted(values[i]));
   };
   const curation = await catalog.curation();
-  const keys = await those<Action>("actions/", (action) => concerns(action, collection, ids, curation));
+  const keys = await keysWhere<Action>("actions/", (action) => concerns(action, collection, ids, curation));
   for (const prefix of KEYED_FOLDERS)
-    for (const key of await those<{ key: string }>(prefix, (one) => fileKeys.has(one.key))) keys.push(key);
+    for (const key of await keysWhere<{ key: string }>(prefix, (one) => fileKeys.has(one.key)))
+      keys.push(key);
   for (const id of ids) {
     keys.push(`crawls/${id}.json`);
     for await (const { key } of catalog.store.list(`fixity/${id}/`)) keys.push(key);
   }
-  for (const fields of [
-    curation.collections.get(collection),
-    ...[...ids].map((id) => curation.crawls.get(id)),
-  ])
+  const crawlFields = crawls.map(({ id }) => curation.crawls.get(id));
+  for (const fields of [curation.collections.get(collection), ...crawlFields])
     if (fields?.thumbnail && "picture" in fields.thumbnail) keys.push(THUMBNAILS + fields.thumbnail.picture);
   return keys;
 }
@@ -139,7 +117,7 @@ async function catalogKeys({ catalog }: Holdings, collection: string, crawls: Cr
 function concerns(action: Action, collection: string, ids: Set<string>, curation: Curation): boolean {
   if ("restriction" in action) {
     const rule = curation.restrictions.get(action.restriction);
-    // A rule for URLs holds for every collection.
+    // A rule for URLs applies to every collection.
     return !rule?.crawl || rule.crawls.some((id) => ids.has(id));
   }
   if (action.kind === "remove-crawls") return action.crawls.some(({ crawl }) => ids.has(crawl));

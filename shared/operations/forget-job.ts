@@ -18,7 +18,7 @@ export const forgetJob: JobKind<"forget"> = {
   async steps({ catalog, index, queue }, job) {
     const copy = await index.crawl(EVERYTHING, job.crawl);
     if (!copy || (await catalog.crawl(copy.id))) return "done";
-    // First, so that the loss of its pages shows if this is cut off and the record comes back.
+    // Marked missing first, so that the sweep reads the file again if this job dies and the record is then restored.
     await index.putCrawl({ ...copy, status: "missing", updated: new Date().toISOString() });
     await index.dropDocuments(copy.id);
     await queue.send(await revisitJobsFor(index, copy));

@@ -19,30 +19,15 @@ import { waitingRecord } from "./adopt-job.ts";
 import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
 import { hasReaders, importCuration, restrictTwins } from "./import-curation.ts";
 
-export interface ImportOptions {
+interface ImportOptions {
   by: string;
   /** Sends jobs, and waits for them. */
   run(jobs: (Job & { key: string })[]): Promise<void>;
   onFile?(key: string): void;
 }
 
-export interface Imported {
-  collection: string;
-  /** All that the export names, as they now stand here. */
-  crawls: Crawl[];
-  /** Without the removed ones, whose records come too. */
-  added: number;
-  removed: number;
-  /** How many restrictions it added that are in force. */
-  restrictions: number;
-}
-
 /** Adds an export to this installation. It overwrites nothing, and when run again does only what is left. */
-export async function importCollection(
-  carrel: Carrel,
-  folder: ObjectStore,
-  options: ImportOptions,
-): Promise<Imported> {
+export async function importCollection(carrel: Carrel, folder: ObjectStore, options: ImportOptions) {
   const { archive, catalog, derived } = carrel;
   const manifest = await readExport(folder);
   const { collection } = manifest;
@@ -58,7 +43,7 @@ export async function importCollection(
   for (const crawl of crawls) checkRecord(crawl, collection, folder);
 
   const here = await pMap(crawls, ({ id }) => catalog.crawl(id), { concurrency: 16 });
-  // A key leads to the last crawl that was entered at it.
+  // Oldest first, as a key points to the crawl that was entered at it last.
   const arriving = crawls.filter((_, i) => !here[i]).sort((a, b) => (a.added < b.added ? -1 : 1));
   const staying = crawls.filter(({ source, removed }, i) => {
     const own = here[i];
@@ -115,16 +100,21 @@ export async function importCollection(
   }
   await options.run([...keys].map((key) => ({ kind: "ingest", key, whole: true })));
   const now = await pMap(crawls, ({ id }) => catalog.crawl(id) as Promise<Crawl>, { concurrency: 16 });
-  const restrictions = inForce(await catalog.curation()).filter(
-    ({ id }) => !ours.restrictions.has(id),
-  ).length;
+  const newRules = inForce(await catalog.curation()).filter(({ id }) => !ours.restrictions.has(id));
+  // Removed crawls are counted apart, though their records are imported too.
   const removed = now.filter((crawl) => crawl.removed && isNew.has(crawl.id)).length;
-  return { collection, crawls: now, added: arriving.length - removed, removed, restrictions };
+  return {
+    collection,
+    crawls: now,
+    added: arriving.length - removed,
+    removed,
+    restrictions: newRules.length,
+  };
 }
 
 /**
- * Finishes a removal whose job had not run at the source. A job here might come before the file does,
- * and the file's arrival would then count as the return of a missing one.
+ * Finishes a removal whose job had not run at the source. A removal job here might run before the file is copied,
+ * and the copy would then be taken for a removed file that has come back.
  */
 async function removedNow(folder: ObjectStore, crawl: Crawl, at: string): Promise<Crawl> {
   const { key } = crawl.source;
@@ -134,28 +124,20 @@ async function removedNow(folder: ObjectStore, crawl: Crawl, at: string): Promis
 }
 
 function checkRecord(crawl: Crawl, collection: string, folder: ObjectStore): void {
-  const { error } = z
-    .object({
-      id: z.string().regex(/^[0-9a-f]{1,64}$/),
-      collection: z.literal(collection),
-      fingerprint: z.string().regex(/^\d+-[0-9a-f]+$/),
-      source: z.object({ key: z.string().refine(isArchiveKey) }),
-      formerKeys: z.array(z.string()),
-    })
-    .safeParse(crawl);
-  if (error)
-    throw new BadInputError(z.prettifyError(error), {
-      archive: folder.location,
-      member: `crawl ${crawl.id}`,
-    });
+  const schema = z.object({
+    id: z.string().regex(/^[0-9a-f]{1,64}$/),
+    collection: z.literal(collection),
+    fingerprint: z.string().regex(/^\d+-[0-9a-f]+$/),
+    source: z.object({ key: z.string().refine(isArchiveKey) }),
+    formerKeys: z.array(z.string()),
+  });
+  const { error } = schema.safeParse(crawl);
+  const place = { archive: folder.location, member: `crawl ${crawl.id}` };
+  if (error) throw new BadInputError(z.prettifyError(error), place);
 }
 
-async function refuseClashes(
-  { archive, catalog }: Carrel,
-  manifest: Manifest,
-  arriving: Crawl[],
-  all: Crawl[],
-) {
+async function refuseClashes(carrel: Carrel, manifest: Manifest, arriving: Crawl[], all: Crawl[]) {
+  const { archive, catalog } = carrel;
   const ids = new Set(all.map(({ id }) => id));
   const clashes = new Set<string>();
   for (const { source, removed } of arriving) {

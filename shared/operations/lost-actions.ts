@@ -6,10 +6,9 @@ import { isDamaged } from "../catalog/damage.ts";
 import { type Action, applyActions, type RecordedAction } from "../model/actions.ts";
 import { hasReaders } from "./import-curation.ts";
 
-/** Actions by name. */
-export type Log = Map<string, RecordedAction>;
+export type ActionsByName = Map<string, RecordedAction>;
 
-export interface Mending {
+export interface RepairOptions {
   by: string;
   /** The curator knows that no lost decision narrowed a collection's access. */
   keepAccess?: boolean;
@@ -22,82 +21,85 @@ export interface Closed {
   readers?: string;
 }
 
-/** Takes a damaged object for an absent one. */
-export async function readIfSound<Value>(catalog: Catalog, key: string): Promise<Value | undefined> {
+/** Treats a damaged object as absent. */
+export async function readUnlessDamaged<Value>(catalog: Catalog, key: string): Promise<Value | undefined> {
   return isDamaged(key, await catalog.store.get(key)) ? undefined : catalog.read<Value>(key);
 }
 
 /**
- * Makes ready for a backup's actions, before any is put back, so that no reader acts on them alone.
- * `finish` is for when they are back.
+ * Runs before a backup's actions are put back. If later actions may be lost, it first makes the collections private,
+ * so that the older rules open nothing. Call `finish` once the actions are back.
  */
-export async function prepareForActions(catalog: Catalog, theirs: Log, mending: Mending) {
-  const { mark, witness, log: ours, damaged } = await survey(catalog);
+export async function prepareForActions(catalog: Catalog, theirs: ActionsByName, options: RepairOptions) {
+  const { mark, witness, log: ours, damaged } = await readLog(catalog);
   const all = new Map([...theirs, ...ours]);
   const names = [...new Set([...all.keys(), ...damaged])];
   const lost = lossOf(names, mark).count + damaged.filter((name) => !all.has(name)).length;
 
-  // A log that lost its mark too has used numbers again. What it recorded since must still come last.
+  // A log that also lost its mark has reused action numbers. Its newer actions are appended again, so that they apply last.
   const returning = lastNumber([...theirs.keys()].filter((name) => !ours.has(name)));
   const newer = [...ours].filter(([name]) => !theirs.has(name));
   const reused = newer.some(([name]) => numberOf(name) <= returning);
   const repeated = reused ? [...new Map(newer.map(([, one]) => [JSON.stringify(one), one])).values()] : [];
 
-  // Only a mark that has outlived the loss can show that the backup has every decision.
+  // Only a mark that survived the loss can prove that the backup has every action.
   const closed =
     !mark || reused || lossOf(names, witness).count > lost
-      ? toClose([...inOrder(all), ...repeated], mending)
+      ? toClose([...inOrder(all), ...repeated], options)
       : [];
-  const added = await append(catalog, lastNumber(names, mark), [...repeated, ...closings(closed, mending)]);
+  const added = await append(catalog, lastNumber(names, mark), [...repeated, ...closings(closed, options)]);
   const count = Math.max(mark?.count ?? 0, names.length) + added.length;
   const reached = { last: lastNumber([...names, ...added], mark), count };
   return { closed, lost, finish: () => catalog.log.restart(reached) };
 }
 
 /** Goes on without the actions that are lost or damaged. A note takes the place of each. */
-export async function acceptLoss(catalog: Catalog, mending: Mending) {
-  const { mark, witness, log, damaged } = await survey(catalog);
+export async function acceptLoss(catalog: Catalog, options: RepairOptions) {
+  const { mark, witness, log, damaged } = await readLog(catalog);
   const extent = furthest(mark, witness);
   const names = [...log.keys(), ...damaged];
   const { numbers, count } = lossOf(names, extent);
   const lost = count + damaged.length;
   if (lost === 0) return { lost, closed: [] };
-  // First, as readers come back with the last gap that is filled.
-  const closed = toClose(inOrder(log), mending);
-  const added = await append(catalog, lastNumber(names, extent), closings(closed, mending));
+  // Collections are closed first, as the sites serve again as soon as the last gap in the log is filled.
+  const closed = toClose(inOrder(log), options);
+  const added = await append(catalog, lastNumber(names, extent), closings(closed, options));
   for (const name of damaged)
     await catalog.store.put(`damaged/${name}`, (await catalog.store.get(`actions/${name}.json`)) ?? "");
   const last = lastNumber([...names, ...added], extent);
-  const note = stamped({ kind: "request", what: "accept", subject: "the loss of an action" }, mending);
+  const note = stamped({ kind: "request", what: "accept", subject: "the loss of an action" }, options);
   for (const name of [...damaged, ...numbers.map(actionName)])
     await catalog.write(`actions/${name}.json`, note);
   await catalog.log.restart({ last, count: names.length + added.length + numbers.length });
   return { lost, closed };
 }
 
-async function survey(catalog: Catalog) {
-  const mark = await readIfSound<Mark>(catalog, MARK);
+async function readLog(catalog: Catalog) {
+  const mark = await readUnlessDamaged<Mark>(catalog, MARK);
   const witness = await catalog.log.snapshots.witness();
   const names = await catalog.names("actions/");
-  const read = (name: string) => readIfSound<RecordedAction>(catalog, `actions/${name}.json`);
+  const read = (name: string) => readUnlessDamaged<RecordedAction>(catalog, `actions/${name}.json`);
   const actions = await pMap(names, read, { concurrency: 32 });
-  const log: Log = new Map(names.flatMap((name, i) => (actions[i] ? [[name, actions[i]] as const] : [])));
+  const log: ActionsByName = new Map(
+    names.flatMap((name, i) => (actions[i] ? [[name, actions[i]] as const] : [])),
+  );
   return { mark, witness, log, damaged: names.filter((name) => !log.has(name)) };
 }
 
-const inOrder = (log: Log) => [...log].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, action]) => action);
+const inOrder = (log: ActionsByName) =>
+  [...log].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, action]) => action);
 
-const stamped = (action: Action, { by }: Mending) => ({ ...action, at: new Date().toISOString(), by });
+const stamped = (action: Action, { by }: RepairOptions) => ({ ...action, at: new Date().toISOString(), by });
 
-function toClose(actions: Action[], { keepAccess }: Mending): Closed[] {
+function toClose(actions: Action[], { keepAccess }: RepairOptions): Closed[] {
   return [...applyActions(actions).collections]
     .filter(([, fields]) => !keepAccess && hasReaders(fields))
     .map(([collection, { access, readers }]) => ({ collection, access, readers }));
 }
 
-function closings(closed: Closed[], mending: Mending): RecordedAction[] {
+function closings(closed: Closed[], options: RepairOptions): RecordedAction[] {
   return closed.map(({ collection }) =>
-    stamped({ kind: "set-collection", collection, fields: { access: "private", readers: "" } }, mending),
+    stamped({ kind: "set-collection", collection, fields: { access: "private", readers: "" } }, options),
   );
 }
 

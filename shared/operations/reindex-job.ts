@@ -65,7 +65,7 @@ export async function cancelRebuild({ derived, index }: Carrel): Promise<Verdict
 
 async function tidyUp(carrel: Carrel, generation: string): Promise<Verdict> {
   const { derived, index, queue } = carrel;
-  // Otherwise this generation was lost, and not switched to.
+  // If the fan-out has not finished, this generation was lost before any switch.
   if (await new FanOut(derived, reindexFolder(generation)).isJoined()) {
     const jobs: Job[] = [{ kind: "sweep" }];
     let crawls = 0;

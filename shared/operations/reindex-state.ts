@@ -1,7 +1,7 @@
 import type { Holdings } from "../crawls/carrel.ts";
 import { FanOut } from "../crawls/jobs/fan-out.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
-import { readJson } from "../storage/read-json.ts";
+import { readAllJson, readJson } from "../storage/read-json.ts";
 
 export const LAST = "reindex/last.json";
 
@@ -26,11 +26,8 @@ export function noteCarried(derived: ObjectStore, generation: string, carried: C
   return derived.put(`${reindexFolder(generation)}carried/${carried.crawl}`, JSON.stringify(carried));
 }
 
-export async function carriedInto(derived: ObjectStore, generation: string): Promise<Carried[]> {
-  const all: (Carried | undefined)[] = [];
-  for await (const { key } of derived.list(`${reindexFolder(generation)}carried/`))
-    all.push(await readJson(derived, key));
-  return all.filter((one) => one !== undefined);
+export function carriedInto(derived: ObjectStore, generation: string): Promise<Carried[]> {
+  return readAllJson(derived, `${reindexFolder(generation)}carried/`);
 }
 
 /** How far a rebuild that is under way has come, and how the last one ended. */

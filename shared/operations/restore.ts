@@ -8,60 +8,52 @@ import type { Carrel } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { objectsOf } from "./backup-file.ts";
-import { type Closed, type Log, type Mending, prepareForActions, readIfSound } from "./lost-actions.ts";
+import {
+  type ActionsByName,
+  prepareForActions,
+  type RepairOptions,
+  readUnlessDamaged,
+} from "./lost-actions.ts";
 import { setUpIndex } from "./set-up.ts";
 
 const INSTALLATION = "installation.json";
 
-export interface Restored {
-  restored: number;
-  /** How many actions neither the catalog nor the backup has. */
-  lost: number;
-  closed: Closed[];
-}
-
-/** Puts back those of a backup's objects that the catalog lacks, or cannot parse. The sweep does the rest. */
-export async function restoreCatalog(
-  carrel: Carrel,
-  backup: RangeSource,
-  mending: Mending,
-): Promise<Restored> {
+/**
+ * Puts back those of a backup's objects that the catalog lacks, or cannot parse. The sweep does the rest.
+ * In the result, `lost` counts the actions that neither the catalog nor the backup has.
+ */
+export async function restoreCatalog(carrel: Carrel, backup: RangeSource, options: RepairOptions) {
   const { catalog, index, queue } = carrel;
   // All of it is read first, so that a damaged or newer backup changes nothing.
   let theirs: string | undefined;
-  const actions: Log = new Map();
+  const actions: ActionsByName = new Map();
   for await (const { key, bytes } of objectsOf(backup)) {
     const action = /^actions\/([^.].*)\.json$/.exec(key)?.[1];
     refuseNewer(bytes, key, backup.name);
-    if (isDamaged(key, bytes))
-      throw new BadInputError("The backup holds a damaged object", {
-        archive: backup.name,
-        member: key,
-      });
+    const place = { archive: backup.name, member: key };
+    if (isDamaged(key, bytes)) throw new BadInputError("The backup holds a damaged object", place);
     if (!action && key !== INSTALLATION) continue;
     const { format, ...value } = JSON.parse(new TextDecoder().decode(bytes));
     if (action) actions.set(action, value);
     else theirs = value.id;
   }
   if (!theirs) throw new BadInputError(`The backup has no ${INSTALLATION}`, { archive: backup.name });
-  const ours = (await readIfSound<{ id: string }>(catalog, INSTALLATION))?.id;
-  if (
-    ours &&
-    ours !== theirs &&
-    (await catalog.crawlIds()).length + (await catalog.names("actions/")).length > 0
-  ) {
+  const ours = (await readUnlessDamaged<{ id: string }>(catalog, INSTALLATION))?.id;
+  const isInUse = async () =>
+    (await catalog.crawlIds()).length + (await catalog.names("actions/")).length > 0;
+  if (ours && ours !== theirs && (await isInUse())) {
     throw new SetupError(
       `The backup is of installation ${theirs}, but the catalog at ${catalog.store.location} is of ${ours}, and is ` +
         "in use. Move that catalog aside, and restore again.",
     );
   }
 
-  const { closed, lost, finish } = await prepareForActions(catalog, actions, mending);
+  const { closed, lost, finish } = await prepareForActions(catalog, actions, options);
   let restored = 0;
-  // Rules come before the crawls that they guard.
-  for (const rules of [true, false]) {
+  // Actions are restored first, so that no crawl appears before its restrictions.
+  for (const isActionPass of [true, false]) {
     const restore = async ({ key, bytes }: { key: string; bytes: Buffer }) => {
-      if (key === INSTALLATION || key === MARK || key.startsWith("actions/") !== rules) return;
+      if (key === INSTALLATION || key === MARK || key.startsWith("actions/") !== isActionPass) return;
       if (await catalog.store.create(key, Readable.from([bytes]))) restored++;
       else if (isDamaged(key, await catalog.store.get(key))) {
         await catalog.store.put(key, bytes);
@@ -79,7 +71,7 @@ export async function restoreCatalog(
     await index.dropDocuments(id);
     await index.dropCrawl(id);
   }
-  // Last, as nothing is served from an index until its catalog has this.
+  // Last, as nothing is served from an index until the catalog has the installation id.
   if (!ours) {
     await catalog.setInstallation((await index.claim())?.id ?? theirs);
     restored++;

@@ -12,7 +12,7 @@ declare module "../model/job.ts" {
   }
 }
 
-/** Forgets why a file failed, and has it read again. With `afresh`, has any file read again. */
+/** Clears a file's failure and ingests it again. With `afresh`, a file that has not failed is ingested again too. */
 export const retryJob: JobKind<"retry"> = {
   kind: "retry",
   schema,

@@ -8,7 +8,7 @@ import { backupsOf } from "./backup.ts";
 
 type IndexParts = Pick<Carrel, "catalog" | "derived" | "index" | "queue">;
 
-/** Pairs, and has an index that was lost filled again. */
+/** Pairs the index with the catalog. If the index was lost, this also queues the jobs that fill it again. */
 export async function setUpIndex(carrel: Carrel): Promise<void> {
   const { catalog, index } = carrel;
   if (!(await index.claim())) {
@@ -19,8 +19,8 @@ export async function setUpIndex(carrel: Carrel): Promise<void> {
 }
 
 /**
- * Treats an index of another layout as lost. Only a process that runs the jobs may, as a command that is aimed at a
- * stack can be of another version than its worker.
+ * Treats an index of another layout as lost. Only a process that runs jobs may call this, as a command that is
+ * aimed at a stack can be of another version than the stack's worker.
  */
 export async function replaceOutdatedIndex(carrel: IndexParts): Promise<void> {
   const { catalog, index } = carrel;
@@ -30,14 +30,12 @@ export async function replaceOutdatedIndex(carrel: IndexParts): Promise<void> {
   await index.replaceOutdated();
 }
 
-/** Comes before the empty index is made, so that a crash cannot leave that empty and looking complete. */
+/** Runs before the empty index is made, so that a crash cannot leave an empty index that looks complete. */
 async function askForRefill(carrel: IndexParts): Promise<void> {
   const { crawls } = await carrel.catalog.readableCrawls();
   if (crawls.length === 0) return;
-  await noteLost(
-    carrel,
-    crawls.map(({ id }) => id),
-  );
+  const ids = crawls.map(({ id }) => id);
+  await noteLost(carrel, ids);
   await carrel.queue.send([...crawls.filter(isUnderWay).map(readAfresh), { kind: "sweep" }]);
 }
 
@@ -50,7 +48,7 @@ export async function refuseLostCatalog(carrel: Carrel): Promise<void> {
   );
 }
 
-/** The index's claim, or the fault in asking for it. That is thrown where nothing has run yet, as a setting may be wrong. */
+/** The index's claim, or the fault in reading it. A new installation throws the fault, as a setting is probably wrong. */
 export async function askIndex({ catalog, index }: Carrel): Promise<{ claim?: Claim; fault?: unknown }> {
   try {
     return { claim: await index.claim() };
@@ -60,7 +58,7 @@ export async function askIndex({ catalog, index }: Carrel): Promise<{ claim?: Cl
   }
 }
 
-/** Sets the index up, or says why search is down. What would not mend by itself is thrown. */
+/** Sets the index up, or says why search is down. A SetupError is thrown, as waiting will not cure it. */
 export async function setUpUnlessDown(carrel: Carrel): Promise<string | undefined> {
   const { fault } = await askIndex(carrel);
   if (fault && !(fault instanceof SetupError)) return messageOf(fault);

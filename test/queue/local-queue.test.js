@@ -21,7 +21,7 @@ afterEach(() => rm(folder, { recursive: true }));
 
 /** Runs code in another process, where `queue` is open on the same file. */
 function elsewhere(code) {
-  const contents = `import { LocalQueue } from "./shared/jobs/local-queue.ts";
+  const contents = `import { LocalQueue } from "./shared/queue/local-queue.ts";
     const queue = new LocalQueue(${JSON.stringify(path)}); ${code}`;
   const options = { bundle: true, packages: "external", platform: "node", format: "esm", write: false };
   const [{ text }] = buildSync({ stdin: { contents, resolveDir: ROOT }, ...options }).outputFiles;
