@@ -78,17 +78,9 @@ async function pack(
         open: async (start) => contentOf(await zips.open(warc.place), warc, { start }),
       }),
     );
-  const scratch = { store: carrel.derived, prefix: folder };
+  const work = { store: carrel.derived, prefix: folder };
   const sink = (bytes: Buffer) => upload.write(bytes);
-  const metadata = labelOf(crawl);
-  const packing = {
-    inputs,
-    metadata,
-    sink,
-    work: scratch,
-    resumable: true,
-    mend: true,
-  };
+  const packing = { inputs, metadata: labelOf(crawl), sink, work, resumable: true, mend: true };
   const writer = new WaczWriter(packing, cursor.writer);
   const flush = () => writer.save().then(() => upload.save());
   for await (const _ of writer.steps()) await turn.step(flush);

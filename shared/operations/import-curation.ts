@@ -6,7 +6,7 @@ import { collectionOf } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { inForce } from "../model/withdrawn.ts";
 
-export interface Arrival {
+export interface ImportedCuration {
   collection: string;
   /** The sum of the export's actions. */
   theirs: Curation;
@@ -18,31 +18,28 @@ export interface Arrival {
 export const hasReaders = ({ access, readers }: CollectionFields = {}) =>
   access === "public" || (access === "private" && Boolean(readers));
 
-/** Records what curators said elsewhere, such that nothing said here is undone and nothing comes into wider view. */
-export async function importCuration(holdings: Holdings, arrival: Arrival): Promise<void> {
+/** Records an export's curation, without undoing any decision made here or showing anything to more readers. */
+export async function importCuration(holdings: Holdings, imported: ImportedCuration): Promise<void> {
   const { catalog } = holdings;
-  const { collection, theirs, ids, by } = arrival;
+  const { collection, theirs, ids, by } = imported;
   const ours = await catalog.curation();
   // The same name may mean other people in another installation's sign-in.
   const { readers, removed, ...given } = theirs.collections.get(collection) ?? {};
-  if ((given.access === "public" || given.downloads) && (await holdsAnyOf(holdings, collection))) {
+  if ((given.access === "public" || given.downloads) && (await hasFilesOf(holdings, collection))) {
     if (given.access === "public") given.access = undefined;
     given.downloads = undefined;
   }
-  const fields = unsaid(given, ours.collections.get(collection));
+  const fields = fieldsNotSet(given, ours.collections.get(collection));
   if (fields) await catalog.record({ kind: "set-collection", collection, fields }, by);
 
   const review = ours.collections.get(collection)?.holdNew ? [AWAITING_REVIEW] : [];
   for (const crawl of ids) {
-    const fields = unsaid(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
+    const fields = fieldsNotSet(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
     if (fields) await catalog.record({ kind: "set-crawl", crawl, fields }, by);
     for (const removal of removalsOf(theirs, crawl).slice(removalsOf(ours, crawl).length)) {
       const { key, reason, copyOf } = removal;
-      await catalog.record(
-        { kind: "remove-crawls", crawls: [{ crawl, key }], reason, copyOf },
-        removal.by,
-        removal.at,
-      );
+      const crawls = [{ crawl, key }];
+      await catalog.record({ kind: "remove-crawls", crawls, reason, copyOf }, removal.by, removal.at);
       if (removal !== theirs.removals.get(crawl)) await catalog.record({ kind: "revive-crawl", crawl }, by);
     }
     for (const holder of new Set([...(theirs.holds.get(crawl) ?? []), ...review])) {
@@ -52,21 +49,21 @@ export async function importCuration(holdings: Holdings, arrival: Arrival): Prom
         await catalog.record({ kind: "hold-crawl", crawl, heldBy }, by);
     }
   }
-  await importRestrictions(holdings, arrival, ours);
+  await importRestrictions(holdings, imported, ours);
   // Every reader must know of the rules before there is anything to see.
   if (ids.length > 0) await announceRules(holdings);
 }
 
-async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Arrival, ours: Curation) {
+async function importRestrictions({ catalog }: Holdings, { theirs, ids }: ImportedCuration, ours: Curation) {
   const standing = new Map(inForce(ours).map((rule) => [rule.id, rule]));
   const binding = new Set(inForce(theirs));
   for (const given of theirs.restrictions.values()) {
     const { id, at, by, crawls, lifted, ...rule } = given;
-    // One that has ended comes for the record. If it is known here, it ends only when a curator here says so.
+    // An ended restriction is imported as history. If it is in force here, only a curator here can end it.
     const hasEnded = !binding.has(given);
     if (hasEnded && standing.has(id)) continue;
     let restriction = id;
-    // One that was lifted here was not lifted for the crawls that now arrive.
+    // A restriction that was lifted here still applies to the arriving crawls, so it gets a new id.
     while (!hasEnded && ids.length > 0 && ours.restrictions.has(restriction) && !standing.has(restriction))
       restriction = hashOf([restriction], 8);
     const known = ours.restrictions.get(restriction);
@@ -79,26 +76,26 @@ async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Arriva
   }
 }
 
-/** A rule for a crawl is one for its bytes, which may be here already under another id. */
+/** A crawl's restriction covers its bytes, which may be here already under another id. */
 export async function restrictTwins({ catalog }: Holdings, imported: Crawl[], by: string): Promise<void> {
   for (const { id: restriction, crawls } of inForce(await catalog.curation())) {
-    const twins = new Set<string>();
+    const duplicates = new Set<string>();
     for (const { fingerprint } of imported.filter(({ id }) => crawls.includes(id)))
-      for (const twin of await catalog.names(`fingerprints/${fingerprint}/`)) twins.add(twin);
-    for (const crawl of twins)
+      for (const duplicate of await catalog.names(`fingerprints/${fingerprint}/`)) duplicates.add(duplicate);
+    for (const crawl of duplicates)
       if (!crawls.includes(crawl))
         await catalog.record({ kind: "extend-restriction", restriction, crawl }, by);
   }
 }
 
-function unsaid<Fields extends object>(given: Fields, said?: Fields): Fields | undefined {
+function fieldsNotSet<Fields extends object>(given: Fields, own?: Fields): Fields | undefined {
   const entries = Object.entries(given).filter(
-    ([name, value]) => value !== undefined && !(name in (said ?? {})),
+    ([name, value]) => value !== undefined && !(name in (own ?? {})),
   );
   return entries.length > 0 ? (Object.fromEntries(entries) as Fields) : undefined;
 }
 
-async function holdsAnyOf({ archive, catalog }: Holdings, collection: string): Promise<boolean> {
+async function hasFilesOf({ archive, catalog }: Holdings, collection: string): Promise<boolean> {
   for await (const { key } of archive.list("")) if (collectionOf(key) === collection) return true;
   return (await catalog.crawls()).some((crawl) => crawl.collection === collection);
 }

@@ -33,7 +33,7 @@ declare module "../model/job.ts" {
   }
 }
 
-/** Puts one crawl in the next generation. Being a job of the crawl's key, it has the crawl to itself. */
+/** Puts one crawl in the next generation. It is in the group of the crawl's key, so no other job changes the crawl meanwhile. */
 export const rebuildJob: JobKind<"rebuild"> = {
   kind: "rebuild",
   schema,
@@ -86,7 +86,7 @@ async function fill(carrel: JobParts, crawl: Crawl, generation: string, turn: Jo
     const isLive = await isInIndex(carrel, crawl);
     if (isLive && crawl.status !== "missing" && crawl.status !== "failed")
       for await (const _ of carryOver(index, crawl, cursor.carry)) await turn.step();
-    // Without its record, the sweep knows that a crawl is still to be read.
+    // A crawl with no record in the index is queued for ingest by the next sweep.
     await (isLive ? index.next.putCrawl(crawl) : index.next.dropCrawl(crawl.id));
   }
   return cursor.reason;
@@ -112,7 +112,7 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
 /** The originals may not be in the next generation yet. Revisits stay as they are, and are resolved after the switch. */
 async function withLiveRevisits(carrel: Carrel, crawl: Crawl, read: Crawl): Promise<Crawl> {
   for await (const _ of carryOver(carrel.index, crawl, { revisit: true }));
-  // A redirect that ends at a revisit must name that one's lender, or a rule for the lender would miss it.
+  // A redirect that ends at a revisit must name the revisit's content source, or a rule for that source would miss the redirect.
   for await (const _ of followRedirects({ ...carrel, index: carrel.index.next }, crawl, {}));
   const tally = crawl.revisitTally ?? emptyTally();
   const { pages, receipt } = await withRevisits(carrel, read, { ...noFindings(), tally });

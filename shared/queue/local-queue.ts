@@ -5,7 +5,7 @@ import Database from "libsql";
 import pRetry from "p-retry";
 import { messageOf, NoRoomError } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
-import { namingDamage } from "../base/sqlite-file.ts";
+import { SqliteFile } from "../base/sqlite-file.ts";
 import { groupOf, JOBS_AT_ONCE, type Job, type JobQueue, parseJob } from "../model/job.ts";
 
 const SCHEMA = `
@@ -22,10 +22,10 @@ const SCHEMA = `
 `;
 /** Only the oldest job of a group may run, and it stays in the table until it is done. */
 const NEXT = `
-  SELECT id, deaths FROM jobs j WHERE consumer IS NULL AND due <= ?
+  SELECT id, grp, body, attempts, deaths FROM jobs j WHERE consumer IS NULL AND due <= ?
   AND id = (SELECT min(id) FROM jobs WHERE grp = j.grp) ORDER BY id LIMIT 1`;
 const POLL_MS = 100;
-/** A job that has seen this many processes die runs alone, so that no other is blamed with it. */
+/** A job whose process has died this many times runs alone, so that no other job is blamed for the next death. */
 const SUSPECT_DEATHS = 2;
 
 type Run = Parameters<JobQueue["consume"]>[0];
@@ -33,8 +33,7 @@ type Row = { id: number; grp: string; body: string; attempts: number; deaths: nu
 
 /** A queue in one SQLite file, which any number of processes on a machine may send to and consume. */
 export class LocalQueue implements JobQueue {
-  readonly #db: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+  readonly #db: SqliteFile;
   readonly #ready: Promise<unknown>;
 
   constructor(
@@ -42,22 +41,18 @@ export class LocalQueue implements JobQueue {
     private readonly retry = { attempts: 5, firstDelayMs: 500 },
   ) {
     mkdirSync(dirname(path), { recursive: true });
-    this.#db = new Database(path, { timeout: 30_000 });
+    this.#db = new SqliteFile(path, 30_000);
     // SQLite does not wait for a lock when two processes turn a new file to WAL together.
     const shouldRetry = ({ error }: { error: Error }) => isBusy(error);
-    this.#ready = pRetry(() => namingDamage(path, () => this.#db.exec(SCHEMA)), {
-      minTimeout: 10,
-      randomize: true,
-      shouldRetry,
-    });
+    this.#ready = pRetry(() => this.#db.exec(SCHEMA), { minTimeout: 10, randomize: true, shouldRetry });
     this.#ready.catch(() => {});
   }
 
   async send(jobs: readonly Job[]): Promise<void> {
     await this.#ready;
-    this.#together(() => {
+    this.#db.transaction("write", () => {
       for (const job of jobs) {
-        this.#sql("INSERT INTO jobs (grp, body) VALUES (?, ?)", groupOf(job), JSON.stringify(job));
+        this.#db.run("INSERT INTO jobs (grp, body) VALUES (?, ?)", [groupOf(job), JSON.stringify(job)]);
       }
     });
   }
@@ -65,28 +60,27 @@ export class LocalQueue implements JobQueue {
   /** How many jobs are waiting or under way. */
   async backlog(): Promise<number> {
     await this.#ready;
-    return this.#sql<{ count: number }>("SELECT count(*) AS count FROM jobs")[0]?.count ?? 0;
+    return this.#db.rows<[number]>("SELECT count(*) FROM jobs")[0]?.[0] ?? 0;
   }
 
   /** The keys that have jobs waiting or under way, and `null` for jobs that have no key. */
   async busyKeys(): Promise<(string | null)[]> {
     await this.#ready;
-    const rows = this.#sql<{ key: string | null }>("SELECT DISTINCT body ->> '$.key' AS key FROM jobs");
-    return rows.map(({ key }) => key);
+    return this.#db.rows<[string | null]>("SELECT DISTINCT body ->> '$.key' FROM jobs").flat();
   }
 
   /** Each group's latest job that was given up since a time. */
   async givenUp(since: number): Promise<{ job: Job; reason: string }[]> {
     await this.#ready;
-    const rows = this.#sql<Row & { reason: string }>("SELECT * FROM given_up WHERE at >= ?", since);
-    return rows.map(({ body, reason }) => ({ job: JSON.parse(body), reason }));
+    const rows = this.#db.rows<[string, string]>("SELECT body, reason FROM given_up WHERE at >= ?", [since]);
+    return rows.map(([body, reason]) => ({ job: JSON.parse(body), reason }));
   }
 
   async redrive(): Promise<number> {
     await this.#ready;
-    return this.#together(() => {
-      this.#sql("INSERT INTO jobs (grp, body) SELECT grp, body FROM given_up ORDER BY at");
-      return this.#sql("DELETE FROM given_up RETURNING grp").length;
+    return this.#db.transaction("write", () => {
+      this.#db.run("INSERT INTO jobs (grp, body) SELECT grp, body FROM given_up ORDER BY at");
+      return this.#db.rows("DELETE FROM given_up RETURNING grp").length;
     });
   }
 
@@ -100,7 +94,7 @@ export class LocalQueue implements JobQueue {
     let wake = () => {};
     signal.addEventListener("abort", () => wake(), { once: true });
     try {
-      this.#sql("INSERT INTO consumers VALUES (?)", consumer);
+      this.#db.run("INSERT INTO consumers VALUES (?)", [consumer]);
       while (!signal.aborted && faults.length === 0) {
         const hasRoom: boolean = running.size < (alone ? 1 : JOBS_AT_ONCE);
         const row: Row | undefined = hasRoom ? this.#claim(consumer, running.size === 0) : undefined;
@@ -133,12 +127,14 @@ export class LocalQueue implements JobQueue {
 
   #claim(consumer: string, isIdle: boolean): Row | undefined {
     // Looking first keeps an idle consumer from taking the write lock.
-    if (this.#sql(NEXT, Date.now()).length === 0) return undefined;
-    return this.#together(() => {
-      const [next] = this.#sql<Row>(NEXT, Date.now());
-      if (!next || (next.deaths >= SUSPECT_DEATHS && !isIdle)) return undefined;
-      const claim = "UPDATE jobs SET consumer = ?, attempts = attempts + 1 WHERE id = ? RETURNING *";
-      return this.#sql<Row>(claim, consumer, next.id)[0];
+    if (this.#db.rows(NEXT, [Date.now()]).length === 0) return undefined;
+    return this.#db.transaction("write", () => {
+      const [next] = this.#db.rows<[number, string, string, number, number]>(NEXT, [Date.now()]);
+      if (!next) return undefined;
+      const [id, grp, body, attempts, deaths] = next;
+      if (deaths >= SUSPECT_DEATHS && !isIdle) return undefined;
+      this.#db.run("UPDATE jobs SET consumer = ?, attempts = attempts + 1 WHERE id = ?", [consumer, id]);
+      return { id, grp, body, attempts: attempts + 1, deaths };
     });
   }
 
@@ -152,37 +148,33 @@ export class LocalQueue implements JobQueue {
       if (row.attempts === attempts && !waits) return this.#giveUp(row, messageOf(error));
       const due = Date.now() + firstDelayMs * 2 ** (waits ? attempts : row.attempts - 1);
       const used = row.attempts - Number(waits);
-      // One that waits goes to the back, as those behind it may need no room.
+      // A job that waits for the search server goes to the back, as later jobs of its group may not need that server.
       const id = waits ? "(SELECT max(id) + 1 FROM jobs)" : "id";
-      this.#sql(
-        `UPDATE jobs SET id = ${id}, consumer = NULL, due = ?, attempts = ? WHERE id = ?`,
-        due,
-        used,
-        row.id,
-      );
+      const putBack = `UPDATE jobs SET id = ${id}, consumer = NULL, due = ?, attempts = ? WHERE id = ?`;
+      this.#db.run(putBack, [due, used, row.id]);
       return;
     }
-    this.#together(() => {
-      this.#sql("DELETE FROM jobs WHERE id = ?", row.id);
-      this.#sql("DELETE FROM given_up WHERE grp = ? AND body = ?", row.grp, row.body);
+    this.#db.transaction("write", () => {
+      this.#db.run("DELETE FROM jobs WHERE id = ?", [row.id]);
+      this.#db.run("DELETE FROM given_up WHERE grp = ? AND body = ?", [row.grp, row.body]);
     });
   }
 
   #giveUp({ id, grp, body }: Row, reason: string): void {
-    this.#together(() => {
-      this.#sql("REPLACE INTO given_up VALUES (?, ?, ?, ?)", grp, body, reason, Date.now());
-      this.#sql("DELETE FROM jobs WHERE id = ?", id);
+    this.#db.transaction("write", () => {
+      this.#db.run("REPLACE INTO given_up VALUES (?, ?, ?, ?)", [grp, body, reason, Date.now()]);
+      this.#db.run("DELETE FROM jobs WHERE id = ?", [id]);
     });
   }
 
   #takeOverFromDead(own: string): void {
-    for (const { id } of this.#sql<{ id: string }>("SELECT id FROM consumers WHERE id <> ?", own)) {
+    for (const [id] of this.#db.rows<[string]>("SELECT id FROM consumers WHERE id <> ?", [own])) {
       const unlock = this.#lock(id);
       if (!unlock) continue;
       unlock();
-      this.#together(() => {
-        this.#sql("UPDATE jobs SET consumer = NULL, deaths = deaths + 1 WHERE consumer = ?", id);
-        this.#sql("DELETE FROM consumers WHERE id = ?", id);
+      this.#db.transaction("write", () => {
+        this.#db.run("UPDATE jobs SET consumer = NULL, deaths = deaths + 1 WHERE consumer = ?", [id]);
+        this.#db.run("DELETE FROM consumers WHERE id = ?", [id]);
       });
     }
   }
@@ -206,29 +198,6 @@ export class LocalQueue implements JobQueue {
       file.close();
       rmSync(path, { force: true });
     };
-  }
-
-  #together<Value>(steps: () => Value): Value {
-    this.#db.exec("BEGIN IMMEDIATE");
-    try {
-      const value = steps();
-      this.#db.exec("COMMIT");
-      return value;
-    } catch (error) {
-      // A full disk has rolled back already, and a second rollback would hide that cause.
-      if (this.#db.inTransaction) this.#db.exec("ROLLBACK");
-      throw error;
-    }
-  }
-
-  #sql<Value>(text: string, ...values: unknown[]): Value[] {
-    return namingDamage(this.path, () => {
-      const statement = this.#statements.get(text) ?? this.#db.prepare(text);
-      this.#statements.set(text, statement);
-      if (/^\s*SELECT|RETURNING/.test(text)) return statement.all(values) as Value[];
-      statement.run(values);
-      return [];
-    });
   }
 }
 

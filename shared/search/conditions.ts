@@ -7,7 +7,7 @@ export const WORD_WEIGHTS = { title: 8, headings: 4, about: 2, author: 2, body: 
 export type WordField = keyof typeof WORD_WEIGHTS;
 export const WORD_FIELDS = Object.keys(WORD_WEIGHTS) as WordField[];
 
-/** Columns and word fields are named apart, as one name can be both. */
+/** The suffix keeps a word field from clashing with a column of the same name. */
 export const wordField = (field: string) => `${field}Words`;
 
 /** Fields that are compared whole, as text, in code point order. */
@@ -32,7 +32,7 @@ export interface Words {
   fields: readonly WordField[];
 }
 
-/** Each takes up to four of the 1,024 clauses that OpenSearch allows a query, the reader's words included. */
+/** Each key range takes up to four of the 1,024 clauses that OpenSearch allows a query, the reader's words included. */
 const MOST_RANGES = 50;
 
 /** An engine can find a key by this many of its first characters. */
@@ -41,8 +41,8 @@ export const HEAD_LENGTHS = [1, 6, 12, 18, 24, 32, 48];
 export const HEADS = "heads";
 
 /**
- * Any number of key ranges in one clause. It holds where an entry under the key's head has a `start` with which
- * the key and a closing space begin, and a span that has the time, both ends included.
+ * Any number of key ranges in one clause. Entries are grouped by head, the first `headLength` characters of a key.
+ * One matches if the key plus a space begins with its `start`, and the time is from `from` to `to` inclusive.
  */
 export interface Lookup {
   kind: "lookup";
@@ -56,7 +56,7 @@ export interface OneOf {
   kind: "is";
   column: Column | "dependsOn";
   values: readonly string[];
-  /** Query after query has this very array, which may be long, so an engine should keep it. */
+  /** Many queries pass this same array, which may be long, so an engine should cache it. */
   isReused?: true;
   /** The document in which OpenSearch has the values. */
   storedAt?: { index: string; id: string; path: string };
@@ -77,9 +77,9 @@ function joined(kind: "all" | "any", parts: readonly (Condition | undefined)[]):
   return of.length === 1 ? (of[0] as Condition) : { kind, of };
 }
 
-/** Of nothing, this holds for every document. */
+/** With no parts, this matches every document. */
 export const all = (...parts: (Condition | undefined)[]) => joined("all", parts);
-/** Of nothing, this holds for none. */
+/** With no parts, this matches no document. */
 export const any = (...parts: (Condition | undefined)[]) => joined("any", parts);
 export const not = (of: Condition): Condition => (of.kind === "not" ? of.of : { kind: "not", of });
 
@@ -109,7 +109,7 @@ export function isWithheld({ hiddenCrawls, withdrawn }: Scope, table: "captures"
   );
 }
 
-/** What of that is withheld by a rule, and not by a crawl's being unpublished. */
+/** The part of `isWithheld` that is due to restrictions, and not to unpublished crawls. */
 export function isRuledOut(scope: Scope, table: "captures" | "pages"): Condition {
   return isWithheld({ ...scope, hiddenCrawls: scope.withdrawnCrawls ?? [] }, table);
 }
@@ -124,7 +124,7 @@ export function isWithdrawn(rules: readonly Withdrawn[], table: "captures" | "pa
       else others.push({ keys, from, to });
     }
   }
-  // A range is quicker than a lookup for each document that it covers, so the broadest have one.
+  // A range is quicker than a lookup for each document that it covers, so the broadest rules get range clauses.
   others.sort((a, b) => a.keys.from.length - b.keys.from.length);
   const lookups = lookupsOf(others.slice(MOST_RANGES));
   const by = (key: Column, time: Column) =>
@@ -142,7 +142,7 @@ export function isWithdrawn(rules: readonly Withdrawn[], table: "captures" | "pa
 
 type Ruled = { keys: KeyRange } & Omit<Withdrawn, "ranges">;
 
-/** Any other range of a rule has all the keys that begin with its `from`. */
+/** A rule's range is either one key, or all the keys that begin with its `from`. */
 const isOneKey = ({ from, to }: KeyRange) => to === `${from} `;
 
 function lookupsOf(ruled: Ruled[]): Pick<Lookup, "headLength" | "byHead">[] {
@@ -171,7 +171,7 @@ function ofShownCrawls({ collections, hiddenCollections, hiddenCrawls }: Scope):
   );
 }
 
-/** The parts that must all hold. */
+/** The parts that must all match. */
 export function conjunctsOf(condition: Condition): readonly Condition[] {
   return condition.kind === "all" ? condition.of : [condition];
 }

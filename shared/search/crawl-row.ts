@@ -23,6 +23,6 @@ export function spanOf(from: number | null, to: number | null): Pick<Crawl, "spa
 }
 
 /** The pages and captures that `dropDocuments` drops. */
-export function outdated(crawl: string, keepRevision?: string): Condition {
+export function toDrop(crawl: string, keepRevision?: string): Condition {
   return all(is("crawl", crawl), keepRevision === undefined ? undefined : not(is("revision", keepRevision)));
 }

@@ -6,15 +6,15 @@ import type { SearchIndex } from "./search-index.ts";
 export interface RebuildableIndex extends SearchIndex {
   /** Whatever generation is being built, to write to it alone. Its connections close with this index's. */
   readonly next: RebuildableIndex;
-  /** Of a server. Whatever adds captures or pages asks them for room first. */
+  /** Only for a search server. A job that adds captures or pages must first ask for room. */
   readonly disks?: Disks;
-  /** Of an embedded index. Reads all of its file, and throws if a part is damaged. */
+  /** Only for an embedded index. Reads all of its file, and throws if a part is damaged. */
   checkFile?(): Promise<void>;
-  /** The name of that generation, if there is one. */
+  /** The name of the generation that is being built, if any. */
   nextGeneration(): Promise<string | undefined>;
-  /** Makes an empty one, unless there is one, and gives its name. It has the live one's `shards` by default. */
+  /** Makes an empty next generation unless it exists, and gives its name. It has the live one's `shards` by default. */
   beginGeneration(shards?: number): Promise<string>;
-  /** Makes the next generation the live one at a stroke, and deletes all others. */
+  /** Makes the next generation the live one atomically, and deletes all others. */
   switchGeneration(): Promise<void>;
   /** Deletes the next generation, and leaves the live one as it is. */
   cancelGeneration(): Promise<void>;

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { indexIsGone } from "../base/errors.ts";
+import { toArray } from "../base/iterables.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { Capture, Captured, Page, PageSummary } from "../model/documents.ts";
 import type { Scope } from "../model/scope.ts";
@@ -7,10 +8,10 @@ import type { Withdrawn } from "../model/withdrawn.ts";
 import { all, between, type Condition, inScope, is, type Table } from "./conditions.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
-import { leadingToShown, ledThrough, reach } from "./rule-reach.ts";
+import { ledThrough, reach, withoutIndirectlyWithdrawn } from "./rule-reach.ts";
 import type { CaptureQuery, CollectionTotals, CrawlQuery, PageQuery, Reach } from "./search-index.ts";
 import { BATCH, orderBy, type Reads, type Row, type Selection, searchable } from "./selection.ts";
-import { isRuled, unchecked } from "./withheld-record.ts";
+import { isRuled, stripped } from "./withheld-record.ts";
 import { Withholding } from "./withholding.ts";
 
 /** Rows with text, and crawl records, can be large. */
@@ -18,6 +19,7 @@ const SMALL_BATCH = 200;
 
 /** The reads of a search index, built on four that each engine provides. Every scope is applied here. */
 export abstract class IndexReader {
+  /** For messages. It contains no credentials. */
   abstract readonly location: string;
   protected abstract select(selection: Selection): Promise<Row[]>;
   protected abstract count(table: Table, condition: Condition): Promise<number>;
@@ -26,7 +28,7 @@ export abstract class IndexReader {
 
   protected wasClaimed = false;
 
-  /** For a read that found no index. Only one that has never been seen is empty. */
+  /** For a read that found no index. An index that was seen before has been lost, and must not read as empty. */
   protected refuseIfGone(): undefined {
     if (this.wasClaimed) throw indexIsGone(this.location);
   }
@@ -42,6 +44,7 @@ export abstract class IndexReader {
     return this.rank({ ...request, condition: all(request.condition, searchable(scope)) });
   }
 
+  /** Every matching page by time and id, to any depth. */
   async *scan(scope: Scope, { condition, reverse, after }: ScanRequest): AsyncIterable<PageSummary> {
     const rows = this.#rows({
       table: "pages",
@@ -53,6 +56,7 @@ export abstract class IndexReader {
     for await (const { record } of rows) yield JSON.parse(record);
   }
 
+  /** By key, time and id, to any depth. */
   async *captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture> {
     const { ranges = [undefined], keys, ids, collection, crawl, from, to, reverse } = query;
     const filters = all(
@@ -78,11 +82,7 @@ export abstract class IndexReader {
           lookUpBy: ids ? "id" : "key",
           load: "record",
         });
-        const shown = await leadingToShown(
-          this.#reads,
-          scope,
-          rows.map(({ record }) => JSON.parse(record)),
-        );
+        const shown = await withoutIndirectlyWithdrawn(this.#reads, scope, rows.map(parseRecord<Capture>));
         yield* shown;
         left -= shown.length;
         if (rows.length < limit) break;
@@ -93,6 +93,7 @@ export abstract class IndexReader {
     }
   }
 
+  /** By id. */
   async pages(scope: Scope, query: PageQuery): Promise<Page[]> {
     const { ids, keys, crawl, revisit, after, limit } = query;
     const rows = this.#rows({
@@ -117,6 +118,7 @@ export abstract class IndexReader {
     return pages;
   }
 
+  /** For each payload, a page that has it and is no revisit: the earliest, then the lowest id. */
   async originals(scope: Scope, payloads: readonly string[], where: Where): Promise<Page[]> {
     const wanted = [...new Set(payloads)].filter(Boolean);
     const pages: Page[] = [];
@@ -139,66 +141,53 @@ export abstract class IndexReader {
     return pages;
   }
 
+  /** This and the next three leave out of records and totals what is withdrawn from the reader. */
   async crawl(scope: Scope, id: string): Promise<Crawl | undefined> {
-    const condition = within(scope, "crawls", { crawl: id });
-    const [row] = await this.select({
-      table: "crawls",
-      condition,
-      order: orderBy(["crawl"]),
-      limit: 1,
-      load: "record",
-    });
+    const [row] = await this.select({ ...crawlsWithin(scope, { crawl: id }), limit: 1 });
     return row && this.#withholding.crawl(scope, JSON.parse(row.record));
   }
 
+  /** Latest capture first (`span.to`, else `added`), then by id, to any depth. */
   async crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }> {
     const { collection, dependsOn, offset = 0, limit } = query;
     const condition = all(within(scope, "crawls", { collection }), is("dependsOn", dependsOn));
     const total = await this.count("crawls", condition);
-    const crawls: Crawl[] = [];
-    if (offset >= total) return { total, crawls };
-    const listing = {
-      table: "crawls",
-      condition,
-      order: [
-        ["latest", "desc"],
-        ["crawl", "asc"],
-      ],
-    } as const;
+    if (offset >= total) return { total, crawls: [] };
+    const order = [...orderBy(["latest"], true), ...orderBy(["crawl"])];
+    const listing = { table: "crawls", condition, order } as const;
     let after: string[] | undefined;
     for await (const row of this.#rows({ ...listing, limit: offset, load: "position" })) after = row.position;
-    for await (const row of this.#rows({ ...listing, after, limit, load: "record" }))
-      crawls.push(JSON.parse(row.record));
-    return {
-      total,
-      crawls: await pMap(crawls, (one) => this.#withholding.crawl(scope, one), { concurrency: 8 }),
-    };
+    const rows = await toArray(this.#rows({ ...listing, after, limit, load: "record" }));
+    const shown = (row: Row) => this.#withholding.crawl(scope, parseRecord(row));
+    return { total, crawls: await pMap(rows, shown, { concurrency: 8 }) };
   }
 
   async *eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl> {
-    const condition = within(scope, "crawls", { collection });
-    const rows = this.#rows({ table: "crawls", condition, order: orderBy(["crawl"]), load: "record" });
-    // Checking each of thousands would take too long, so all are given as if they held something withdrawn.
-    for await (const { record } of rows) {
+    // Checking each of thousands would take too long, so each is stripped as if part of it were withdrawn.
+    for await (const { record } of this.#rows(crawlsWithin(scope, { collection }))) {
       const crawl: Crawl = JSON.parse(record);
-      yield isRuled(scope, crawl) ? unchecked(crawl) : crawl;
+      yield isRuled(scope, crawl) ? stripped(crawl) : crawl;
     }
   }
 
+  /** By id. */
   async collections(scope: Scope): Promise<CollectionTotals[]> {
     return this.#withholding.totals(scope, await this.totalCrawls(inScope(scope, "crawls")));
   }
 
+  /** One revision's captures or pages, by id. */
   async *documentsOf(scope: Scope, crawl: Crawl, table: "captures" | "pages"): AsyncIterable<Captured> {
     const condition = within(scope, table, { crawl: crawl.id, revision: crawl.revision });
     const rows = this.#rows({ table, condition, order: orderBy(["id"]), lookUpBy: "crawl", load: "record" });
     for await (const { record } of rows) yield JSON.parse(record);
   }
 
+  /** A rule for each page whose chain of redirects passes through a capture that these rules withdraw. */
   ledThrough(rules?: readonly Withdrawn[]): Promise<Withdrawn[]> {
     return ledThrough(this.#reads, rules);
   }
 
+  /** What a rule would withdraw. */
   reach(scope: Scope, rule: Withdrawn | { crawls: string[] }): Promise<Reach> {
     return reach(this.#reads, scope, rule);
   }
@@ -220,6 +209,8 @@ export abstract class IndexReader {
   }
 }
 
+const parseRecord = <Value>({ record }: Row): Value => JSON.parse(record);
+
 type Where = Pick<PageQuery, "collection" | "crawl" | "revision">;
 
 function within(scope: Scope, table: Table, { collection, crawl, revision }: Where): Condition {
@@ -229,4 +220,13 @@ function within(scope: Scope, table: Table, { collection, crawl, revision }: Whe
     is("crawl", crawl),
     is("revision", revision),
   );
+}
+
+function crawlsWithin(scope: Scope, where: Where): Omit<Selection, "limit"> {
+  return {
+    table: "crawls",
+    condition: within(scope, "crawls", where),
+    order: orderBy(["crawl"]),
+    load: "record",
+  };
 }

@@ -8,7 +8,7 @@ export const MAX_RESULTS = 10_000;
 export const MAX_FACET_VALUES = 200;
 
 export const COUNTED = ["collection", "site", "type", "language", "month"] as const;
-export type Counted = (typeof COUNTED)[number];
+type Counted = (typeof COUNTED)[number];
 
 export interface MatchRequest {
   condition: Condition;
@@ -36,9 +36,17 @@ export interface ScanRequest {
   after?: Pick<Page, "timestamp" | "id">;
 }
 
-export function noMatches(): Matches {
-  const counts = { collection: [], site: [], type: [], language: [], month: [] };
-  return { total: 0, hits: [], more: false, counts };
+export function countsOf(count: (column: Counted, position: number) => ValueCount[]): Matches["counts"] {
+  return Object.fromEntries(COUNTED.map((column, i) => [column, count(column, i)])) as Matches["counts"];
+}
+
+export const noMatches = (): Matches => ({ total: 0, hits: [], more: false, counts: countsOf(() => []) });
+
+/** Adds up the counts of the groups that have the same value. */
+export function sumBy<Group extends { count: number }>(groups: Group[], valueIn: (group: Group) => string) {
+  const sums = new Map<string, number>();
+  for (const group of groups) sums.set(valueIn(group), (sums.get(valueIn(group)) ?? 0) + group.count);
+  return Array.from(sums, ([value, count]) => ({ value, count }));
 }
 
 /**

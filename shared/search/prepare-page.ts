@@ -24,19 +24,19 @@ export const MAX_VALUE_LENGTH = 32_768;
 /** Small OpenSearch nodes refuse a request over 10 MiB. The rest is room for the columns. */
 const MAX_DOCUMENT_BYTES = 9_500_000;
 const MAX_FIELD_TOKEN_BYTES = 512 * 1024;
-/** A token that no query can hold, so no phrase matches across it. */
-const BARRIER = " ¶ ";
+/** A token that no query can contain, so no phrase matches across it. */
+const PHRASE_BREAK = " ¶ ";
 /** Brotli's quickest takes half the time of deflate's, for a twentieth more room. */
 const PACKING = { params: { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_LGWIN]: 18 } };
 /** Starts a text that has lone surrogates, which UTF-8 cannot keep. No UTF-8 holds this byte. */
 const UTF16_MARK = 0xff;
 
-/** A page with all work done but the writing. It survives a structured clone. */
+/** A page that is ready to be written to either engine. It survives a structured clone. */
 export interface PreparedPage extends Pick<Page, "id" | "standing" | "textFrom" | "revisit"> {
   /** Whether the end of the text was left out. */
   textCut: boolean;
   columns: Record<Column<"pages">, string>;
-  /** Tokens parted by spaces. A hidden page has none. */
+  /** Tokens separated by spaces. A hidden page has none. */
   words?: Record<WordField, string>;
   /** The page without its text, as JSON. */
   record: string;
@@ -81,7 +81,7 @@ const textRoom = scratch();
 function packText(text: string): Uint8Array {
   const room = textRoom(1 + 3 * text.length).fill(UTF16_MARK, 0, 1);
   const size = text.isWellFormed() ? room.write(text) : 1 + room.write(text, 1, "utf16le");
-  // The copy frees zlib's larger buffer from the clone.
+  // Copied, or a structured clone would take all of zlib's larger buffer with it.
   return new Uint8Array(brotliCompressSync(room.subarray(0, size), PACKING));
 }
 
@@ -147,7 +147,7 @@ function fieldTokens(page: Page, url: URL | undefined): Record<Exclude<WordField
     headings: line(page.headings, MAX_HEADINGS_LENGTH),
     about: [line(page.description), line(page.keywords), line(url ? urlWords(url) : page.url)]
       .filter(Boolean)
-      .join(BARRIER),
+      .join(PHRASE_BREAK),
     author: line(page.author),
   };
 }

@@ -1,4 +1,4 @@
-import type { PageType } from "../model/documents.ts";
+import type { Page } from "../model/documents.ts";
 
 export const FACETS = ["collection", "site", "year", "type", "language"] as const;
 export type Facet = (typeof FACETS)[number];
@@ -15,24 +15,16 @@ export interface SearchRequest {
   limit?: number;
 }
 
+type Shown = "id" | "url" | "timestamp" | "title" | "collection" | "crawl" | "type" | "language" | "status";
+
 /** The best matching capture of one URL. */
-export interface SearchResult {
-  /** The id of the page and of its capture. */
-  id: string;
-  url: string;
-  timestamp: string;
-  title: string;
+export interface SearchResult extends Pick<Page, Shown> {
   /** Plain text, never markup. */
   snippet: string;
   /** Start and end of each match, in UTF-16 units. */
   highlights: { title: [number, number][]; snippet: [number, number][] };
-  collection: string;
-  crawl: string;
   /** How many captures of the URL match. */
   captures: number;
-  type: PageType;
-  language: string;
-  status?: number;
 }
 
 export interface ValueCount {

@@ -1,4 +1,4 @@
-// What a rule takes with it: the revisits of what it names, and the redirects that lead there.
+// What a rule withdraws indirectly: the revisits of what it names, and the redirects that lead there.
 
 import { onlyKey } from "../formats/url-key.ts";
 import { isRedirect } from "../model/capture-kinds.ts";
@@ -10,7 +10,11 @@ import type { Reach } from "./search-index.ts";
 import { BATCH, orderBy, type Reads, searchable } from "./selection.ts";
 
 /** Leaves out the revisits of what is withdrawn, and the redirects to it. Only their pages know which they are. */
-export async function leadingToShown(reads: Reads, scope: Scope, captures: Capture[]): Promise<Capture[]> {
+export async function withoutIndirectlyWithdrawn(
+  reads: Reads,
+  scope: Scope,
+  captures: Capture[],
+): Promise<Capture[]> {
   if (!scope.withdrawn && !scope.withdrawnCrawls) return captures;
   const pagesOf = ({ id, mime, status }: Capture) =>
     mime === "warc/revisit" || isRedirect(status)
@@ -45,10 +49,10 @@ export async function ledThrough(reads: Reads, rules?: readonly Withdrawn[]): Pr
     load: "position",
   });
   const led = new Map<string, Withdrawn>();
-  for await (const {
-    position: [key = "", time],
-  } of rows)
+  for await (const { position } of rows) {
+    const [key = "", time] = position;
     led.set(`${key} ${time}`, { ranges: [onlyKey(key)], from: time, to: time });
+  }
   return [...led.values()];
 }
 
@@ -68,21 +72,23 @@ export async function reach(
     limit: BATCH,
     load: "position",
   } as const;
-  const [captures, pages, holding, naming, sample, borrowers] = await Promise.all([
+  const firstFew = { order: orderBy(["key", "timestamp", "id"]), limit: 20, load: "record" } as const;
+  const [captures, pages, withCaptures, withPages, sample, borrowers] = await Promise.all([
     reads.count("captures", from.condition),
     reads.count("pages", all(searchable(scope), ofPages)),
     reads.select({ ...from, ...byCrawl }),
     reads.select({ table: "pages", condition: all(inScope(scope, "pages"), ofPages), ...byCrawl }),
-    reads.select({ ...from, order: orderBy(["key", "timestamp", "id"]), limit: 20, load: "record" }),
+    reads.select({ ...from, ...firstFew }),
     reads.select({
       table: "pages",
       condition: all(searchable(scope), ofPages, not(ofCaptures)),
-      order: orderBy(["key", "timestamp", "id"]),
-      limit: 20,
-      load: "record",
+      ...firstFew,
     }),
   ]);
-  const crawls = Math.min(BATCH, new Set([...holding, ...naming].map(({ position }) => position[0])).size);
+  const crawls = Math.min(
+    BATCH,
+    new Set([...withCaptures, ...withPages].map(({ position }) => position[0])).size,
+  );
   return {
     captures,
     pages,

@@ -1,12 +1,10 @@
 import type { KeyRange } from "../formats/url-key.ts";
 import type { Crawl } from "../model/crawl.ts";
-import type { Capture, Captured, Page, PageSummary } from "../model/documents.ts";
-import type { Scope } from "../model/scope.ts";
-import type { Withdrawn } from "../model/withdrawn.ts";
-import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
+import type { Capture, Captured, Page } from "../model/documents.ts";
+import type { IndexReader } from "./index-reader.ts";
 import type { PreparedPage } from "./prepare-page.ts";
 
-/** Which catalog an index belongs to. It is `confirmed` once that catalog is known to hold the id. */
+/** Which catalog an index belongs to. It is `confirmed` once the catalog is known to have stored the id. */
 export interface Claim {
   id: string;
   confirmed: boolean;
@@ -66,20 +64,17 @@ export interface CollectionTotals {
 export interface Reach {
   captures: number;
   pages: number;
-  /** With those that only redirect to it or revisit it. Counted up to 1,000. */
+  /** Includes crawls that only redirect to it or revisit it. Counted up to 1,000. */
   crawls: number;
   /** The first 20 captures. */
   sample: Capture[];
-  /** The first 20 pages that go with those, as their revisits or as redirects to them. */
+  /** The first 20 pages that are withdrawn too, as revisits of those captures or redirects to them. */
   borrowers: Pick<Captured, "crawl" | "url" | "timestamp">[];
 }
 
 /** Pages, captures and a copy of each crawl's record. Before `setUp` has ever run, it reads as empty. */
-export interface SearchIndex {
-  /** For messages. Holds no credentials. */
-  readonly location: string;
-
-  /** Creates the first generation, claimed for `installation`, unless there is one. Gives the claim that stands. */
+export interface SearchIndex extends IndexReader {
+  /** Creates the first generation, claimed for `installation`, unless there is one. Gives the claim that it then has. */
   setUp(installation: string): Promise<Claim>;
   confirm(): Promise<void>;
   claim(): Promise<Claim | undefined>;
@@ -88,47 +83,19 @@ export interface SearchIndex {
   /** Changes `rulesStamp`, which tells readers that rules which they read earlier may not cover what follows. */
   stampRules(): Promise<void>;
   rulesStamp(): Promise<string>;
-  /** Of a server, to which the ids of all hidden crawls would otherwise go with each query. */
+  /** Only for a search server, which would otherwise be sent the ids of all hidden crawls with each query. */
   readonly hiddenCrawls?: { store(hidden: () => Promise<readonly string[]>): Promise<void> };
 
   /** Durable once they resolve, but readers need not see them before `refresh`. */
   putCaptures(captures: readonly Capture[]): Promise<void>;
   putPages(pages: readonly PreparedPage[]): Promise<void>;
   refresh(): Promise<void>;
-  /** Readers see these two at once. */
+  /** Readers see this at once. */
   putCrawl(crawl: Crawl): Promise<void>;
-  /** Does as `refresh`, and drops a crawl's pages and captures, but for those of one revision. */
+  /** Refreshes, and drops a crawl's pages and captures, except those of `keepRevision`. */
   dropDocuments(crawl: string, keepRevision?: string): Promise<void>;
   /** Drops the copy of a crawl's record. Readers see that at once. */
   dropCrawl(crawl: string): Promise<void>;
-
-  match(scope: Scope, request: MatchRequest): Promise<Matches>;
-  /** Every matching page by time and id, to any depth. */
-  scan(scope: Scope, request: ScanRequest): AsyncIterable<PageSummary>;
-  /** By key, time and id, to any depth. */
-  captures(scope: Scope, query: CaptureQuery): AsyncIterable<Capture>;
-  /** By id. */
-  pages(scope: Scope, query: PageQuery): Promise<Page[]>;
-  /** For each payload, a page that has it and is no revisit: the earliest, then the lowest id. */
-  originals(
-    scope: Scope,
-    payloads: readonly string[],
-    within: Pick<PageQuery, "collection" | "crawl" | "revision">,
-  ): Promise<Page[]>;
-  /** This and the next three leave out of records and totals what is withdrawn from the reader. */
-  crawl(scope: Scope, id: string): Promise<Crawl | undefined>;
-  /** Latest capture first (`span.to`, else `added`), then by id, to any depth. */
-  crawls(scope: Scope, query: CrawlQuery): Promise<{ total: number; crawls: Crawl[] }>;
-  /** Every crawl, in any order. */
-  eachCrawl(scope: Scope, collection?: string): AsyncIterable<Crawl>;
-  /** By id. */
-  collections(scope: Scope): Promise<CollectionTotals[]>;
-  /** By id: one revision's captures or pages. */
-  documentsOf(scope: Scope, crawl: Crawl, table: "captures" | "pages"): AsyncIterable<Captured>;
-  /** A rule for each page that redirects took by way of a capture which these rules withdraw. */
-  ledThrough(rules?: readonly Withdrawn[]): Promise<Withdrawn[]>;
-  /** What a rule would withdraw. */
-  reach(scope: Scope, rule: Withdrawn | { crawls: string[] }): Promise<Reach>;
 
   close(): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
 import type { Scope } from "../model/scope.ts";
 import { all, type Condition, is, type Words, wantedWords } from "./conditions.ts";
-import { MAX_FACET_VALUES, MAX_RESULTS, type Matches } from "./matches.ts";
+import { MAX_FACET_VALUES, MAX_RESULTS, type Matches, sumBy } from "./matches.ts";
 import { type ParsedQuery, parseQuery } from "./query/parse-query.ts";
 import {
   FACETS,
@@ -45,7 +45,7 @@ export async function searchPages(
     facets: {
       collection: commonest(counts.collection),
       site: commonest(counts.site),
-      year: commonest(yearsOf(counts.month)),
+      year: commonest(sumBy(counts.month, ({ value }) => value.slice(0, 4))),
       type: commonest(counts.type),
       language: commonest(counts.language),
     },
@@ -103,13 +103,6 @@ function resultOf({ page, captures }: Matches["hits"][number], terms: Words[]): 
     language,
     status,
   };
-}
-
-function yearsOf(months: readonly ValueCount[]): ValueCount[] {
-  const years = new Map<string, number>();
-  for (const { value, count } of months)
-    years.set(value.slice(0, 4), (years.get(value.slice(0, 4)) ?? 0) + count);
-  return Array.from(years, ([value, count]) => ({ value, count }));
 }
 
 /** By UTF-8 bytes, as OpenSearch breaks ties. */

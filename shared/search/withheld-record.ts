@@ -1,16 +1,16 @@
-import type { Crawl, Provenance } from "../model/crawl.ts";
+import type { Crawl, Provenance, Thumbnail } from "../model/crawl.ts";
 import type { Scope } from "../model/scope.ts";
 import { askedKey, covers, keysIn, type Withdrawn } from "../model/withdrawn.ts";
 
 /** What one reader may not see of a crawl. */
 export interface Withheld {
-  /** Hidden pages are among these, but not among `pages`. */
+  /** Counts hidden pages too, which `pages` does not. */
   documents: number;
   captures: number;
   pages: number;
-  /** Those of `shownKeys` that are among them. */
+  /** The keys from `shownKeys` that are withheld. */
   keys: Set<string>;
-  /** Those that have a record which leads to one, as a page has that sent its visitor to a login and back. */
+  /** The keys from `shownKeys` with a record that points to something withheld, such as a redirect to a login page. */
   leading: Set<string>;
   /** Of the captures that are left. */
   span?: Crawl["span"];
@@ -35,7 +35,7 @@ export function namesWithdrawn(rules: readonly Withdrawn[], crawl: Crawl): boole
 }
 
 /** A crawl's record without any field in which an archive could name, quote, picture or count a page. */
-export function unchecked(crawl: Crawl): Crawl {
+export function stripped(crawl: Crawl): Crawl {
   const { provenance } = crawl;
   return {
     ...crawl,
@@ -56,16 +56,21 @@ function plainFacts(provenance: Provenance): Provenance {
   return { ...facts, from, requires, signature, warcinfo: [], seeds: [] };
 }
 
-/** What `unchecked` gives, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
-export function without(rules: readonly Withdrawn[], crawl: Crawl, withheld: Withheld): Crawl {
+/** What `stripped` gives, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
+export function withoutWithheld(rules: readonly Withdrawn[], crawl: Crawl, withheld: Withheld): Crawl {
   const isLeft = (url: string) =>
     !withheld.keys.has(askedKey(url)) && !covers(rules, askedKey(url), crawl.span);
   const namesNone = (text = "") => keysIn(text).every((key) => !covers(rules, key));
-  const { provenance, ...bare } = unchecked(crawl);
+  const { provenance, ...bare } = stripped(crawl);
   const { thumbnail } = crawl;
   const captures = crawl.captures - withheld.captures;
   // A screenshot of any page may show a withdrawn image or frame.
-  const isPreview = thumbnail?.from !== "screenshot" && /^https?:/.test(thumbnail?.url ?? "");
+  const mayShow = ({ from, page, url }: Thumbnail) =>
+    from !== "screenshot" &&
+    /^https?:/.test(url) &&
+    isLeft(page) &&
+    isLeft(url) &&
+    !withheld.leading.has(askedKey(url));
   const seeds = (crawl.provenance?.seeds ?? []).filter(
     ({ url, title }) => /^https?:/.test(url) && isLeft(url) && namesNone(title),
   );
@@ -76,13 +81,6 @@ export function without(rules: readonly Withdrawn[], crawl: Crawl, withheld: Wit
     pages: Math.max(0, crawl.pages - withheld.pages),
     span: captures > 0 ? withheld.span : undefined,
     provenance: provenance && { ...provenance, seeds },
-    thumbnail:
-      thumbnail &&
-      isPreview &&
-      isLeft(thumbnail.page) &&
-      isLeft(thumbnail.url) &&
-      !withheld.leading.has(askedKey(thumbnail.url))
-        ? thumbnail
-        : undefined,
+    thumbnail: thumbnail && mayShow(thumbnail) ? thumbnail : undefined,
   };
 }

@@ -6,11 +6,18 @@ import { captureIdOf } from "../model/withdrawn.ts";
 import { all, between, type Condition, inScope, is, isRuledOut, isWithheld, not } from "./conditions.ts";
 import type { CollectionTotals } from "./search-index.ts";
 import { orderBy, type Reads } from "./selection.ts";
-import { isRuled, namesWithdrawn, shownKeys, unchecked, type Withheld, without } from "./withheld-record.ts";
+import {
+  isRuled,
+  namesWithdrawn,
+  shownKeys,
+  stripped,
+  type Withheld,
+  withoutWithheld,
+} from "./withheld-record.ts";
 
 const TABLES = ["captures", "pages"] as const;
 const COUNTED = { captures: undefined, pages: not(is("standing", "hidden")) };
-/** What is remembered is keyed by all that it depends on, but for an index that is being rebuilt. */
+/** Cache keys cover every input but the contents of an index that is being rebuilt, so entries must expire. */
 const REMEMBERED_MS = 30_000;
 
 const ofRevision = ({ id, revision }: Crawl) => all(is("crawl", id), is("revision", revision));
@@ -34,18 +41,13 @@ export class Withholding {
   async #lessWithdrawn(scope: Scope, crawl: Crawl): Promise<Crawl> {
     if (!isRuled(scope, crawl)) return crawl;
     const { withdrawn: rules = [], withdrawnCrawls } = scope;
-    const key = hashOf([
-      JSON.stringify([rules, withdrawnCrawls]),
-      crawl.id,
-      crawl.revision,
-      crawl.status,
-      crawl.updated,
-    ]);
+    const { id, revision, status, updated } = crawl;
+    const key = hashOf([JSON.stringify([rules, withdrawnCrawls]), id, revision, status, updated]);
     const withheld = this.#crawls.get(key) ?? (await this.#check(scope, crawl));
-    if (!withheld) return unchecked(crawl);
+    if (!withheld) return stripped(crawl);
     this.#crawls.set(key, withheld, { noUpdateTTL: true });
     const isTouched = withheld.documents > 0 || namesWithdrawn(rules, crawl);
-    return isTouched ? without(rules, crawl, withheld) : crawl;
+    return isTouched ? withoutWithheld(rules, crawl, withheld) : crawl;
   }
 
   async totals(scope: Scope, totals: CollectionTotals[]): Promise<CollectionTotals[]> {
@@ -73,49 +75,40 @@ export class Withholding {
     return left;
   }
 
-  /** By collection, the ids of the captures that go only as revisits of what is withdrawn, or redirects to it. */
+  /** By collection, the ids of the captures that are withheld only because they revisit, or redirect to, something withdrawn. */
   async #leading(scope: Scope, where: Condition, lookUpBy?: "crawl"): Promise<Map<string, Set<string>>> {
     const found = new Map<string, Set<string>>();
     const condition = all(where, isRuledOut(scope, "pages"), not(isRuledOut(scope, "captures")));
     const order = orderBy(["id", "collection"]);
-    for await (const { position } of this.reads.rows({
-      table: "pages",
-      condition,
-      order,
-      lookUpBy,
-      load: "position",
-    })) {
+    const rows = this.reads.rows({ table: "pages", condition, order, lookUpBy, load: "position" });
+    for await (const { position } of rows) {
       const [id = "", collection = ""] = position;
       found.set(collection, (found.get(collection) ?? new Set<string>()).add(captureIdOf(id)));
     }
     return found;
   }
 
-  /** It stays within the span that there was, which leaves out impossible dates. */
+  /** The times of the first and last of these captures inside `within`, which keeps impossible dates out. */
   async #spanOf(captures: Condition, within: Crawl["span"], lookUpBy?: "crawl"): Promise<Crawl["span"]> {
     if (!within) return undefined;
     const condition = all(captures, between("timestamp", within.from, within.to));
-    const [from, to] = await Promise.all(
-      (["asc", "desc"] as const).map(async (way) => {
-        const order = [
-          ["timestamp", way],
-          ["id", way],
-        ] as const;
-        const [row] = await this.reads.select({
-          table: "captures",
-          condition,
-          order,
-          limit: 1,
-          lookUpBy,
-          load: "position",
-        });
-        return row?.position[0];
-      }),
-    );
+    const firstTime = async (reverse: boolean) => {
+      const order = orderBy(["timestamp", "id"], reverse);
+      const selection = {
+        table: "captures",
+        condition,
+        order,
+        limit: 1,
+        lookUpBy,
+        load: "position",
+      } as const;
+      return (await this.reads.select(selection))[0]?.position[0];
+    };
+    const [from, to] = await Promise.all([firstTime(false), firstTime(true)]);
     return from && to ? { from, to } : undefined;
   }
 
-  /** Gives nothing unless the index holds every capture of this very revision. */
+  /** Gives nothing unless the index has every capture and page of this revision. */
   async #check(scope: Scope, crawl: Crawl): Promise<Withheld | undefined> {
     if (crawl.status !== "indexed") return undefined;
     const own = ofRevision(crawl);
@@ -128,23 +121,13 @@ export class Withholding {
     if (!(await isWhole())) return undefined;
 
     const shown = shownKeys(crawl);
-    const withheld = {
-      documents: 0,
-      captures: 0,
-      pages: 0,
-      keys: new Set<string>(),
-      leading: new Set<string>(),
-    };
+    const withheld: Withheld = { documents: 0, captures: 0, pages: 0, keys: new Set(), leading: new Set() };
     const hiddenAndShown: string[] = [];
     for (const table of TABLES) {
       const rows = this.reads.rows({
         table,
         condition: all(own, isRuledOut(scope, table)),
-        order: [
-          ["id", "asc"],
-          ["about", "asc"],
-          ...(table === "pages" ? ([["standing", "asc"]] as const) : []),
-        ],
+        order: orderBy(table === "pages" ? ["id", "about", "standing"] : ["id", "about"]),
         lookUpBy: "crawl",
         load: "position",
       });
@@ -160,20 +143,15 @@ export class Withholding {
     if (hiddenAndShown.length > 0) {
       const condition = is("id", hiddenAndShown);
       const order = orderBy(["about", "id"]);
-      for await (const row of this.reads.rows({
-        table: "pages",
-        condition,
-        order,
-        lookUpBy: "id",
-        load: "record",
-      }))
+      const rows = this.reads.rows({ table: "pages", condition, order, lookUpBy: "id", load: "record" });
+      for await (const row of rows)
         withheld[JSON.parse(row.record).pointer ? "leading" : "keys"].add(row.position[0] as string);
     }
     const left = all(own, not(isRuledOut(scope, "captures")));
     const span = withheld.captures > 0 ? await this.#spanOf(left, crawl.span, "crawl") : crawl.span;
     if (withheld.documents > 0)
       for (const { size } of (await this.#leading(scope, own, "crawl")).values()) withheld.captures += size;
-    // Had its documents been dropped meanwhile, none would have been found.
+    // Checked again, as documents that were dropped meanwhile would have been missed.
     return (await isWhole()) ? { ...withheld, span } : undefined;
   }
 }

@@ -8,7 +8,7 @@ const BLOCK_BYTES = 128 << 10;
 const KEY_LENGTH = 256;
 const READS_AT_ONCE = 8;
 
-/** What a cursor must keep of a spill. Plain JSON, true after `flush`. */
+/** What a cursor must keep of a spill. Plain JSON, which `flush` brings up to date. */
 export interface SpillState {
   count: number;
   /** The length of each run's table. */
@@ -33,8 +33,8 @@ export const emptySpill = (): SpillState => ({ count: 0, runs: [] });
  * lines in order. The tables let a later turn go on from any line without reading those before it.
  */
 export class Spill {
-  #held: string[] = [];
-  #heldLength = 0;
+  #buffered: string[] = [];
+  #bufferedLength = 0;
 
   constructor(
     private readonly store: ObjectStore,
@@ -46,15 +46,15 @@ export class Spill {
 
   async add(line: string): Promise<void> {
     this.state.count++;
-    this.#held.push(line);
-    this.#heldLength += line.length;
-    if (this.#heldLength >= this.budget) await this.flush();
+    this.#buffered.push(line);
+    this.#bufferedLength += line.length;
+    if (this.#bufferedLength >= this.budget) await this.flush();
   }
 
   async flush(): Promise<void> {
-    if (this.#held.length === 0) return;
-    const lines = this.#held.splice(0).sort();
-    this.#heldLength = 0;
+    if (this.#buffered.length === 0) return;
+    const lines = this.#buffered.splice(0).sort();
+    this.#bufferedLength = 0;
     const table = Buffer.from(JSON.stringify(blocksOf(lines)));
     await this.store.put(
       `${this.prefix}${this.state.runs.length}`,
@@ -73,7 +73,7 @@ export class Spill {
       .flatMap(({ blocks }, run) => blocks.map((block) => ({ ...block, run })))
       .filter(({ last }) => last >= least.slice(0, KEY_LENGTH))
       .sort((a, b) => Number(a.first > b.first) - Number(a.first < b.first));
-    let held: string[] = [];
+    let buffered: string[] = [];
     while (unread.length > 0) {
       let room = this.budget;
       const fitting = unread.findIndex(({ start, end }) => {
@@ -86,13 +86,13 @@ export class Spill {
         ({ linesOf }, run) => linesOf(blocks.filter((block) => block.run === run)),
         { concurrency: READS_AT_ONCE },
       );
-      held = held
+      buffered = buffered
         .concat(...read)
         .filter((line) => line >= least)
         .sort();
       // No unread block has a line before its `first`.
       const limit = unread[0]?.first;
-      yield held.splice(0, held.findLastIndex((line) => limit === undefined || line < limit) + 1);
+      yield buffered.splice(0, buffered.findLastIndex((line) => limit === undefined || line < limit) + 1);
     }
   }
 
@@ -111,7 +111,7 @@ export class Spill {
   }
 }
 
-/** A long line is a block of its own, so that it is not held in memory before its turn. */
+/** A long line is a block of its own, so that it is not kept in memory before its turn. */
 function blocksOf(lines: string[]): Block[] {
   const blocks: Block[] = [];
   for (const line of lines) {
@@ -146,7 +146,7 @@ export class BucketSpill<Item> {
     return this.#spill.flush();
   }
 
-  /** The buckets from `first` on that hold anything. */
+  /** The buckets from `first` on that are not empty. */
   async *buckets(first = 0): AsyncGenerator<{ bucket: number; items: Item[] }> {
     let open = { bucket: first, items: [] as Item[] };
     for await (const lines of this.#spill.sorted(padded(first, BUCKET_DIGITS))) {

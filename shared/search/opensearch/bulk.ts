@@ -31,7 +31,7 @@ export async function bulk(
 
 function sendBatch(client: OpenSearchClient, alias: string, batch: string[]): Promise<void> {
   let pending = batch;
-  return client.persist("write", async () => {
+  return client.withRetries("write", async () => {
     const { items } = await client.sendOnce<Reply>("write", {
       method: "POST",
       path: `/${alias}/_bulk`,

@@ -4,11 +4,11 @@ import pRetry from "p-retry";
 import { messageOf, NoRoomError, SetupError } from "../../base/errors.ts";
 
 /** A person waits for a read, so it gives up soon. A job can outwait half a minute of overload. */
-const PATIENCE = {
+const RETRY_POLICY = {
   read: { requestTimeout: 20_000, backOff: { retries: 2, minTimeout: 100, maxRetryTime: 10_000 } },
   write: { requestTimeout: 120_000, backOff: { retries: 8, minTimeout: 100, maxTimeout: 10_000 } },
 };
-export type Purpose = keyof typeof PATIENCE;
+export type Purpose = keyof typeof RETRY_POLICY;
 
 export interface Request {
   method: "GET" | "POST" | "PUT";
@@ -60,10 +60,10 @@ export class OpenSearchClient {
     });
   }
 
-  /** Runs `attempt` again, with back-off, for as long as its faults are passing ones. */
-  persist<Result>(purpose: Purpose, attempt: () => Promise<Result>): Promise<Result> {
+  /** Runs `attempt` again, with back-off, for as long as its faults are temporary. */
+  withRetries<Result>(purpose: Purpose, attempt: () => Promise<Result>): Promise<Result> {
     return pRetry(attempt, {
-      ...PATIENCE[purpose].backOff,
+      ...RETRY_POLICY[purpose].backOff,
       randomize: true,
       shouldRetry: ({ error }) => error instanceof OpenSearchError && error.passing,
     }).catch((error) => {
@@ -72,11 +72,11 @@ export class OpenSearchClient {
   }
 
   send<Reply>(purpose: Purpose, request: Request): Promise<Reply> {
-    return this.persist(purpose, () => this.sendOnce<Reply>(purpose, request));
+    return this.withRetries(purpose, () => this.sendOnce<Reply>(purpose, request));
   }
 
   async sendOnce<Reply>(purpose: Purpose, request: Request): Promise<Reply> {
-    const { requestTimeout } = PATIENCE[purpose];
+    const { requestTimeout } = RETRY_POLICY[purpose];
     const { body } = await this.#client.transport
       .request({ ...request }, { requestTimeout })
       .catch((error) => {

@@ -2,6 +2,7 @@ import { isRecent } from "../../base/clock.ts";
 import { SetupError } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
 import type { Table } from "../conditions.ts";
+import { IndexReader } from "../index-reader.ts";
 import type { Claim } from "../search-index.ts";
 import { type OpenSearchClient, OpenSearchError } from "./client.ts";
 import { indexDefinition, LAYOUT } from "./mappings.ts";
@@ -25,23 +26,25 @@ const unlessAbsent = unless("index_not_found_exception");
 
 /**
  * A generation is three indexes, such as `carrel-pages-1`, each behind an alias, such as `carrel-pages`.
- * That of crawls is made last and holds the claim, so a generation with a claim was once whole.
+ * The crawls index is made last and stores the claim, so a generation with a claim once had all three.
  * The generation that is being built has aliases such as `carrel-pages-next`.
  */
-export class Generations {
+export abstract class GenerationalIndex extends IndexReader {
   #seenCurrent = 0;
 
   constructor(
-    private readonly client: OpenSearchClient,
+    protected readonly client: OpenSearchClient,
     private readonly prefix: string,
-    private readonly suffix: "" | "-next" = "",
-  ) {}
+    private readonly suffix: "" | "-next",
+  ) {
+    super();
+  }
 
-  alias(table: Table): string {
+  protected alias(table: Table): string {
     return `${this.prefix}-${table}${this.suffix}`;
   }
 
-  async next(): Promise<string | undefined> {
+  async nextGeneration(): Promise<string | undefined> {
     return (await this.#indexBehind(`${this.alias("crawls")}-next`))?.replace(/.*-/, "");
   }
 
@@ -50,8 +53,8 @@ export class Generations {
     return meta !== undefined && meta.layout !== LAYOUT;
   }
 
-  /** `isOutdated` for every read. That the layout is this Carrel's is remembered for a minute. */
-  async isReadable(): Promise<boolean> {
+  /** `isOutdated` for every read. A current layout is cached for a minute. */
+  protected async isReadable(): Promise<boolean> {
     if (isRecent(this.#seenCurrent, REMEMBERED_MS)) return true;
     if (await this.isOutdated()) return false;
     this.#seenCurrent = Date.now();
@@ -71,30 +74,28 @@ export class Generations {
     await this.#change([...moves, ...(await this.#removingAllBut(LAYOUT))]).catch(unlessAbsent);
   }
 
-  async begin(shards?: number): Promise<string> {
-    const begun = await this.next();
+  async beginGeneration(shards?: number): Promise<string> {
+    const begun = await this.nextGeneration();
     if (begun) return begun;
     const claim = await this.#existingClaim();
     // An attempt that was killed may have left part of a generation.
-    await this.cancel();
+    await this.cancelGeneration();
     const generation = randomId();
     const count = shards ?? ((await this.#metaOf("pages")) ?? (await this.#metaOf("captures")))?.shards;
-    for (const table of TABLES)
-      await this.#create(
-        table,
-        generation,
-        indexDefinition(table, `${this.alias(table)}-next`, claim, count),
-      );
+    for (const table of TABLES) {
+      const body = indexDefinition(table, `${this.alias(table)}-next`, claim, count);
+      await this.#create(table, generation, body);
+    }
     return generation;
   }
 
-  async cancel(): Promise<void> {
+  async cancelGeneration(): Promise<void> {
     const live = (await this.#indexBehind(this.alias("crawls")))?.replace(/.*-/, "");
     if (live) await this.#change(await this.#removingAllBut(live));
   }
 
-  async switch(): Promise<void> {
-    const generation = await this.next();
+  async switchGeneration(): Promise<void> {
+    const generation = await this.nextGeneration();
     if (!generation) throw this.client.fault(`has no generation behind ${this.alias("crawls")}-next`, false);
     const moves = TABLES.map((table) => this.alias(table)).flatMap((alias) => [
       { add: { index: `${alias}-${generation}`, alias } },
@@ -134,12 +135,18 @@ export class Generations {
   }
 
   async claim(): Promise<Claim | undefined> {
+    const claim = await this.#claim();
+    this.wasClaimed ||= claim !== undefined;
+    return claim;
+  }
+
+  async #claim(): Promise<Claim | undefined> {
     return (await this.#metaOf("crawls"))?.claim;
   }
 
   /** Racing callers all try the same names, and OpenSearch lets only one create each. */
   async setUp(installation: string): Promise<Claim> {
-    const standing = await this.claim();
+    const standing = await this.#claim();
     for (const table of TABLES) {
       if (await this.#metaOf(table)) continue;
       if (standing) throw this.#incomplete(table);
@@ -151,16 +158,23 @@ export class Generations {
 
   /** Also sets a new stamp, as the mapping's `_meta` can only be replaced whole. */
   async confirm(): Promise<void> {
-    const body = {
-      _meta: { claim: { ...(await this.#existingClaim()), confirmed: true }, stamp: randomId() },
-    };
+    const claim = { ...(await this.#existingClaim()), confirmed: true };
+    const body = { _meta: { claim, stamp: randomId() } };
     await this.client.send("write", { method: "PUT", path: `/${this.alias("crawls")}/_mapping`, body });
   }
 
-  /** Gives nothing if no generation exists. One with a part missing must not pass for empty. */
-  async ifPresent<Result>(table: Table, work: () => Promise<Result>): Promise<Result | undefined> {
+  stampRules(): Promise<void> {
+    return this.confirm();
+  }
+
+  async rulesStamp(): Promise<string> {
+    return JSON.stringify((await this.#mappingOf("crawls")) ?? "");
+  }
+
+  /** Gives nothing if no generation exists. A generation that has lost an index throws, so that it is not taken for empty. */
+  protected async ifPresent<Result>(table: Table, work: () => Promise<Result>): Promise<Result | undefined> {
     const result = await work().catch(unlessAbsent);
-    if (result !== undefined || !(await this.claim())) return result;
+    if (result !== undefined || !(await this.#claim())) return result;
     // It may have been set up in the meantime.
     const again = await work().catch(unlessAbsent);
     if (again === undefined) throw this.#incomplete(table);
@@ -168,19 +182,19 @@ export class Generations {
   }
 
   async #existingClaim(): Promise<Claim> {
-    const claim = await this.claim();
+    const claim = await this.#claim();
     if (!claim)
       throw this.client.fault(`has no index of Carrel's under the alias ${this.alias("crawls")}`, false);
     return claim;
   }
 
   async #metaOf(table: Table): Promise<Meta | undefined> {
-    const reply = await this.mappingOf(table);
+    const reply = await this.#mappingOf(table);
     return reply && (Object.values(reply)[0]?.mappings?._meta ?? {});
   }
 
   /** By the name of the index. */
-  mappingOf(table: Table) {
+  #mappingOf(table: Table) {
     type Reply = Record<string, { mappings?: { _meta?: Meta } }>;
     const path = `/${this.alias(table)}/_mapping`;
     return this.client.send<Reply>("read", { method: "GET", path }).catch(unlessAbsent);

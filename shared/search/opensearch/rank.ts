@@ -3,6 +3,7 @@ import type { Page } from "../../model/documents.ts";
 import { all, type Condition, is } from "../conditions.ts";
 import {
   COUNTED,
+  countsOf,
   MAX_FACET_VALUES,
   type Matches,
   type MatchRequest,
@@ -57,24 +58,19 @@ export async function rank(search: Search, request: MatchRequest): Promise<Match
       }),
     ),
   });
-  const { counts } = noMatches();
   if (!reply) return noMatches();
-  for (const column of COUNTED) {
-    counts[column] = (reply.aggregations[column]?.buckets ?? []).map(({ key, doc_count }) => ({
+  const counts = countsOf((column) =>
+    (reply.aggregations[column]?.buckets ?? []).map(({ key, doc_count }) => ({
       value: key,
       count: doc_count,
-    }));
-  }
+    })),
+  );
   const pages = reply.hits.hits
     .slice(0, limit)
     .map(({ _source }) =>
       unpackPage(_source?.record as string, Buffer.from(_source?.packedText as string, "base64")),
     );
-  const captures = await capturesOf(
-    search,
-    condition,
-    pages.map(({ key }) => key),
-  );
+  const captures = await capturesOf(search, condition, pages);
   return {
     total: reply.hits.total.value,
     // A page can be dropped between the two requests.
@@ -100,12 +96,9 @@ function ordering({ condition, pinned, sort }: MatchRequest): object {
 }
 
 /** A second request for the URLs shown costs much less than `inner_hits`, which runs one for each. */
-async function capturesOf(
-  search: Search,
-  condition: Condition,
-  keys: string[],
-): Promise<Map<string, number>> {
-  if (keys.length === 0) return new Map();
+async function capturesOf(search: Search, condition: Condition, pages: Page[]): Promise<Map<string, number>> {
+  if (pages.length === 0) return new Map();
+  const keys = pages.map(({ key }) => key);
   const reply = await search({
     query: { bool: { filter: queryOf(all(is("key", keys), condition)) } },
     size: 0,

@@ -79,7 +79,7 @@ export function generationOf(folder: string, alias: Alias): string | undefined {
   return named(folder, alias) === generation ? undefined : generationOf(folder, alias);
 }
 
-/** Makes a generation in private, then points the alias at it, unless another process was quicker. */
+/** Makes a generation in a new folder, then points the alias at it, unless another process was quicker. */
 export function createGeneration(folder: string, alias: Alias, claim: Claim): void {
   const before = named(folder, alias);
   if (generationOf(folder, alias)) return;
@@ -124,7 +124,7 @@ export async function replaceGeneration(folder: string, old: Connection, claim: 
     if (old.path !== databaseOf(folder, named(folder, "live") ?? "")) return;
     rmSync(join(folder, "next"), { recursive: true, force: true });
     createGeneration(folder, "next", claim);
-    // It renames before it first waits, and so under the lock.
+    // `switchGeneration` renames before its first `await`, and so under the lock.
     return switchGeneration(folder);
   });
 }

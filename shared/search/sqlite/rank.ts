@@ -1,12 +1,12 @@
 import { any, is, WORD_WEIGHTS, wantedWords } from "../conditions.ts";
-import { COUNTED, type Matches, type MatchRequest, noMatches, rankTiers } from "../matches.ts";
+import { COUNTED, countsOf, type Matches, type MatchRequest, rankTiers, sumBy } from "../matches.ts";
 import { unpackPage } from "../prepare-page.ts";
 import type { Connection } from "./connection.ts";
 import { Sql } from "./sql.ts";
 
 /** Lower is better. */
 const BM25 = `bm25(words, ${Object.values(WORD_WEIGHTS)})`;
-/** Parts a row's counted values, none of which can hold it. */
+/** Separates a row's counted values, none of which can contain it. */
 const NUL = "\0";
 
 /** Runs the query once, into a table in memory, and reads order and counts from that. */
@@ -54,7 +54,7 @@ function collect(database: Connection, { condition, pinned, sort }: MatchRequest
   const counted = COUNTED.map((column) => `t.${column}`).join(" || char(0) || ");
   database.run(
     `${scores} INSERT INTO hits SELECT t.n, t.key, t.timestamp, t.id, ${counted}, ${tiers.join(" + ")}, ${score} ${from}`,
-    sql.values,
+    database.bind(sql.values),
   );
 }
 
@@ -69,13 +69,7 @@ function countHits(database: Connection): Pick<Matches, "total" | "counts"> {
     values: cells.slice(i * width, (i + 1) * width - 1),
     count: Number(cells[(i + 1) * width - 1]),
   }));
-  const { counts } = noMatches();
-  for (const [i, column] of COUNTED.entries()) {
-    const sums = new Map<string, number>();
-    for (const { values, count } of groups)
-      sums.set(values[i] as string, (sums.get(values[i] as string) ?? 0) + count);
-    counts[column] = Array.from(sums, ([value, count]) => ({ value, count }));
-  }
+  const counts = countsOf((_, i) => sumBy(groups, ({ values }) => values[i] as string));
   return { total: groups.reduce((sum, { count }) => sum + count, 0), counts };
 }
 

@@ -1,15 +1,16 @@
 import { setImmediate } from "node:timers/promises";
+import type { Value } from "../../base/sqlite-file.ts";
 import type { Crawl } from "../../model/crawl.ts";
 import type { Capture } from "../../model/documents.ts";
 import type { Condition, Table } from "../conditions.ts";
-import { crawlRow, outdated, spanOf } from "../crawl-row.ts";
+import { crawlRow, spanOf, toDrop } from "../crawl-row.ts";
 import { type RebuildableIndex, writeToBoth } from "../generations.ts";
 import { IndexReader } from "../index-reader.ts";
 import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
 import type { Claim, CollectionTotals } from "../search-index.ts";
 import type { Row, Selection } from "../selection.ts";
-import { Connection, type Value } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import {
   type Alias,
   cancelGeneration,
@@ -119,11 +120,7 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     const latest = new Map(pages.map((page) => [page.id, page]));
     await this.#writeToBoth((database) => {
       const ids = JSON.stringify([...latest.keys()]);
-      dropRows(
-        database,
-        "pages",
-        database.rows("SELECT n FROM pages WHERE id IN (SELECT value FROM json_each(?))", [ids]),
-      );
+      dropRows(database, "pages", "id IN (SELECT value FROM json_each(?))", [ids]);
       const written = Array.from(latest.values(), ({ columns, record, packedText, words }) => {
         const n = put(database, "INSERT", "pages", columns);
         put(database, "INSERT", "contents", { n, record, packedText });
@@ -147,22 +144,17 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   dropDocuments(crawl: string, keepRevision?: string): Promise<void> {
-    return writeToBoth<SqliteIndex>(this, (index) => index.#drop(outdated(crawl, keepRevision)));
+    return writeToBoth<SqliteIndex>(this, (index) => index.#drop(toDrop(crawl, keepRevision)));
   }
 
-  async #drop(doomed: Condition): Promise<void> {
+  async #drop(condition: Condition): Promise<void> {
     const sql = new Sql();
-    const where = sql.where(doomed);
+    const where = `${sql.where(condition)} LIMIT ${DROP_BATCH}`;
     for (const table of ["pages", "captures"] as const) {
       while (this.#live()) {
-        const dropped = this.#write((database) => {
-          const rows = database.rows<[number]>(
-            `SELECT n FROM ${table} t WHERE ${where} LIMIT ${DROP_BATCH}`,
-            sql.values,
-          );
-          dropRows(database, table, rows);
-          return rows.length;
-        });
+        const dropped = this.#write((database) =>
+          dropRows(database, table, where, database.bind(sql.values)),
+        );
         if (dropped < DROP_BATCH) break;
         await setImmediate();
       }
@@ -185,11 +177,10 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   protected async count(table: Table, condition: Condition): Promise<number> {
-    return (
-      this.#read<[number]>(
-        (sql) => `SELECT count(*) FROM ${table} t WHERE ${sql.where(condition)}`,
-      )[0]?.[0] ?? 0
+    const [row] = this.#read<[number]>(
+      (sql) => `SELECT count(*) FROM ${table} t WHERE ${sql.where(condition)}`,
     );
+    return row?.[0] ?? 0;
   }
 
   protected async rank(request: MatchRequest): Promise<Matches> {
@@ -198,17 +189,13 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   protected async totalCrawls(condition: Condition): Promise<CollectionTotals[]> {
-    return this.#read<[string, number, number, number, number, number | null, number | null]>(
+    const rows = this.#read<[string, number, number, number, number, number | null, number | null]>(
       (sql) => `SELECT collection, count(*), sum(pages), sum(captures), sum(bytes), min(spanFrom), max(spanTo)
         FROM crawls t WHERE ${sql.where(condition)} GROUP BY collection ORDER BY collection`,
-    ).map(([id, crawls, pages, captures, bytes, from, to]) => ({
-      id,
-      crawls,
-      pages,
-      captures,
-      bytes,
-      ...spanOf(from, to),
-    }));
+    );
+    return rows.map(([id, crawls, pages, captures, bytes, from, to]) => {
+      return { id, crawls, pages, captures, bytes, ...spanOf(from, to) };
+    });
   }
 
   /** Follows the alias each time, as another process may have switched it or deleted the folder. */
@@ -236,7 +223,8 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
 
   #read<Result extends Value[]>(build: (sql: Sql) => string): Result[] {
     const sql = new Sql();
-    return this.#readable()?.rows<Result>(build(sql), sql.values) ?? [];
+    const database = this.#readable();
+    return database?.rows<Result>(build(sql), database.bind(sql.values)) ?? [];
   }
 
   #writeToBoth(work: (database: Connection) => void): Promise<void> {
@@ -254,24 +242,19 @@ function claimOf(database: Connection): Claim {
   return { id, confirmed: confirmed === 1 };
 }
 
-function put(
-  database: Connection,
-  verb: "INSERT" | "REPLACE",
-  table: string,
-  row: Record<string, Value>,
-): number {
+/** Gives the rowid. */
+function put(database: Connection, verb: "INSERT" | "REPLACE", table: string, row: Record<string, Value>) {
   const names = Object.keys(row);
-  return database.run(
-    `${verb} INTO ${table} (${names}) VALUES (${names.map(() => "?")})`,
-    Object.values(row),
-  );
+  const sql = `${verb} INTO ${table} (${names}) VALUES (${names.map(() => "?")})`;
+  return database.run(sql, Object.values(row));
 }
 
-function dropRows(database: Connection, table: "pages" | "captures", rowids: [number][]): void {
-  if (rowids.length === 0) return;
-  for (const from of table === "pages" ? ["words", "contents", "pages"] : [table]) {
-    database.run(`DELETE FROM ${from} WHERE rowid IN (SELECT value FROM json_each(?))`, [
-      JSON.stringify(rowids.flat()),
-    ]);
-  }
+/** Gives how many rows were dropped. */
+function dropRows(database: Connection, table: "pages" | "captures", where: string, values: Value[]): number {
+  const rowids = database.rows(`SELECT n FROM ${table} t WHERE ${where}`, values).flat();
+  if (rowids.length === 0) return 0;
+  const list = JSON.stringify(rowids);
+  for (const from of table === "pages" ? ["words", "contents", "pages"] : [table])
+    database.run(`DELETE FROM ${from} WHERE rowid IN (SELECT value FROM json_each(?))`, [list]);
+  return rowids.length;
 }

@@ -81,7 +81,7 @@ function excerpt(text: string, matchStart: number, matchEnd: number): string {
   if (from > 0) from += text.slice(from, from + SLACK).search(/\s/) + 1;
   const space = text.slice(to, to + SLACK).search(/\s|$/);
   if (space < SLACK) to += space;
-  // An edge may have parted a surrogate pair.
+  // An edge may have split a surrogate pair.
   const shown = text
     .slice(from, to)
     .replace(/\p{Cs}/gu, "")

@@ -36,12 +36,12 @@ function lettersOf(cluster: string): Letter[] {
 export function scanTokens(text: string, visit: TokenVisitor): void {
   let kind: Letter["kind"] = "gap";
   // The word so far, or the last letter of a run without spaces.
-  let held = "";
+  let pending = "";
   let count = 0;
   let start = 0;
   let end = 0;
   const finish = () =>
-    (kind === "spaced" || (kind === "unspaced" && count > 1)) && visit(held, start, end, end);
+    (kind === "spaced" || (kind === "unspaced" && count > 1)) && visit(pending, start, end, end);
 
   for (let at = 0, next = 0; at < text.length; at = next) {
     const code = text.codePointAt(at) as number;
@@ -57,16 +57,16 @@ export function scanTokens(text: string, visit: TokenVisitor): void {
       if (letter.kind !== kind) {
         if (finish() === true) return;
         kind = letter.kind;
-        held = "";
+        pending = "";
         count = 0;
         start = at;
       }
       if (kind === "unspaced") {
-        if (visit(held + letter.text, start, next, count === 0 ? next : end) === true) return;
-        held = letter.text;
+        if (visit(pending + letter.text, start, next, count === 0 ? next : end) === true) return;
+        pending = letter.text;
         start = at;
       } else if (kind === "spaced" && count < MAX_TOKEN_LETTERS) {
-        held += letter.text;
+        pending += letter.text;
       }
       count++;
       end = next;
@@ -106,7 +106,7 @@ const unitsOf = (bytes: Buffer) => new Uint16Array(bytes.buffer, bytes.byteOffse
 
 /** `tokensOf(text).join(" ")`, but most words are folded unit by unit and never become strings. */
 export function tokenLine(text: string): string {
-  // An array reads faster than a string, which the engine keeps in many forms.
+  // An array reads faster than a string, which V8 stores in several forms.
   const source = textRoom(2 * text.length);
   source.write(text, "utf16le");
   const units = unitsOf(source);
@@ -141,7 +141,7 @@ function foldSimple(units: Uint16Array, line: Uint16Array, place: { at: number; 
       place.size = size - Math.min(letters, MAX_TOKEN_LETTERS);
       return true;
     }
-    // By arithmetic, as a processor cannot foresee where words end. A space is kept only after a letter.
+    // Arithmetic avoids a branch, which the processor would mispredict at the end of each word. A space is kept only after a letter.
     const isLetter = (SPACE - folded) >>> 31;
     line[size] = folded;
     size += isLetter | ((0 - letters) >>> 31);
