@@ -141,7 +141,7 @@ function foldSimple(units: Uint16Array, line: Uint16Array, place: { at: number; 
       place.size = size - Math.min(letters, MAX_TOKEN_LETTERS);
       return true;
     }
-    // Arithmetic avoids a branch, which the processor would mispredict at the end of each word. A space is kept only after a letter.
+    // Arithmetic avoids a branch that is mispredicted at each word end. A space is kept only after a letter.
     const isLetter = (SPACE - folded) >>> 31;
     line[size] = folded;
     size += isLetter | ((0 - letters) >>> 31);
