@@ -1,5 +1,5 @@
 import { english } from "../shared/base/messages.ts";
-import { findingsOf, offerInWords } from "../shared/crawls/download-offer.ts";
+import { findingsOf, offerInWords, offerOf } from "../shared/crawls/download-offer.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
 import { needsCopy } from "../shared/model/access-copy.ts";
@@ -12,6 +12,7 @@ import {
   type Provenance,
   type Receipt,
 } from "../shared/model/crawl.ts";
+import { crawlJson } from "../shared/model/crawl-json.ts";
 import { resultOf } from "../shared/model/fixity-event.ts";
 import { isLinkKey, NOT_PRESERVED } from "../shared/model/link-key.ts";
 import { originRows } from "../shared/model/origin.ts";
@@ -35,6 +36,17 @@ export function crawlSummary(entry: Entry): string[] {
     ...(warnings?.length ? [`  ${count(warnings.length, "warning")}: see "carrel crawl show ${id}"`] : []),
     ...(problem ? [`  ${problem}: see "carrel verify ${id}"`] : []),
   ];
+}
+
+/** The JSON of `crawl show` and `crawl set`. */
+export function crawlDetails(crawl: Crawl, curation: Curation) {
+  const note = curation.crawls.get(crawl.id)?.note || null;
+  return {
+    ...crawlJson(crawl),
+    heldBy: holdersOf(curation, crawl.id),
+    note,
+    download: offerOf(curation, crawl),
+  };
 }
 
 type Row = [label: string, value: string | number | undefined];
@@ -92,39 +104,29 @@ function fixityRows(crawl: Crawl): Row[] {
 
 function provenanceRows(provenance: Provenance): Row[] {
   const { from } = provenance;
-  const labels = [
-    ["title", "Title"],
-    ["description", "Description"],
-    ["software", "Software"],
-    ["created", "Created"],
-    ["waczVersion", "WACZ version"],
-    ["mainPageUrl", "Main page"],
-    ["operator", "Operator"],
-    ["userAgent", "User agent"],
-  ] as const;
+  const stated = (fact: keyof typeof from & keyof Provenance) =>
+    provenance[fact] && `${provenance[fact]}${from[fact] ? ` (${from[fact]})` : ""}`;
   return [
-    ...labels.map(
-      ([fact, label]): Row => [
-        label,
-        provenance[fact] && `${provenance[fact]}${from[fact] ? ` (${from[fact]})` : ""}`,
-      ],
-    ),
+    ["Title", stated("title")],
+    ["Description", stated("description")],
+    ["Software", stated("software")],
+    ["Created", stated("created")],
+    ["WACZ version", stated("waczVersion")],
+    ["Main page", stated("mainPageUrl")],
+    ["Operator", stated("operator")],
+    ["User agent", stated("userAgent")],
     ...originRows(provenance.origin),
     ["Requires", provenance.requires.join(", ")],
     ...provenance.seeds.map(({ url, title }): Row => ["Seed", title ? `${url} (${title})` : url]),
   ];
 }
 
-function receiptRows(
-  { cdx, listed, unlisted, records, replay, ...receipt }: Receipt,
-  copied: boolean,
-): Row[] {
+function receiptRows(receipt: Receipt, copied: boolean): Row[] {
+  const { cdx, listed, unlisted, records, replay } = receipt;
+  const explain = (reason: string) => LEFT_OUT_REASONS[reason as LeftOutReason];
   const leftOut = (counts: Counts<LeftOutReason>) =>
     Object.entries(counts).map(
-      ([reason, number]): Row => [
-        "  left out",
-        `${count(number)}: ${LEFT_OUT_REASONS[reason as LeftOutReason]}`,
-      ],
+      ([reason, number]): Row => ["  left out", `${count(number)}: ${explain(reason)}`],
     );
   const tally = (counts: Counts) =>
     Object.entries(counts)

@@ -1,31 +1,26 @@
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { messageOf } from "../shared/base/errors.ts";
 import { checkedMarkdown } from "../shared/operations/curating.ts";
 import { MOST_BYTES, thumbnailOf } from "../shared/thumbnails/picture.ts";
 import { UsageError } from "./usage.ts";
 
-async function readSmall(path: string): Promise<Buffer> {
-  const file = await open(path);
+async function parseFile<Value>(path: string, parse: (bytes: Buffer) => Value): Promise<Awaited<Value>> {
+  let file: FileHandle | undefined;
   try {
+    file = await open(path);
     if ((await file.stat()).size > MOST_BYTES) throw new Error(`it is larger than ${MOST_BYTES >> 20} MiB`);
-    return await file.readFile();
-  } finally {
-    await file.close();
-  }
-}
-
-async function using<Value>(path: string, read: (bytes: Buffer) => Value): Promise<Awaited<Value>> {
-  try {
-    return await read(await readSmall(path));
+    return await parse(await file.readFile());
   } catch (cause) {
     throw new UsageError(`Cannot use ${path}: ${messageOf(cause)}`, { cause });
+  } finally {
+    await file?.close();
   }
 }
 
 /** Markdown that was typed, or saved in a file. */
 export async function markdownFrom(typed?: string, path?: string): Promise<string | undefined> {
-  const text = path === undefined ? typed : await using(path, decode);
+  const text = path === undefined ? typed : await parseFile(path, decode);
   return text && checkedMarkdown(text, path);
 }
 
@@ -37,5 +32,5 @@ function decode(bytes: Buffer): string {
 }
 
 export function thumbnailFrom(path: string): Promise<Buffer> {
-  return using(path, thumbnailOf);
+  return parseFile(path, thumbnailOf);
 }

@@ -5,10 +5,9 @@ import type { Curation } from "../shared/model/actions.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
 import { EVERYTHING } from "../shared/model/scope.ts";
 import { inForce, restricted } from "../shared/model/withdrawn.ts";
-import { crawlsOrWarn } from "./damaged-records.ts";
 import { runJobs } from "./indexing/run.ts";
 import { count, log } from "./output.ts";
-import { interruption } from "./session.ts";
+import { crawlsOrWarn } from "./partial-results.ts";
 
 /** Has a collection's files read for credentials, and says which of them readers can now download. */
 export async function screenCollection(carrel: OpenCarrel, id: string): Promise<void> {
@@ -21,7 +20,7 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
   const jobs = screeningJobs(curation, crawls);
   if (jobs.length > 0) {
     log(`Reading every record of ${count(jobs.length, "file")} for credentials`);
-    await runJobs(carrel, jobs, interruption());
+    await runJobs(carrel, jobs);
     crawls = await crawlsNow();
   }
   const having = (offer: Offer) => crawls.filter((crawl) => offerOf(curation, crawl) === offer);

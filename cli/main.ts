@@ -1,7 +1,7 @@
 import { flush, log } from "./output.ts";
 import { runCommand } from "./program.ts";
 
-// It speaks of later versions of the SDK than the one that Carrel pins.
+// The warning is about later versions of the SDK than the one that Carrel pins.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 
 // A reader that has seen enough, such as `head`, is no fault. A full disk is.

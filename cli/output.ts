@@ -1,4 +1,4 @@
-/** Text from an archive must not move the cursor, start a line or turn the writing round. */
+/** Text from an archive must not move the cursor, start a line or reverse the direction of writing. */
 export function printable(text: string): string {
   return text.replace(/[\t\n\r\u2028\u2029]+/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
 }
@@ -23,7 +23,7 @@ export function jsonOf(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }
 
-/** Waits until all that was printed has been taken. False once the reader has gone. */
+/** Waits until all output has been read. False once the reader has closed the pipe. */
 export async function flush(): Promise<boolean> {
   const flushed = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write("", resolve));
   const [fault] = await Promise.all([flushed(process.stdout), flushed(process.stderr)]);
@@ -37,6 +37,11 @@ export function table(rows: readonly (string | number)[][]): string[] {
   );
   const widths = cells[0]?.map((_, i) => cells.reduce((most, row) => Math.max(most, row[i]?.length ?? 0), 0));
   return cells.map((row) => row.map((cell, i) => cell.padEnd(widths?.[i] ?? 0)).join("  "));
+}
+
+/** A table under a row of headings, or `ifEmpty` alone. */
+export function listing(headings: string[], rows: (string | number)[][], ifEmpty: string): string[] {
+  return rows.length > 0 ? table([headings, ...rows]) : [ifEmpty];
 }
 
 export function count(number: number, noun?: string): string {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { messageOf } from "../shared/base/errors.ts";
@@ -17,9 +19,13 @@ import { addServeCommand } from "./commands/serve.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addVerifyCommand } from "./commands/verify.ts";
 import { addWaczCommand } from "./commands/wacz.ts";
-import { requireHomeForChecks } from "./existing-home.ts";
 import { log } from "./output.ts";
+import { beginSession, endSession, globalOptions } from "./session.ts";
 import { nonEmpty, UsageError } from "./usage.ts";
+
+/** Run by cron in the wrong folder, these commands would make an empty home there and report it healthy. */
+const NEED_A_HOME = ["verify", "status", "doctor", "retry", "reindex"];
+const SIGNS_OF_A_HOME = ["archive", "catalog", "derived", "backups", "carrel.json"];
 
 /** Runs one command line. It prints to the process's streams, and leaves its status in `process.exitCode`. */
 export async function runCommand(args: string[]): Promise<void> {
@@ -30,7 +36,10 @@ export async function runCommand(args: string[]): Promise<void> {
     .option("--stack <name>", "work on a deployed stack", nonEmpty)
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })
-    .hook("preAction", requireHomeForChecks)
+    .hook("preAction", (_, command) => {
+      beginSession(command.optsWithGlobals());
+      if (NEED_A_HOME.includes(command.name())) requireHome();
+    })
     .exitOverride();
 
   addIndexCommand(program);
@@ -51,7 +60,7 @@ export async function runCommand(args: string[]): Promise<void> {
   addInspectCommand(program);
 
   try {
-    await program.parseAsync(args, { from: "user" });
+    await program.parseAsync(args, { from: "user" }).finally(endSession);
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
@@ -60,4 +69,11 @@ export async function runCommand(args: string[]): Promise<void> {
       process.exitCode = error instanceof UsageError ? 2 : 1;
     }
   }
+}
+
+function requireHome(): void {
+  const { home, stack } = globalOptions();
+  if (stack || process.env.CARREL_STATE_BUCKET || process.env.CARREL_OPENSEARCH_URL) return;
+  if (!SIGNS_OF_A_HOME.some((name) => existsSync(join(home, name))))
+    throw new Error(`There is no Carrel home at ${resolve(home)}. Name one with --home.`);
 }

@@ -2,37 +2,30 @@ import { SingleBar } from "cli-progress";
 import { log, printable } from "./output.ts";
 
 const LINE_EVERY_MS = 5000;
+const FORMAT = "[{bar}] {percentage}% {step}";
+/** `linewrap: true` cuts a long line, where the default would change the terminal's own setting. */
+const BAR = { format: FORMAT, barsize: 24, clearOnComplete: true, linewrap: true, forceRedraw: true };
 
-/** A bar on a terminal. Elsewhere, a line for each new step, and now and then within a long one. */
-export class Progress {
-  #bar?: SingleBar;
-  #last = { step: "", at: 0 };
+let bar: SingleBar | undefined;
+let lastLine: { step: string; at: number } | undefined;
 
-  show(step: string, fraction = 0): void {
-    if (!process.stderr.isTTY) {
-      if (step === this.#last.step && Date.now() - this.#last.at < LINE_EVERY_MS) return;
-      this.#last = { step, at: Date.now() };
-      log(fraction > 0 ? `${step}: ${Math.floor(fraction * 100)}%` : step);
-      return;
-    }
+/** Draws a bar on a terminal. Elsewhere, logs a line for each new step, and now and then within a long one. */
+export function showProgress(step: string, fraction = 0): void {
+  if (process.stderr.isTTY) {
     const payload = { step: printable(step) };
-    if (!this.#bar) {
-      // `linewrap: true` cuts a long line, where the default would change the terminal's own setting.
-      const format = "[{bar}] {percentage}% {step}";
-      this.#bar = new SingleBar({
-        format,
-        barsize: 24,
-        clearOnComplete: true,
-        linewrap: true,
-        forceRedraw: true,
-      });
-      this.#bar.start(1, 0, payload);
+    if (!bar) {
+      bar = new SingleBar(BAR);
+      bar.start(1, 0, payload);
     }
-    this.#bar.update(fraction, payload);
+    bar.update(fraction, payload);
+  } else if (step !== lastLine?.step || Date.now() - lastLine.at >= LINE_EVERY_MS) {
+    lastLine = { step, at: Date.now() };
+    log(fraction > 0 ? `${step}: ${Math.floor(fraction * 100)}%` : step);
   }
+}
 
-  stop(): void {
-    this.#bar?.stop();
-    this.#bar = undefined;
-  }
+export function stopProgress(): void {
+  bar?.stop();
+  bar = undefined;
+  lastLine = undefined;
 }

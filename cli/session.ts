@@ -1,8 +1,8 @@
 import { constants, userInfo } from "node:os";
-import type { Command } from "commander";
 import { type OpenCarrel, openCarrel } from "../shared/app/open.ts";
 import { setUpUnlessDown } from "../shared/operations/set-up.ts";
 import { printJson, printLines } from "./output.ts";
+import { stopProgress } from "./progress.ts";
 
 /** How long work under way may take to stop by itself. Jobs survive being cut off, so this only spares a retry. */
 const GRACE_MS = 8000;
@@ -13,39 +13,52 @@ export interface GlobalOptions {
   json?: boolean;
 }
 
-/** Opens the installation that the command line names, for as long as `work` takes. */
-export async function withCarrel(
-  command: Command,
-  { runsJobs, paired }: { runsJobs: boolean; paired?: boolean },
-  work: (carrel: OpenCarrel) => Promise<void>,
-): Promise<void> {
-  const { home, stack } = command.optsWithGlobals<GlobalOptions>();
-  const carrel = await openCarrel({ home, stack, setUp: runsJobs, paired });
-  try {
-    await work(carrel);
-  } finally {
-    await carrel.close();
-  }
+/** What the running command has been given, and has opened. A process runs one command at a time. */
+let session: { options: GlobalOptions; carrel?: OpenCarrel; signal?: AbortSignal } = {
+  options: { home: "." },
+};
+
+export function beginSession(options: GlobalOptions): void {
+  session = { options };
+}
+
+export async function endSession(): Promise<void> {
+  const { carrel } = session;
+  session = { options: session.options };
+  stopProgress();
+  await carrel?.close();
+}
+
+export const globalOptions = () => session.options;
+
+/** Opens the home or stack that the command line names. It stays open until the command ends. */
+export async function openInstallation({ runsJobs = false, paired = true } = {}): Promise<OpenCarrel> {
+  const { home, stack } = session.options;
+  session.carrel ??= await openCarrel({ home, stack, setUp: runsJobs, paired });
+  return session.carrel;
 }
 
 /** For commands that run jobs, but have something to do while search is down. `outage` says why it is. */
-export function withCarrelDespiteOutage(
-  command: Command,
-  work: (carrel: OpenCarrel, outage?: string) => Promise<void>,
-): Promise<void> {
-  return withCarrel(command, { runsJobs: false, paired: false }, async (carrel) =>
-    work(carrel, await setUpUnlessDown(carrel)),
-  );
+export async function openDespiteOutage() {
+  const carrel = await openInstallation({ paired: false });
+  return { carrel, outage: await setUpUnlessDown(carrel) };
 }
 
-export function printResult(command: Command, value: unknown, lines: () => string[]): void {
-  if (command.optsWithGlobals<GlobalOptions>().json) printJson(value);
-  else printLines(lines());
+/** Prints `value` if the command line has --json, and otherwise `lines`. */
+export function printResult(value: unknown, lines: string[]): void {
+  stopProgress();
+  if (session.options.json) printJson(value);
+  else printLines(lines);
 }
 
-/** Aborts at SIGINT or SIGTERM, and a second one ends the process. The exit status is the shell's usual, unless given. */
+/**
+ * The command's signal, which aborts at SIGINT or SIGTERM. A second one ends the process. The first call installs
+ * the handlers, and may give an exit status other than the shell's usual one.
+ */
 export function interruption(status?: number): AbortSignal {
+  if (session.signal) return session.signal;
   const controller = new AbortController();
+  session.signal = controller.signal;
   for (const name of ["SIGINT", "SIGTERM"] as const) {
     let first = 0;
     process.on(name, () => {

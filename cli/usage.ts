@@ -15,3 +15,8 @@ export function nonEmpty(text: string): string {
   if (text.trim()) return text;
   throw new InvalidArgumentError("It must not be empty.");
 }
+
+/** For an option that may be given several times. */
+export function repeated(parse: (text: string) => string) {
+  return (text: string, earlier: string[] = []) => [...earlier, parse(text)];
+}

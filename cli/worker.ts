@@ -33,7 +33,7 @@ export async function work(
       const fate =
         error instanceof NoRoomError ? "waits" : lastAttempt ? "was given up" : "will be tried again";
       log(`${describeJob(job)} ${fate}: ${messageOf(error)}`);
-      // The cause may be that the index has been deleted. If it is another, the next attempt tells of it.
+      // The cause may be that the index has been deleted. Any other cause shows again at the next attempt.
       if (!(error instanceof NoRoomError)) await setUpIndex(carrel).catch(() => {});
       throw error;
     } finally {

@@ -5,8 +5,8 @@ import { backUp, backupsOf, type Damaged } from "../../shared/operations/backup.
 import { acceptLoss, type Closed } from "../../shared/operations/lost-actions.ts";
 import { restoreCatalog } from "../../shared/operations/restore.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
-import { count, table } from "../output.ts";
-import { curator, printResult, withCarrel } from "../session.ts";
+import { count, listing } from "../output.ts";
+import { curator, openInstallation, printResult } from "../session.ts";
 import { nonEmpty } from "../usage.ts";
 
 const KEEP_ACCESS = [
@@ -14,7 +14,7 @@ const KEEP_ACCESS = [
   "leave collections open, although a decision to close one may be lost",
 ] as const;
 /** Opens the installation even if its catalog is lost. */
-const UNPAIRED = { runsJobs: false, paired: false };
+const UNPAIRED = { paired: false };
 const MAKE_AGAIN = "Restrictions, holds and removals that were lost must be made again.";
 
 interface Options {
@@ -27,85 +27,73 @@ export function addCatalogCommand(program: Command): void {
   catalog
     .command("backup")
     .description("save the whole catalog as one file")
-    .action((_, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const saved = { ...(await backUp(carrel)), location: carrel.backups.location };
-        printResult(command, saved, () => [
-          `Saved ${saved.name} in ${saved.location}`,
-          ...saved.damaged.map(damageLine),
-        ]);
-        if (saved.damaged.length > 0) process.exitCode = 1;
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation();
+      const saved = { ...(await backUp(carrel)), location: carrel.backups.location };
+      printResult(saved, [`Saved ${saved.name} in ${saved.location}`, ...saved.damaged.map(damageLine)]);
+      if (saved.damaged.length > 0) process.exitCode = 1;
+    });
 
   catalog
     .command("backups")
     .description("list the backups, oldest first")
-    .action((_, command: Command) =>
-      withCarrel(command, UNPAIRED, async (carrel) => {
-        const all = await backupsOf(carrel);
-        const rows = all.map(({ name, size }) => [name, size]);
-        printResult(command, all, () =>
-          all.length > 0 ? table([["NAME", "BYTES"], ...rows]) : ["No backups"],
-        );
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation(UNPAIRED);
+      const all = await backupsOf(carrel);
+      const rows = all.map(({ name, size }) => [name, size]);
+      printResult(all, listing(["NAME", "BYTES"], rows, "No backups"));
+    });
 
   catalog
     .command("restore")
     .description("put back whatever the catalog lacks, or cannot parse")
     .argument("[backup]", "a backup's name, or a file (default: the latest backup)", nonEmpty)
     .option(...KEEP_ACCESS)
-    .action((given: string | undefined, options: Options, command: Command) =>
-      withCarrel(command, UNPAIRED, async (carrel) => {
-        const names = (await backupsOf(carrel)).map(({ name }) => name);
-        const name = given ?? names.at(-1);
-        if (!name)
-          throw new Error(
-            `There is no backup in ${carrel.backups.location}. If a crawl's record is damaged, delete it and run "carrel index", which reads its file again. For a damaged or lost action, run "carrel catalog accept-loss".`,
-          );
-        const store = names.includes(name) ? carrel.backups : new FolderStore(dirname(name));
-        const object = await store.head(basename(name));
-        if (!object) throw new Error(`There is no backup ${name}. "carrel catalog backups" lists them.`);
-        const result = await restoreCatalog(carrel, store.open(object), { ...options, by: curator() }).catch(
-          (error) => {
-            if (!(error instanceof BadInputError)) throw error;
-            throw new Error(
-              `${error.message}. Nothing was changed. Name another: "carrel catalog backups" lists them.`,
-            );
-          },
+    .action(async (given: string | undefined, options: Options) => {
+      const carrel = await openInstallation(UNPAIRED);
+      const names = (await backupsOf(carrel)).map(({ name }) => name);
+      const name = given ?? names.at(-1);
+      if (!name)
+        throw new Error(
+          `There is no backup in ${carrel.backups.location}. If a crawl's record is damaged, delete it and run "carrel index", which reads its file again. For a damaged or lost action, run "carrel catalog accept-loss".`,
         );
-        const { restored, lost, closed } = result;
-        const unread = (await carrel.catalog.readableCrawls()).crawls.filter(
-          ({ fixity }) => fixity?.result === "UNREADABLE",
-        );
-        printResult(command, { name, ...result }, () => [
-          `Put back ${count(restored, "object")} from ${name}`,
-          ...closedLines(closed),
-          `What is newer than the backup is not in it. ${MAKE_AGAIN}`,
-          lost > 0
-            ? `The catalog still lacks ${count(lost, "action")}, so nothing is served. Restore another backup, or run "carrel catalog accept-loss".`
-            : 'Run "carrel index" to catch up with the archive.',
-          ...unread.map(({ id }) => `Run "carrel verify ${id}", which was UNREADABLE at its last check.`),
-        ]);
-        if (lost > 0) process.exitCode = 1;
-      }),
-    );
+      const store = names.includes(name) ? carrel.backups : new FolderStore(dirname(name));
+      const object = await store.head(basename(name));
+      if (!object) throw new Error(`There is no backup ${name}. "carrel catalog backups" lists them.`);
+      const backup = store.open(object);
+      const result = await restoreCatalog(carrel, backup, { ...options, by: curator() }).catch(adviseAnother);
+      const { restored, lost, closed } = result;
+      const { crawls } = await carrel.catalog.readableCrawls();
+      const unread = crawls.filter(({ fixity }) => fixity?.result === "UNREADABLE");
+      printResult({ name, ...result }, [
+        `Put back ${count(restored, "object")} from ${name}`,
+        ...closedLines(closed),
+        `What is newer than the backup is not in it. ${MAKE_AGAIN}`,
+        lost > 0
+          ? `The catalog still lacks ${count(lost, "action")}, so nothing is served. Restore another backup, or run "carrel catalog accept-loss".`
+          : 'Run "carrel index" to catch up with the archive.',
+        ...unread.map(({ id }) => `Run "carrel verify ${id}", which was UNREADABLE at its last check.`),
+      ]);
+      if (lost > 0) process.exitCode = 1;
+    });
 
   catalog
     .command("accept-loss")
     .description("go on without lost actions that no backup has")
     .option(...KEEP_ACCESS)
-    .action((options: Options, command: Command) =>
-      withCarrel(command, UNPAIRED, async (carrel) => {
-        const result = await acceptLoss(carrel.catalog, { ...options, by: curator() });
-        printResult(command, result, () =>
-          result.lost > 0
-            ? [`Gave up ${count(result.lost, "action")}`, ...closedLines(result.closed), MAKE_AGAIN]
-            : ["No action is lost"],
-        );
-      }),
-    );
+    .action(async (options: Options) => {
+      const carrel = await openInstallation(UNPAIRED);
+      const result = await acceptLoss(carrel.catalog, { ...options, by: curator() });
+      const lines = [`Gave up ${count(result.lost, "action")}`, ...closedLines(result.closed), MAKE_AGAIN];
+      printResult(result, result.lost > 0 ? lines : ["No action is lost"]);
+    });
+}
+
+function adviseAnother(error: unknown): never {
+  if (!(error instanceof BadInputError)) throw error;
+  throw new Error(
+    `${error.message}. Nothing was changed. Name another: "carrel catalog backups" lists them.`,
+  );
 }
 
 function damageLine({ key, from }: Damaged): string {

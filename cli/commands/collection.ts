@@ -3,13 +3,13 @@ import type { Holdings } from "../../shared/crawls/carrel.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import type { CollectionFields } from "../../shared/model/actions.ts";
 import { pinCrawl } from "../../shared/operations/curating.ts";
-import { collectionNamed } from "../collection-name.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
-import { crawlsOrWarn } from "../damaged-records.ts";
 import { screenCollection } from "../downloads.ts";
-import { log, table } from "../output.ts";
-import { curator, printResult, withCarrel } from "../session.ts";
-import { nonEmpty, UsageError } from "../usage.ts";
+import { collectionNamed } from "../names.ts";
+import { listing, log } from "../output.ts";
+import { crawlsOrWarn } from "../partial-results.ts";
+import { curator, openInstallation, printResult } from "../session.ts";
+import { nonEmpty, repeated, UsageError } from "../usage.ts";
 import { addTransferCommands } from "./collection-transfer.ts";
 import { addCollectionDelete } from "./crawl-delete.ts";
 
@@ -19,7 +19,8 @@ type Options = Omit<CollectionFields, "subjects" | "thumbnail"> & {
   thumbnail?: string | false;
 };
 
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value.trim()];
+const subjects = repeated((text) => text.trim());
+const ACCESS_LEVELS = ["public", "private", "unpublished"];
 
 export function addCollectionCommand(program: Command): void {
   const collection = program.command("collection").description("list, describe and publish collections");
@@ -27,12 +28,11 @@ export function addCollectionCommand(program: Command): void {
   collection
     .command("list")
     .description("list every collection")
-    .action((_, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const all = await collections(carrel);
-        printResult(command, all, () => (all.length > 0 ? tableOf(all) : ["No collections"]));
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation();
+      const all = await collections(carrel);
+      printResult(all, tableOf(all));
+    });
 
   addCollectionDelete(collection);
 
@@ -40,9 +40,7 @@ export function addCollectionCommand(program: Command): void {
     .command("set")
     .description("set a collection's access and its finding aid")
     .argument("<name>", "its folder or its title", nonEmpty)
-    .addOption(
-      new Option("--access <access>", "who may read it").choices(["public", "private", "unpublished"]),
-    )
+    .addOption(new Option("--access <access>", "who may read it").choices(ACCESS_LEVELS))
     .option("--readers <group>", 'the sign-in group that may read it while it is private; "" for none')
     .option("--hold-new", "hold crawls that arrive until they are released")
     .option("--no-hold-new", "show crawls as soon as they are indexed")
@@ -53,35 +51,30 @@ export function addCollectionCommand(program: Command): void {
     .option("--creator <text>", "who made or gathered it")
     .option("--dates <text>", "the period that it covers")
     .option("--rights <text>", "the terms on which it may be used")
-    .option("--subject <text>", "a subject; may be repeated, and replaces the earlier ones", repeated)
+    .option("--subject <text>", "a subject; may be repeated, and replaces the earlier ones", subjects)
     .option("--narrative <markdown>", "its history, scope and arrangement")
     .addOption(new Option("--narrative-file <file>", "the narrative, from a file").conflicts("narrative"))
     .option("--thumbnail <file|crawl>", "pin an image file, or the thumbnail of one of its crawls", nonEmpty)
     .option("--no-thumbnail", "let Carrel choose the thumbnail again")
     .option("--new", "make the collection although another has a name like it")
-    .action((name: string, { new: isNew, ...options }: Options & { new?: true }, command: Command) => {
+    .action(async (name: string, { new: isNew, ...options }: Options & { new?: true }) => {
       if (Object.keys(options).length === 0 && !isNew)
         throw new UsageError("Give --access, --title, --description or another field that --help lists");
-      return withCarrel(command, { runsJobs: Boolean(options.downloads) }, async (carrel) => {
-        const { id, exists, title, alike } = await collectionNamed(carrel, name);
-        // A slip would leave the collection that was meant as open as it was.
-        if (alike.length > 0 && !isNew) {
-          throw new UsageError(
-            `There is no collection "${name}", so nothing was changed. Did you mean ${alike.sort().join(" or ")}? ` +
-              "To make a new one, add --new.",
-          );
-        }
-        const given = await fieldsOf(carrel, id, options);
-        await carrel.catalog.record(
-          { kind: "set-collection", collection: id, fields: { title, ...given } },
-          curator(),
+      const carrel = await openInstallation({ runsJobs: Boolean(options.downloads) });
+      const { id, exists, title, alike } = await collectionNamed(carrel, name);
+      // A misspelt name would make a new collection, and leave the intended one as open as it was.
+      if (alike.length > 0 && !isNew) {
+        throw new UsageError(
+          `There is no collection "${name}", so nothing was changed. Did you mean ${alike.sort().join(" or ")}? ` +
+            "To make a new one, add --new.",
         );
-        if (!exists)
-          log(`There was no collection "${name}". It is new, and its files go in the folder ${id}/`);
-        if (options.downloads) await screenCollection(carrel, id);
-        const changed = (await collections(carrel)).filter((each) => each.id === id);
-        printResult(command, changed[0], () => tableOf(changed));
-      });
+      }
+      const fields = { title, ...(await fieldsOf(carrel, id, options)) };
+      await carrel.catalog.record({ kind: "set-collection", collection: id, fields }, curator());
+      if (!exists) log(`There was no collection "${name}". It is new, and its files go in the folder ${id}/`);
+      if (options.downloads) await screenCollection(carrel, id);
+      const changed = (await collections(carrel)).filter((each) => each.id === id);
+      printResult(changed[0], tableOf(changed));
     });
   addTransferCommands(collection);
 }
@@ -106,10 +99,8 @@ async function pinOf(holdings: Holdings, id: string, given: string | false) {
 
 /** From the catalog alone, so that access can be seen and changed while the index is being rebuilt. */
 async function collections(holdings: Holdings) {
-  const [{ collections: described }, crawls] = await Promise.all([
-    holdings.catalog.curation(),
-    crawlsOrWarn(holdings),
-  ]);
+  const { collections: described } = await holdings.catalog.curation();
+  const crawls = await crawlsOrWarn(holdings);
   const ids = new Set([...described.keys(), ...crawls.map(({ collection }) => collection)]);
   const isGone = (id: string) =>
     described.get(id)?.removed && !crawls.some((crawl) => crawl.collection === id);
@@ -148,5 +139,5 @@ function tableOf(all: Awaited<ReturnType<typeof collections>>): string[] {
     pages,
     title,
   ]);
-  return table([["ID", "ACCESS", "CRAWLS", "PAGES", "TITLE"], ...rows]);
+  return listing(["ID", "ACCESS", "CRAWLS", "PAGES", "TITLE"], rows, "No collections");
 }

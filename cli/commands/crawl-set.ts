@@ -2,19 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
 import { revisitJobsFor } from "../../shared/crawls/dependents.ts";
-import { offerInWords, offerOf } from "../../shared/crawls/download-offer.ts";
+import { offerInWords } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
-import { filedUnder } from "../../shared/model/actions.ts";
+import { type CrawlFields, filedUnder } from "../../shared/model/actions.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
-import { crawlJson } from "../../shared/model/crawl-json.ts";
-import { accessOf, holdersOf } from "../../shared/model/visibility.ts";
+import { accessOf } from "../../shared/model/visibility.ts";
 import { confirmDownload, pinCapture } from "../../shared/operations/curating.ts";
-import { collectionNamed } from "../collection-name.ts";
+import { crawlDetails } from "../crawl-text.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
-import { findCrawl } from "../find-crawl.ts";
 import { runJobs } from "../indexing/run.ts";
+import { collectionNamed, findCrawl } from "../names.ts";
 import { log } from "../output.ts";
-import { curator, interruption, printResult, withCarrel } from "../session.ts";
+import { curator, interruption, openInstallation, printResult } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
 
 interface Options {
@@ -42,32 +41,29 @@ export function addCrawlSetCommand(crawl: Command): void {
     .option("--no-confirm-download", "hold its file back again")
     .option("--thumbnail <file|url>", "pin an image file, or a page or image in the crawl", nonEmpty)
     .option("--no-thumbnail", "let Carrel choose the thumbnail again")
-    .action((id: string, options: Options, command: Command) => {
+    .action(async (id: string, options: Options) => {
       if (Object.keys(options).length === 0)
         throw new UsageError(
           "Give --note, --note-file, --collection, --release, --confirm-download or --thumbnail",
         );
       const runsJobs = options.collection !== undefined || options.thumbnail !== undefined;
-      return withCarrel(command, { runsJobs }, async (carrel) => {
-        const before = await findCrawl(carrel, id);
-        const wasHeld = (await carrel.catalog.curation()).holds.has(before.id);
-        await change(carrel, before, options);
-        const after = await findCrawl(carrel, before.id);
-        const curation = await carrel.catalog.curation();
-        const heldBy = holdersOf(curation, after.id);
-        const note = curation.crawls.get(after.id)?.note || null;
-        const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
-        const download = offerOf(curation, after);
-        printResult(command, { ...crawlJson(after), heldBy, note, download }, () => [
-          `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
-          ...(heldBy.length > 0 ? [`It is held out of sight by ${heldBy.join(", ")}`] : []),
-          ...(options.confirmDownload === undefined ? [] : [`Download: ${offerInWords(curation, after)}`]),
-        ]);
-      });
+      const carrel = await openInstallation({ runsJobs });
+      const before = await findCrawl(carrel, id);
+      const wasHeld = (await carrel.catalog.curation()).holds.has(before.id);
+      await change(carrel, before, options);
+      const after = await findCrawl(carrel, before.id);
+      const curation = await carrel.catalog.curation();
+      const details = crawlDetails(after, curation);
+      const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
+      printResult(details, [
+        `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
+        ...(details.heldBy.length > 0 ? [`It is held out of sight by ${details.heldBy.join(", ")}`] : []),
+        ...(options.confirmDownload === undefined ? [] : [`Download: ${offerInWords(curation, after)}`]),
+      ]);
     });
 }
 
-/** All that can be refused is checked before anything is recorded. */
+/** Every option is checked before anything is recorded. */
 async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promise<void> {
   const { catalog } = carrel;
   const note = await markdownFrom(options.note, options.noteFile);
@@ -81,16 +77,11 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
         "this crawl there. Add --release if that is what you want.",
     );
   }
-  const confirmedDownload =
-    options.confirmDownload === undefined
-      ? undefined
-      : options.confirmDownload
-        ? confirmDownload(crawl)
-        : null;
-  const thumbnail =
-    options.thumbnail === undefined ? undefined : await pinOf(carrel, crawl, options.thumbnail);
+  const fields: CrawlFields = { note };
+  if (options.confirmDownload !== undefined)
+    fields.confirmedDownload = options.confirmDownload ? confirmDownload(crawl) : null;
+  if (options.thumbnail !== undefined) fields.thumbnail = await pinOf(carrel, crawl, options.thumbnail);
 
-  const fields = { note, thumbnail, confirmedDownload };
   if (Object.values(fields).some((value) => value !== undefined))
     await catalog.record({ kind: "set-crawl", crawl: crawl.id, fields }, curator());
   if (target && target.id !== filed) {
@@ -103,15 +94,15 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
   }
   if (target && target.id !== crawl.collection) {
     await refile(carrel, crawl, target.id);
-  } else if (thumbnail !== undefined) {
-    await runJobs(carrel, [{ kind: "thumbnail", key: crawl.source.key }], interruption());
+  } else if (fields.thumbnail !== undefined) {
+    await runJobs(carrel, [{ kind: "thumbnail", key: crawl.source.key }]);
   }
-  // Last, or the crawl would for a while have the access of the collection that it is leaving.
+  // Released last, or the crawl would for a while have the access of the collection that it is leaving.
   if (options.release && curation.holds.has(crawl.id)) {
     await catalog.record({ kind: "release-crawl", crawl: crawl.id }, curator());
     // While it was held, it lent its text to no revisit.
     const jobs = await revisitJobsFor(carrel.index, { ...crawl, collection: target?.id ?? crawl.collection });
-    if (jobs.length > 0) await runJobs(carrel, jobs, interruption());
+    if (jobs.length > 0) await runJobs(carrel, jobs);
   }
 }
 
@@ -126,12 +117,12 @@ async function refile(carrel: OpenCarrel, { id, source }: Crawl, collection: str
   const signal = interruption();
   const moved = async () => (await carrel.catalog.crawl(id))?.collection === collection;
   if ("url" in carrel.queue) {
-    // Until a worker has taken the job, the record looks finished, and `run` would not wait.
+    // Until a worker has taken the job, the record looks finished, and `runJobs` would not wait.
     await carrel.queue.send([job]);
     const end = Date.now() + WORKER_PATIENCE_MS;
     while (!signal.aborted && Date.now() < end && !(await moved())) await sleep(1000);
   }
-  await runJobs(carrel, [job], signal);
+  await runJobs(carrel, [job]);
   if (!(await moved()))
     throw new Error(`${id} is queued to be refiled. Run this command again to wait for it.`);
 }

@@ -7,11 +7,11 @@ import { JobTurn, until } from "../../shared/crawls/jobs/turn.ts";
 import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { runJson, runLines } from "../../shared/importers/runs.ts";
 import { statedSha256 } from "../../shared/remote/link.ts";
-import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { isFinal } from "../indexing/run.ts";
+import { collectionNamed } from "../names.ts";
 import { count, log } from "../output.ts";
-import { interruption, printResult, withCarrel } from "../session.ts";
+import { interruption, openInstallation, printResult } from "../session.ts";
 import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
 import { giveTitle, indexKeys } from "./index.ts";
 
@@ -61,7 +61,7 @@ export function addImportCommand(program: Command): void {
     .option("--download-hosts <urls...>", "the other hosts that are sent the login");
 }
 
-function importFrom({ into, dryRun, force, ...options }: Options, command: Command): Promise<void> {
+async function importFrom({ into, dryRun, force, ...options }: Options, command: Command): Promise<void> {
   const parsed = sourceSchema.safeParse({ kind: command.name(), ...options });
   if (!parsed.success) {
     const flag = (field: unknown) => String(field).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -69,58 +69,45 @@ function importFrom({ into, dryRun, force, ...options }: Options, command: Comma
       parsed.error.issues.map(({ path, message }) => `--${flag(path[0])}: ${message}`).join("\n"),
     );
   }
-  return withCarrel(command, { runsJobs: !dryRun }, async (carrel) => {
-    const { freshSync, sync } = await import("../../shared/importers/sync.ts");
-    const signal = interruption();
-    const collection = into ? await collectionNamed(carrel, into) : undefined;
-    const source = { ...parsed.data, into: collection?.id };
-    const syncing = freshSync(source);
-    const turn = new JobTurn(carrel.derived, until(signal));
-    const held = new Set<string>();
-    const onCopy = (name: string) => log(`Taking ${name}`);
-    const onWait = () => log(`Waiting for another sync from ${source.host} to end`);
-    await sync(carrel, source, syncing, turn, {
-      dryRun,
-      force,
-      onWait,
-      onCopy,
-      onPresent: (key) => held.add(key),
-    }).catch((error) => {
-      if (!(error instanceof OutOfTime)) throw error;
-    });
-    const { run } = syncing;
-    const keys = dryRun
-      ? []
-      : [...(await unindexed(carrel, held, force)), ...run.added.map(({ key }) => key)];
-    const inputs = keys.map((key) => ({ key, path: key, unnamed: !force }));
-    if (collection && inputs.length > 0) await giveTitle(carrel, collection);
-    const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs, signal);
-    if (signal.aborted) return log("Stopped. Run the same command again to go on.");
-    // A linked file is first read whole as it is indexed.
-    for (const { key, crawl } of dryRun ? [] : run.added.filter(({ linked }) => linked)) {
-      const found = (await carrel.catalog.crawlAt(key))?.sha256;
-      const stated = await statedSha256(carrel.catalog, key);
-      if (found && found !== stated)
-        run.failures.push({
-          crawl,
-          error: msg("linked-not-as-stated", { key, found, stated: String(stated) }),
-        });
-    }
-    printResult(command, { ...runJson(run), crawls }, () => [
-      ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),
-      ...crawls.flatMap(crawlSummary),
-      ...runLines(runJson(run), dryRun ? "would be added" : "added"),
-    ]);
-    if (run.failures.length > 0 || crawls.some(({ error }) => error)) process.exitCode = 1;
+  const carrel = await openInstallation({ runsJobs: !dryRun });
+  const { freshSync, sync } = await import("../../shared/importers/sync.ts");
+  const signal = interruption();
+  const collection = into ? await collectionNamed(carrel, into) : undefined;
+  const source = { ...parsed.data, into: collection?.id };
+  const syncing = freshSync(source);
+  const turn = new JobTurn(carrel.derived, until(signal));
+  const stored = new Set<string>();
+  const onCopy = (name: string) => log(`Taking ${name}`);
+  const onWait = () => log(`Waiting for another sync from ${source.host} to end`);
+  const onPresent = (key: string) => stored.add(key);
+  await sync(carrel, source, syncing, turn, { dryRun, force, onWait, onCopy, onPresent }).catch((error) => {
+    if (!(error instanceof OutOfTime)) throw error;
   });
+  const { run } = syncing;
+  const keys = dryRun
+    ? []
+    : [...(await unindexed(carrel, stored, force)), ...run.added.map(({ key }) => key)];
+  const inputs = keys.map((key) => ({ key, path: key, unnamed: !force }));
+  if (collection && inputs.length > 0) await giveTitle(carrel, collection);
+  const crawls = dryRun || signal.aborted ? [] : await indexKeys(carrel, inputs);
+  if (signal.aborted) return log("Stopped. Run the same command again to go on.");
+  // A linked file is not hashed until it is indexed, so only now can its stated hash be checked.
+  for (const { key, crawl } of dryRun ? [] : run.added.filter(({ linked }) => linked)) {
+    const found = (await carrel.catalog.crawlAt(key))?.sha256;
+    const stated = await statedSha256(carrel.catalog, key);
+    if (!found || found === stated) continue;
+    run.failures.push({ crawl, error: msg("linked-not-as-stated", { key, found, stated: String(stated) }) });
+  }
+  printResult({ ...runJson(run), crawls }, [
+    ...(dryRun ? run.added.map(({ key, size }) => `${key}: ${count(size, "byte")}`) : []),
+    ...crawls.flatMap(crawlSummary),
+    ...runLines(runJson(run), dryRun ? "would be added" : "added"),
+  ]);
+  if (run.failures.length > 0 || crawls.some(({ error }) => error)) process.exitCode = 1;
 }
 
 /** A run that was stopped has left files that are copied, and not yet indexed. */
-async function unindexed(
-  { archive, catalog }: Holdings,
-  keys: Set<string>,
-  revive = false,
-): Promise<string[]> {
+async function unindexed({ archive, catalog }: Holdings, keys: Set<string>, revive = false) {
   const waiting = async (key: string) => {
     const crawl = await catalog.crawlAt(key);
     const settled = crawl && (crawl.removed ? !revive : isFinal(crawl));

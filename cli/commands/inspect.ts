@@ -3,6 +3,7 @@ import type { InspectOptions } from "../inspect/run.ts";
 import { UsageError } from "../usage.ts";
 
 export function addInspectCommand(program: Command): void {
+  const html = new Option("--html", "print a self-contained report with the capture graph");
   program
     .command("inspect")
     .description("check every record of WARCs, and print an evidence ledger")
@@ -10,12 +11,7 @@ export function addInspectCommand(program: Command): void {
     .option("--summary", "print only the counts, the verdict and what it does not prove")
     .option("--neutral", "replace file names and URIs with neutral ids, for sharing")
     .option("--table", "print the readable form even when not on a terminal")
-    .addOption(
-      new Option("--html", "print a self-contained report with the capture graph").conflicts([
-        "summary",
-        "table",
-      ]),
-    )
+    .addOption(html.conflicts(["summary", "table"]))
     .action(async (files: string[], _, command: Command) => {
       const options = command.optsWithGlobals<InspectOptions>();
       if (options.json && (options.html || options.table))

@@ -14,12 +14,12 @@ import { RULES_MAX_AGE_MS } from "../../shared/crawls/rules.ts";
 import { MATCHES } from "../../shared/model/read-rule.ts";
 import type { Rule } from "../../shared/model/restriction.ts";
 import type { Reach } from "../../shared/search/search-index.ts";
-import { findCrawl } from "../find-crawl.ts";
-import { count, log, table } from "../output.ts";
-import { curator, printResult, withCarrel } from "../session.ts";
+import { findCrawl } from "../names.ts";
+import { count, listing, log, table } from "../output.ts";
+import { curator, openInstallation, printResult } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
 
-/** Only the last would count, and the others would seem to have been withdrawn. */
+/** Commander keeps only the last of a repeated option, and the curator would think that all were withdrawn. */
 function once(text: string, earlier?: string): string {
   if (earlier) throw new InvalidArgumentError("A rule takes only one. Add a rule for each.");
   return nonEmpty(text);
@@ -43,62 +43,57 @@ export function addRestrictCommand(program: Command): void {
     .option("--reason <text>", "why, for the record; readers never see it", nonEmpty)
     .option("--until <date>", "lift it when this date begins, in UTC", nonEmpty)
     .option("--dry-run", "show what it matches, and withdraw nothing")
-    .action(({ dryRun, ...asked }: Rule & { dryRun?: boolean }, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const rule = { ...asked, crawl: asked.crawl && (await findCrawl(carrel, asked.crawl)).id };
-        if (dryRun) {
-          const matches = await previewRestriction(carrel, rule).catch(asUsage);
-          return printResult(command, matches, () => [
-            matchLine(matches),
-            ...listed(matches.sample),
-            ...borrowerLines(matches),
-          ]);
-        }
-        const added = await addRestriction(carrel, rule, curator()).catch(asUsage);
-        const preview = previewRestriction(carrel, rule).catch((error) => {
-          log(`warning: The rule is in force, but what it matches cannot be shown: ${messageOf(error)}`);
-          return null;
-        });
-        // Once the command has ended, no reader acts on older rules.
-        const [matches] = await Promise.all([preview, sleep(RULES_MAX_AGE_MS)]);
-        printResult(command, { ...added, matches }, () => [
-          `Withdrawn${added.until ? ` until ${added.until}` : ""}: ${describeRestriction(added)}`,
-          ...(matches ? [matchLine(matches), ...borrowerLines(matches)] : []),
-          `To undo it: carrel restrict lift ${added.id}`,
+    .action(async ({ dryRun, ...asked }: Rule & { dryRun?: boolean }) => {
+      const carrel = await openInstallation();
+      const rule = { ...asked, crawl: asked.crawl && (await findCrawl(carrel, asked.crawl)).id };
+      if (dryRun) {
+        const matches = await previewRestriction(carrel, rule).catch(asUsage);
+        return printResult(matches, [
+          matchLine(matches),
+          ...listed(matches.sample),
+          ...borrowerLines(matches),
         ]);
-      }),
-    );
+      }
+      const added = await addRestriction(carrel, rule, curator()).catch(asUsage);
+      const preview = previewRestriction(carrel, rule).catch((error) => {
+        log(`warning: The rule is in force, but what it matches cannot be shown: ${messageOf(error)}`);
+        return null;
+      });
+      // Wait until every site has read the new rule.
+      const [matches] = await Promise.all([preview, sleep(RULES_MAX_AGE_MS)]);
+      printResult({ ...added, matches }, [
+        `Withdrawn${added.until ? ` until ${added.until}` : ""}: ${describeRestriction(added)}`,
+        ...(matches ? [matchLine(matches), ...borrowerLines(matches)] : []),
+        `To undo it: carrel restrict lift ${added.id}`,
+      ]);
+    });
 
   restrict
     .command("list")
     .description("list restrictions, with those that were lifted or have expired")
-    .action((_, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async ({ catalog }) => {
-        const all = listRestrictions(await catalog.curation());
-        const head = ["ID", "STATE", "WHAT", "ADDED", "REASON"];
-        printResult(command, all, () =>
-          all.length > 0 ? table([head, ...all.map(rowOf)]) : ["No restrictions."],
-        );
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation();
+      const all = listRestrictions(await carrel.catalog.curation());
+      const head = ["ID", "STATE", "WHAT", "ADDED", "REASON"];
+      printResult(all, listing(head, all.map(rowOf), "No restrictions."));
+    });
 
   restrict
     .command("lift")
     .description("end a restriction; its record is kept")
     .argument("<id>", 'as "carrel restrict list" shows it')
-    .action((id: string, _, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const lifted = await liftRestriction(carrel, id, curator());
-        await sleep(RULES_MAX_AGE_MS);
-        const curation = await carrel.catalog.curation();
-        const { url, crawl = "", from = lifted.at } = lifted;
-        const others = restrictionsOn(curation, url ? { url, crawl, timestamp: from } : { id: crawl });
-        printResult(command, lifted, () => [
-          `Lifted: ${describeRestriction(lifted)}`,
-          ...others.map((other) => `Still withdrawn by ${other.id}: ${describeRestriction(other)}`),
-        ]);
-      }),
-    );
+    .action(async (id: string) => {
+      const carrel = await openInstallation();
+      const lifted = await liftRestriction(carrel, id, curator());
+      await sleep(RULES_MAX_AGE_MS);
+      const curation = await carrel.catalog.curation();
+      const { url, crawl = "", from = lifted.at } = lifted;
+      const others = restrictionsOn(curation, url ? { url, crawl, timestamp: from } : { id: crawl });
+      printResult(lifted, [
+        `Lifted: ${describeRestriction(lifted)}`,
+        ...others.map((other) => `Still withdrawn by ${other.id}: ${describeRestriction(other)}`),
+      ]);
+    });
 }
 
 function asUsage(error: unknown): never {

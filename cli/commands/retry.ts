@@ -1,33 +1,27 @@
 import type { Command } from "commander";
 import { retryFailed } from "../../shared/operations/retry-job.ts";
-import { crawlsOrWarn } from "../damaged-records.ts";
 import { runToEnd } from "../indexing/run.ts";
 import { count, log } from "../output.ts";
-import { Progress } from "../progress.ts";
-import { interruption, printResult, withCarrel } from "../session.ts";
+import { crawlsOrWarn } from "../partial-results.ts";
+import { interruption, openInstallation, printResult } from "../session.ts";
 import { failureLines, failuresOf } from "./status.ts";
 
 export function addRetryCommand(program: Command): void {
   program
     .command("retry")
     .description("try failed crawls and jobs that were given up again, and wait")
-    .action((_, command: Command) =>
-      withCarrel(command, { runsJobs: true }, async (carrel) => {
-        const signal = interruption();
-        const progress = new Progress();
-        const { crawls, jobs } = await retryFailed(carrel);
-        if (crawls + jobs > 0)
-          await runToEnd(carrel, { jobs: [{ kind: "sweep" }], keys: [], progress, signal }).finally(() =>
-            progress.stop(),
-          );
-        if (signal.aborted) return log('Stopped. The jobs stay queued, and "carrel index" runs them.');
-        const left = await failuresOf(carrel, await crawlsOrWarn(carrel));
-        const lines = failureLines(left);
-        printResult(command, { crawls, jobs, ...left }, () => [
-          `Tried ${count(crawls, "crawl")} and ${count(jobs, "job")} again`,
-          ...lines,
-        ]);
-        if (lines.length > 0) process.exitCode = 1;
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation({ runsJobs: true });
+      const signal = interruption();
+      const { crawls, jobs } = await retryFailed(carrel);
+      if (crawls + jobs > 0) await runToEnd(carrel, [{ kind: "sweep" }]);
+      if (signal.aborted) return log('Stopped. The jobs stay queued, and "carrel index" runs them.');
+      const left = await failuresOf(carrel, await crawlsOrWarn(carrel));
+      const lines = failureLines(left);
+      printResult({ crawls, jobs, ...left }, [
+        `Tried ${count(crawls, "crawl")} and ${count(jobs, "job")} again`,
+        ...lines,
+      ]);
+      if (lines.length > 0) process.exitCode = 1;
+    });
 }

@@ -5,12 +5,11 @@ import { CSV_HEAD, EXPORT_FORMATS, type ExportFormat, exportLine } from "../../s
 import { exportPages } from "../../shared/search/export-pages.ts";
 import { FACETS, type SearchRequest, type SearchResults } from "../../shared/search/results.ts";
 import { readRequest, searchPages } from "../../shared/search/search-pages.ts";
-import { collectionNamed } from "../collection-name.ts";
-import { findCrawl } from "../find-crawl.ts";
-import { reportIncomplete } from "../incomplete-index.ts";
+import { collectionNamed, findCrawl } from "../names.ts";
 import { count, flush, log, printable } from "../output.ts";
-import { type GlobalOptions, printResult, withCarrel } from "../session.ts";
-import { nonEmpty, UsageError, wholeNumber } from "../usage.ts";
+import { reportIncomplete } from "../partial-results.ts";
+import { globalOptions, openInstallation, printResult } from "../session.ts";
+import { nonEmpty, repeated, UsageError, wholeNumber } from "../usage.ts";
 
 type Filters = NonNullable<SearchRequest["filters"]>;
 type Options = Filters &
@@ -31,35 +30,27 @@ export function addSearchCommand(program: Command): void {
         .choices(EXPORT_FORMATS)
         .conflicts(["limit", "offset"]),
     );
-  for (const filter of [...FACETS, "month", "crawl"]) {
-    const collect = (value: string, earlier: string[] = []) => [...earlier, nonEmpty(value)];
-    search.option(`--${filter} <value>`, `only pages of this ${filter}; may be repeated`, collect);
-  }
+  for (const filter of [...FACETS, "month", "crawl"])
+    search.option(`--${filter} <value>`, `only pages of this ${filter}; may be repeated`, repeated(nonEmpty));
 
-  search.action(
-    (words: string[], { limit, offset, sort, export: format, ...filters }: Options, command: Command) =>
-      withCarrel(command, { runsJobs: false }, async (carrel) => {
-        const { scope } = await carrel.rules.decide("staff");
-        filters.collection &&= await pMap(
-          filters.collection,
-          async (name) => (await collectionNamed(carrel, name)).id,
-        );
-        filters.crawl &&= await pMap(filters.crawl, async (name) => (await findCrawl(carrel, name)).id);
-        const request = { q: words.join(" "), filters, sort };
-        const incomplete = (await reportIncomplete(carrel)) || undefined;
-        if (format) {
-          if (format === "csv" && command.optsWithGlobals<GlobalOptions>().json)
-            throw new UsageError("--json does not go with --export csv. Use --export jsonl");
-          for (const hint of readRequest(request).hints) log(hint);
-          return writeExport(format, exportPages(carrel.index, scope, request));
-        }
-        const found = await searchPages(carrel.index, scope, { ...request, limit, offset });
-        for (const hint of found.hints) log(hint);
-        printResult(command, { ...found, incomplete }, () =>
-          incomplete && found.total === 0 ? [] : linesOf(found, offset),
-        );
-      }),
-  );
+  search.action(async (words: string[], { limit, offset, sort, export: format, ...filters }: Options) => {
+    const carrel = await openInstallation();
+    const { scope } = await carrel.rules.decide("staff");
+    const collectionId = async (name: string) => (await collectionNamed(carrel, name)).id;
+    filters.collection &&= await pMap(filters.collection, collectionId);
+    filters.crawl &&= await pMap(filters.crawl, async (name) => (await findCrawl(carrel, name)).id);
+    const request = { q: words.join(" "), filters, sort };
+    const incomplete = (await reportIncomplete(carrel)) || undefined;
+    if (format) {
+      if (format === "csv" && globalOptions().json)
+        throw new UsageError("--json does not go with --export csv. Use --export jsonl");
+      for (const hint of readRequest(request).hints) log(hint);
+      return writeExport(format, exportPages(carrel.index, scope, request));
+    }
+    const found = await searchPages(carrel.index, scope, { ...request, limit, offset });
+    for (const hint of found.hints) log(hint);
+    printResult({ ...found, incomplete }, incomplete && found.total === 0 ? [] : linesOf(found, offset));
+  });
 }
 
 async function writeExport(format: ExportFormat, pages: AsyncIterable<PageSummary>): Promise<void> {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
@@ -9,12 +10,13 @@ import { setUpUnlessDown } from "../../shared/operations/set-up.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { jsonOf, log, printLines, table } from "../output.ts";
 import type { SiteOptions, Sites } from "../server/sites.ts";
-import { type GlobalOptions, interruption, withCarrelDespiteOutage } from "../session.ts";
+import { globalOptions, interruption, openDespiteOutage } from "../session.ts";
 import { nonEmpty, wholeNumber } from "../usage.ts";
 import { work } from "../worker.ts";
 import { indexFiles } from "./index.ts";
 
 const ASK_EVERY_MS = 2000;
+const port = wholeNumber(0, 65535);
 
 type Options = Omit<SiteOptions, "replayPort"> & { replayPort?: number; sample?: boolean };
 
@@ -22,12 +24,8 @@ export function addServeCommand(program: Command): void {
   program
     .command("serve")
     .description("run the portal and replay, and index what is put in the archive")
-    .option("--port <n>", "the portal's port; 0 takes a free one", wholeNumber(0, 65535), 8080)
-    .option(
-      "--replay-port <n>",
-      "replay's port (default: 8081, or a free one with --port 0)",
-      wholeNumber(0, 65535),
-    )
+    .option("--port <n>", "the portal's port; 0 takes a free one", port, 8080)
+    .option("--replay-port <n>", "replay's port (default: 8081, or a free one with --port 0)", port)
     .option("--bind <address>", "listen on this address, and show only public collections", nonEmpty)
     .option("--public-url <url>", "where readers reach the portal; shows only public collections", origin)
     .option("--replay-url <url>", "where readers reach replay, on another host name", origin)
@@ -35,7 +33,7 @@ export function addServeCommand(program: Command): void {
     .option(
       "--staff-replay-port <n>",
       "the port of replay behind sign-in (default: 8082, or a free one with --port 0)",
-      wholeNumber(0, 65535),
+      port,
     )
     .option(
       "--staff-replay-url <url>",
@@ -43,43 +41,37 @@ export function addServeCommand(program: Command): void {
       origin,
     )
     .option("--sample", "add a sample archive if this home has never had a crawl")
-    .action((options: Options, command: Command) =>
-      withCarrelDespiteOutage(command, async (carrel, outage) => {
-        const { json, stack } = command.optsWithGlobals<GlobalOptions>();
-        const { sendCues } = await import("../server/cues.ts");
-        const { startSites } = await import("../server/sites.ts");
-        const failed = new AbortController();
-        const signal = AbortSignal.any([interruption(0), failed.signal]);
-        const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
-        const staffReplayPort = options.staffReplayPort ?? (options.port === 0 ? 0 : 8082);
-        const sites = await startSites(carrel, { ...options, replayPort, staffReplayPort });
-        try {
-          if (options.sample && !outage) await addSample(carrel, signal);
-          if (signal.aborted) return;
-          announce(carrel, sites, options, json);
-          if (outage) await waitForSearch(carrel, outage, signal);
-          if (signal.aborted) return;
-          // A stack runs its own jobs and sweeps.
-          const tasks = stack
-            ? [aborted(signal)]
-            : [work(carrel, signal, reporter(carrel)), sendCues(carrel, signal)];
-          await Promise.allSettled(tasks.map((task) => task.finally(() => failed.abort())));
-          await Promise.all(tasks);
-        } finally {
-          sites.close();
-        }
-      }),
-    );
+    .action(async (options: Options) => {
+      const { carrel, outage } = await openDespiteOutage();
+      const { runTriggers } = await import("../server/triggers.ts");
+      const { startSites } = await import("../server/sites.ts");
+      const failed = new AbortController();
+      const signal = AbortSignal.any([interruption(0), failed.signal]);
+      const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
+      const staffReplayPort = options.staffReplayPort ?? (options.port === 0 ? 0 : 8082);
+      const sites = await startSites(carrel, { ...options, replayPort, staffReplayPort });
+      try {
+        if (options.sample && !outage) await addSample(carrel);
+        if (signal.aborted) return;
+        announce(carrel, sites, options);
+        if (outage) await waitForSearch(carrel, outage, signal);
+        if (signal.aborted) return;
+        // A stack runs its own jobs and sweeps.
+        const tasks = globalOptions().stack
+          ? [once(signal, "abort")]
+          : [work(carrel, signal, reporter(carrel)), runTriggers(carrel, signal)];
+        await Promise.allSettled(tasks.map((task) => task.finally(() => failed.abort())));
+        await Promise.all(tasks);
+      } finally {
+        sites.close();
+      }
+    });
 }
 
 function origin(text: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
   throw new InvalidArgumentError("Give an address with no path, such as https://archive.example.org.");
-}
-
-function aborted(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => signal.addEventListener("abort", () => resolve()));
 }
 
 /** After a restart of the machine, the search server may well be the later to start. */
@@ -90,15 +82,15 @@ async function waitForSearch(carrel: OpenCarrel, outage: string, signal: AbortSi
   if (!signal.aborted) log("Search is back.");
 }
 
-/** Never to a bucket, and never beside a curator's own files, even those not yet indexed. */
-async function addSample(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+/** The sample is never added to a bucket, nor beside a curator's own files, even those not yet indexed. */
+async function addSample(carrel: OpenCarrel): Promise<void> {
   if (!carrel.archive.onDisk || (await carrel.catalog.crawlIds()).length > 0) return;
   for await (const { key } of carrel.archive.list("")) if (isArchiveKey(key)) return;
-  const entries = await indexFiles(carrel, [builtFile("sample.wacz")], "sample", signal);
-  if (!signal.aborted) for (const line of entries.flatMap(crawlSummary)) log(line);
+  const entries = await indexFiles(carrel, [builtFile("sample.wacz")], { collection: "sample" });
+  if (!interruption().aborted) for (const line of entries.flatMap(crawlSummary)) log(line);
 }
 
-function announce({ archive }: OpenCarrel, sites: Sites, options: Options, json?: boolean): void {
+function announce({ archive }: OpenCarrel, sites: Sites, options: Options): void {
   const { portalUrl, replayUrl, staffReplayUrl, signInUrl, audience, listening } = sites;
   if (audience === "public") {
     log("Only public collections are shown.");
@@ -115,7 +107,7 @@ function announce({ archive }: OpenCarrel, sites: Sites, options: Options, json?
     ...(signInUrl ? [["Sign in, once", signInUrl]] : []),
   ];
   // The JSON is one line, as its reader cannot wait for the output to end.
-  if (json)
+  if (globalOptions().json)
     process.stdout.write(
       `${jsonOf({ portalUrl, replayUrl, staffReplayUrl, signInUrl, archive: archive.location, audience, listening })}\n`,
     );

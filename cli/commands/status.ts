@@ -21,7 +21,7 @@ import { reindexState } from "../../shared/operations/reindex-state.ts";
 import { refuseLostCatalog } from "../../shared/operations/set-up.ts";
 import { probeIndex } from "../../shared/search/probe.ts";
 import { count, table } from "../output.ts";
-import { printResult, withCarrel } from "../session.ts";
+import { openInstallation, printResult } from "../session.ts";
 
 type Status = Awaited<ReturnType<typeof statusOf>>;
 type Failures = Awaited<ReturnType<typeof failuresOf>>;
@@ -30,21 +30,20 @@ export function addStatusCommand(program: Command): void {
   program
     .command("status")
     .description("show the backlog, failures, and audits that are failing or overdue")
-    .action((_, command: Command) =>
-      withCarrel(command, { runsJobs: false, paired: false }, async (carrel) => {
-        const status = await statusOf(carrel);
-        printResult(command, status, () => linesOf(status));
-        const { failing, overdue } = status.fixity;
-        const problems = failureLines(status).length + failing.length + overdue.length + status.down.length;
-        if (problems > 0 || !status.index?.complete || status.sources.some(isFailing)) process.exitCode = 1;
-      }),
-    );
+    .action(async () => {
+      const carrel = await openInstallation({ paired: false });
+      const status = await statusOf(carrel);
+      printResult(status, linesOf(status));
+      const { failing, overdue } = status.fixity;
+      const problems = failureLines(status).length + failing.length + overdue.length + status.down.length;
+      if (problems > 0 || !status.index?.complete || status.sources.some(isFailing)) process.exitCode = 1;
+    });
 }
 
 async function statusOf(carrel: OpenCarrel) {
   const { catalog, queue } = carrel;
   const [{ crawls, damaged }, lastRun] = await Promise.all([catalog.readableCrawls(), lastSummary(carrel)]);
-  // The rest matters most when a part is down, as that is when jobs fail.
+  // A part that is down must not hide the rest of the report, as that is when jobs fail.
   const down: { part: string; reason: string }[] = [];
   const unlessDown = <Value>(part: string, asking: Promise<Value>) =>
     asking.catch((error) => {
@@ -122,7 +121,7 @@ function linesOf(status: Status): string[] {
     ? `. A new one is ${Math.floor((100 * underWay.done) / (underWay.of || 1))}% built`
     : "";
   const { failing, overdue, lastRun } = fixity;
-  const held = Object.entries(crawls).flatMap(([status, number]) =>
+  const byStatus = Object.entries(crawls).flatMap(([status, number]) =>
     number > 0 ? [`${count(number)} ${status}`] : [],
   );
   const failures = failureLines(status);
@@ -139,7 +138,7 @@ function linesOf(status: Status): string[] {
   ];
   return [
     ...table([
-      ["Crawls", held.join(", ") || "none"],
+      ["Crawls", byStatus.join(", ") || "none"],
       ["Size", count(bytes, "byte")],
       ["Backlog", backlog === null ? "unknown" : count(backlog, "job")],
       ["Index", index ? completeness + rebuilding : "unknown"],

@@ -19,15 +19,13 @@ import {
   type FixityEvent,
   problemWith,
 } from "../../shared/model/fixity-event.ts";
-import { collectionNamed } from "../collection-name.ts";
-import { MEND_RECORD, reportDamaged } from "../damaged-records.ts";
-import { findCrawl } from "../find-crawl.ts";
-import { runToEnd } from "../indexing/run.ts";
+import { runToEnd, untilDone } from "../indexing/run.ts";
+import { collectionNamed, findCrawl } from "../names.ts";
 import { count, flush, log } from "../output.ts";
-import { Progress } from "../progress.ts";
-import { curator, interruption, printResult, withCarrel } from "../session.ts";
+import { MEND_RECORD, reportDamaged } from "../partial-results.ts";
+import { showProgress } from "../progress.ts";
+import { curator, globalOptions, interruption, openInstallation, printResult } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
-import { untilDone } from "../wait.ts";
 
 interface Options {
   collection?: string;
@@ -50,39 +48,39 @@ export function addVerifyCommand(program: Command): void {
     .option("--accept", "take the named files as they are now for their baselines")
     .option("--reason <text>", "why they are accepted, for the record", nonEmpty)
     .addOption(report.choices(["csv", "premis"]).conflicts(["deep", "accept"]))
-    .action((ids: string[], options: Options, command: Command) => {
+    .action(async (ids: string[], options: Options) => {
       if (options.accept && ids.length === 0)
         throw new UsageError("--accept needs the id of each crawl to accept");
       if (options.reason && !options.accept) throw new UsageError("--reason goes with --accept");
       if (options.collection && ids.length > 0) throw new UsageError("Give either ids or --collection");
-      if (options.report && command.optsWithGlobals().json)
+      if (options.report && globalOptions().json)
         throw new UsageError("A report is CSV or XML, so --json cannot go with --report");
-      return withCarrel(command, { runsJobs: !options.report }, async (carrel) => {
-        const { crawls, damaged } = await chosenCrawls(carrel, ids, options);
-        if (options.report) return printReport(carrel, crawls, options.report);
-        const signal = interruption();
-        const { outcomes } = await audit(carrel, crawls, options, signal);
-        if (signal.aborted) return log("Stopped. The checks that were finished are on record.");
-        const entries = [
-          ...(await pMap(outcomes, (outcome) => entryOf(carrel, outcome), { concurrency: 16 })),
-          ...(await pMap(damaged, (record) => entryOfDamaged(carrel, record), { concurrency: 16 })),
-        ];
-        const strays = ids.length > 0 || options.collection ? [] : await findStrays(carrel, crawls);
-        const failing = entries.filter(({ passed }) => !passed).length;
-        const unknown = {
-          crawl: null,
-          result: "UNCATALOGUED",
-          package: "unchecked",
-          damage: [],
-          passed: false,
-        };
-        printResult(command, [...entries, ...strays.map((key) => ({ key, ...unknown }))], () => [
-          ...entries.flatMap(linesOf),
-          ...strays.map((key) => `${key}: UNCATALOGUED. It has no baseline until "carrel index" takes it up`),
-          `${count(entries.length, "file")} checked, ${count(failing)} failing${strays.length > 0 ? `, ${count(strays.length)} not in the catalog` : ""}`,
-        ]);
-        if (failing + strays.length > 0) process.exitCode = 1;
-      });
+      const carrel = await openInstallation({ runsJobs: !options.report });
+      const { crawls, damaged } = await chosenCrawls(carrel, ids, options);
+      if (options.report) return printReport(carrel, crawls, options.report);
+      const signal = interruption();
+      const { outcomes } = await audit(carrel, crawls, options);
+      if (signal.aborted) return log("Stopped. The checks that were finished are on record.");
+      const entries = [
+        ...(await pMap(outcomes, (outcome) => entryOf(carrel, outcome), { concurrency: 16 })),
+        ...(await pMap(damaged, (record) => entryOfDamaged(carrel, record), { concurrency: 16 })),
+      ];
+      const strays = ids.length > 0 || options.collection ? [] : await findStrays(carrel, crawls);
+      const failing = entries.filter(({ passed }) => !passed).length;
+      const unknown = {
+        crawl: null,
+        result: "UNCATALOGUED",
+        package: "unchecked",
+        damage: [],
+        passed: false,
+      };
+      const results = [...entries, ...strays.map((key) => ({ key, ...unknown }))];
+      printResult(results, [
+        ...entries.flatMap(linesOf),
+        ...strays.map((key) => `${key}: UNCATALOGUED. It has no baseline until "carrel index" takes it up`),
+        `${count(entries.length, "file")} checked, ${count(failing)} failing${strays.length > 0 ? `, ${count(strays.length)} not in the catalog` : ""}`,
+      ]);
+      if (failing + strays.length > 0) process.exitCode = 1;
     });
 }
 
@@ -95,7 +93,7 @@ async function chosenCrawls(
   const named = await pMap(ids, (id) => findCrawl(carrel, id), { concurrency: 16 });
   const removed = named.find((crawl) => crawl.removed);
   if (removed && !report) throw new Error(`The crawl ${removed.id} was removed, so it is no longer audited.`);
-  // A damaged record does not say which collection it is of, so it counts for each.
+  // A damaged record does not say which collection it is in, so it is reported with every collection.
   const { crawls, damaged } =
     ids.length > 0
       ? { crawls: [...new Map(named.map((crawl) => [crawl.id, crawl])).values()], damaged: [] }
@@ -108,33 +106,25 @@ async function chosenCrawls(
 }
 
 /** Where workers serve a queue, they do the reading, next to the bucket. */
-async function audit(
-  carrel: OpenCarrel,
-  crawls: Crawl[],
-  { deep, accept, reason }: Options,
-  signal: AbortSignal,
-): Promise<Run> {
+async function audit(carrel: OpenCarrel, crawls: Crawl[], { deep, accept, reason }: Options): Promise<Run> {
+  const signal = interruption();
   const { advance, isOver, newRun } = await import("../../shared/fixity/run.ts");
   let run = newRun(crawls, { by: curator(), deep, accept, reason });
-  const progress = new Progress();
   const show = (fraction?: number) =>
-    progress.show(`(${run.next + 1}/${crawls.length}) Checking ${crawls[run.next]?.source.key}`, fraction);
-  try {
-    if ("url" in carrel.queue) {
-      const workspace = await (await import("../../shared/fixity/verify-job.ts")).queueRun(carrel, run);
-      const look = async () => {
-        run = (await loadCursor<Run>(carrel.derived, workspace)) ?? run;
-        return isOver(run) || signal.aborted || void show();
-      };
-      await untilDone(carrel, signal, look).finally(() => carrel.derived.deleteAll(workspace.folder));
-      return run;
-    }
-    await advance(carrel, run, Object.assign(until(signal), { onProgress: show }));
-    await runToEnd(carrel, { jobs: [], keys: crawls.map(({ source }) => source.key), progress, signal });
+    showProgress(`(${run.next + 1}/${crawls.length}) Checking ${crawls[run.next]?.source.key}`, fraction);
+  if ("url" in carrel.queue) {
+    const workspace = await (await import("../../shared/fixity/verify-job.ts")).queueRun(carrel, run);
+    const look = async () => {
+      run = (await loadCursor<Run>(carrel.derived, workspace)) ?? run;
+      return isOver(run) || signal.aborted || void show();
+    };
+    await untilDone(carrel, look).finally(() => carrel.derived.deleteAll(workspace.folder));
     return run;
-  } finally {
-    progress.stop();
   }
+  await advance(carrel, run, Object.assign(until(signal), { onProgress: show }));
+  const keys = crawls.map(({ source }) => source.key);
+  await runToEnd(carrel, [], keys);
+  return run;
 }
 
 async function entryOf({ catalog }: OpenCarrel, { crawl, event: id, fixity }: Outcome) {
@@ -220,11 +210,7 @@ async function findStrays(carrel: OpenCarrel, crawls: Crawl[]): Promise<string[]
   });
 }
 
-async function printReport(
-  { catalog }: OpenCarrel,
-  crawls: Crawl[],
-  format: Options["report"],
-): Promise<void> {
+async function printReport({ catalog }: OpenCarrel, crawls: Crawl[], format: Options["report"]) {
   const { csvReport, historiesOf } = await import("../../shared/fixity/report.ts");
   const { premisReport } = await import("../../shared/fixity/premis.ts");
   const histories = () => historiesOf(catalog, crawls, "staff");

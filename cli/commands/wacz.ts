@@ -5,12 +5,12 @@ import { ARCHIVE_ENDING } from "../../shared/model/archive-key.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
 import type { Metadata } from "../../shared/packaging/datapackage.ts";
 import { asking, canAsk } from "../ask.ts";
-import { collectionNamed } from "../collection-name.ts";
 import { crawlSummary } from "../crawl-text.ts";
 import { freeKeys } from "../indexing/deposit.ts";
+import { collectionNamed } from "../names.ts";
 import { count } from "../output.ts";
-import { interruption, printResult, withCarrel } from "../session.ts";
-import { nonEmpty, UsageError } from "../usage.ts";
+import { interruption, openInstallation, printResult } from "../session.ts";
+import { nonEmpty, repeated, UsageError } from "../usage.ts";
 import { giveTitle, indexKeys } from "./index.ts";
 
 interface Options extends Omit<Metadata, "keywords" | "extra"> {
@@ -44,10 +44,7 @@ export function addWaczCommand(program: Command): void {
     .option("--title <text>", "its title", nonEmpty)
     .option("--description <text>", "what it holds", nonEmpty)
     .option("--creator <name>", "who made it", nonEmpty)
-    .option("--keyword <word>", "a keyword; may be repeated", (word, all: string[] = []) => [
-      ...all,
-      nonEmpty(word),
-    ])
+    .option("--keyword <word>", "a keyword; may be repeated", repeated(nonEmpty))
     .option("--license <licence>", "an identifier such as CC-BY-4.0, or a URL", nonEmpty)
     .option("--main-page-url <url>", "the page to open first", webUrl)
     .option("--software <name>", "the software that made the WARCs", nonEmpty)
@@ -57,7 +54,7 @@ export function addWaczCommand(program: Command): void {
     .action(build);
 }
 
-async function build(paths: string[], options: Options, command: Command): Promise<void> {
+async function build(paths: string[], options: Options): Promise<void> {
   const { collection, output, recompress, mendIndex, yes, keyword, ...stated } = options;
   if (!collection === !output) throw new UsageError("Give either --collection or --output");
   const { buildInto, checkInputs, openOutput } = await import("../indexing/build.ts");
@@ -69,27 +66,26 @@ async function build(paths: string[], options: Options, command: Command): Promi
   const signal = interruption();
 
   if (file) {
-    const built = await buildInto(file.store, file.key, { inputs, metadata, mendIndex, signal });
+    const built = await buildInto(file.store, file.key, { inputs, metadata, mendIndex });
     if (signal.aborted) return;
     if (!built) throw new Error(`${output} exists already, and is never overwritten`);
-    return printResult(command, { output, ...built }, () => [
+    return printResult({ output, ...built }, [
       `${output}: ${count(built.pages, "page")}, ${count(built.captures, "capture")}, ${count(built.size, "byte")}`,
     ]);
   }
-  await withCarrel(command, { runsJobs: true }, async (carrel) => {
-    const named = await collectionNamed(carrel, collection as string);
-    const stem = (inputs[0] as WarcInput).name.replace(ARCHIVE_ENDING, "");
-    for await (const key of freeKeys(carrel, named.id, stem, ".wacz")) {
-      const built = await buildInto(carrel.archive, key, { inputs, metadata, mendIndex, signal });
-      if (signal.aborted) return;
-      if (!built) continue;
-      await giveTitle(carrel, named);
-      const entries = await indexKeys(carrel, [{ path: key, key }], signal);
-      if (signal.aborted) return;
-      if (entries.some(({ error }) => error !== null)) process.exitCode = 1;
-      return printResult(command, entries, () => entries.flatMap(crawlSummary));
-    }
-  });
+  const carrel = await openInstallation({ runsJobs: true });
+  const named = await collectionNamed(carrel, collection as string);
+  const stem = (inputs[0] as WarcInput).name.replace(ARCHIVE_ENDING, "");
+  for await (const key of freeKeys(carrel, named.id, stem, ".wacz")) {
+    const built = await buildInto(carrel.archive, key, { inputs, metadata, mendIndex });
+    if (signal.aborted) return;
+    if (!built) continue;
+    await giveTitle(carrel, named);
+    const entries = await indexKeys(carrel, [{ path: key, key }]);
+    if (signal.aborted) return;
+    if (entries.some(({ error }) => error !== null)) process.exitCode = 1;
+    return printResult(entries, entries.flatMap(crawlSummary));
+  }
 }
 
 function webUrl(text: string): string {

@@ -3,6 +3,7 @@ import { mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { PassThrough } from "node:stream";
+import { openBucket } from "../../shared/app/open.ts";
 import { BadInputError } from "../../shared/base/errors.ts";
 import { english, type Message } from "../../shared/base/messages.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
@@ -12,19 +13,20 @@ import { WaczWriter } from "../../shared/packaging/wacz-writer.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 import { count, log } from "../output.ts";
-import { Progress } from "../progress.ts";
+import { showProgress, stopProgress } from "../progress.ts";
+import { interruption } from "../session.ts";
+import { openFile } from "./inputs.ts";
 
 const WARNINGS_SHOWN = 20;
 
 export async function checkInputs(paths: string[], recompress?: boolean): Promise<WarcInput[]> {
   const inputs: WarcInput[] = [];
   for (const path of paths) {
-    const folder = new FolderStore(dirname(path));
     const found = await stat(path).catch(() => undefined);
-    const object = found?.isFile() && (await folder.head(basename(path)));
+    const file = found?.isFile() && (await openFile(path));
     const cause = found?.isDirectory() ? "this is a folder; name the WARCs in it" : "there is no such file";
-    if (!object) throw new BadInputError(cause, { archive: path });
-    const input = await checkInput({ ...folder.open(object), name: path }, recompress);
+    if (!file) throw new BadInputError(cause, { archive: path });
+    const input = await checkInput({ ...file, name: path }, recompress);
     inputs.push({ ...input, name: basename(path) });
   }
   return inputs;
@@ -42,28 +44,17 @@ export async function openOutput(path: string): Promise<{ store: ArchiveStore; k
   return { store, key };
 }
 
-async function openBucket(bucket: string): Promise<ArchiveStore> {
-  const { s3Client } = await import("../../shared/storage/s3-client.ts");
-  const { S3Store } = await import("../../shared/storage/s3-store.ts");
-  return new S3Store(s3Client(), bucket);
-}
-
 interface Building {
   inputs: WarcInput[];
   metadata: Metadata;
   mendIndex?: boolean;
-  signal: AbortSignal;
 }
 
-/** Streams a new WACZ into a store, whole or not at all. Gives nothing if the key is taken or the signal aborts. */
-export async function buildInto(
-  store: ArchiveStore,
-  key: string,
-  { inputs, metadata, mendIndex, signal }: Building,
-) {
+/** Streams a new WACZ into a store, whole or not at all. Gives nothing if the key is taken or at an interruption. */
+export async function buildInto(store: ArchiveStore, key: string, { inputs, metadata, mendIndex }: Building) {
+  const signal = interruption();
   const scratch = await mkdtemp(join(tmpdir(), "carrel-build-"));
   const body = new PassThrough({ highWaterMark: 8 << 20 });
-  const progress = new Progress();
   const refused = new AbortController();
   const stopped = AbortSignal.any([signal, refused.signal]);
   const sink = async (bytes: Buffer) => {
@@ -77,7 +68,7 @@ export async function buildInto(
   const work = { store: new FolderStore(scratch), prefix: "" };
   const writer = new WaczWriter({ inputs, metadata, sink, work, warn, asWarcio: !mendIndex });
   const write = async () => {
-    for await (const done of writer.steps()) progress.show(`Writing ${key}`, done);
+    for await (const done of writer.steps()) showProgress(`Writing ${key}`, done);
     body.end();
   };
 
@@ -87,11 +78,11 @@ export async function buildInto(
     if (!(await creating)) return undefined;
   } catch (error) {
     if (signal.aborted) return undefined;
-    // A store words the writer's fault as its own.
+    // The store wraps the writer's error in one of its own.
     throw body.errored instanceof BadInputError ? body.errored : error;
   } finally {
     await writing;
-    progress.stop();
+    stopProgress();
     await rm(scratch, { recursive: true, force: true });
   }
   const { zip, captures, pages, mainPageDate } = writer.state;

@@ -6,7 +6,8 @@ import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../sha
 import { isLinkKey } from "../../shared/model/link-key.ts";
 import { fingerprintOf, revisionOf } from "../../shared/storage/fingerprint.ts";
 import { log } from "../output.ts";
-import type { Progress } from "../progress.ts";
+import { showProgress } from "../progress.ts";
+import { interruption } from "../session.ts";
 
 /** The keys to try for a new file, one after another. */
 export async function* freeKeys(
@@ -26,14 +27,12 @@ export async function* freeKeys(
 
 /** Copies files into one collection of the archive, each set of bytes once. */
 export class Depositor {
-  /** The collection's keys by size, also those that are not yet in the catalog. */
-  #held?: Map<number, string[]>;
+  /** The collection's keys by size, including those that are not yet in the catalog. */
+  #stored?: Map<number, string[]>;
 
   constructor(
     private readonly holdings: Holdings,
     private readonly collection: string,
-    private readonly progress: Progress,
-    private readonly signal: AbortSignal,
   ) {}
 
   /** The key under which the collection now holds these bytes. */
@@ -41,7 +40,7 @@ export class Depositor {
     const { archive, catalog } = this.holdings;
     const fingerprint = await fingerprintOf(source);
     let sha256: string | undefined;
-    const holdsSame = async (key: string) => {
+    const hasSameBytes = async (key: string) => {
       const object = await archive.head(key);
       if (object?.size !== source.size || (await fingerprintOf(archive.open(object))) !== fingerprint)
         return false;
@@ -55,7 +54,7 @@ export class Depositor {
     };
 
     const alike = await this.#keysOfSize(source.size);
-    for (const key of alike) if (await holdsSame(key)) return key;
+    for (const key of alike) if (await hasSameBytes(key)) return key;
     const name = source.name.replace(/\.zip$/i, "");
     const stem = name.replace(ARCHIVE_ENDING, "");
     const ending = isBareKey(name) ? name.slice(stem.length).toLowerCase() : ".wacz";
@@ -67,28 +66,23 @@ export class Depositor {
         return key;
       }
       // Another process may have stored the same file just now.
-      if (!alike.includes(key) && (await holdsSame(key))) return key;
+      if (!alike.includes(key) && (await hasSameBytes(key))) return key;
     }
     throw new Error(`No name is free for ${source.name}`);
   }
 
   async #keysOfSize(size: number): Promise<string[]> {
-    if (!this.#held) {
-      const held = new Map<number, string[]>();
+    if (!this.#stored) {
+      const stored = new Map<number, string[]>();
       const prefix = this.collection === collectionOf("") ? "" : `${this.collection}/`;
-      for await (const object of this.holdings.archive.list(prefix)) {
-        if (
-          !isArchiveKey(object.key) ||
-          isLinkKey(object.key) ||
-          collectionOf(object.key) !== this.collection
-        )
-          continue;
-        held.set(object.size, [...(held.get(object.size) ?? []), object.key]);
+      for await (const { key, size } of this.holdings.archive.list(prefix)) {
+        if (isArchiveKey(key) && !isLinkKey(key) && collectionOf(key) === this.collection)
+          stored.set(size, [...(stored.get(size) ?? []), key]);
       }
-      this.#held = held;
+      this.#stored = stored;
     }
-    const keys = this.#held.get(size) ?? [];
-    this.#held.set(size, keys);
+    const keys = this.#stored.get(size) ?? [];
+    this.#stored.set(size, keys);
     return keys;
   }
 
@@ -101,8 +95,8 @@ export class Depositor {
   async *#chunks(source: RangeSource, doing: string): AsyncGenerator<Buffer> {
     let done = 0;
     for await (const chunk of chunksOf(source)) {
-      this.signal.throwIfAborted();
-      this.progress.show(`${doing} ${source.name}`, done / source.size);
+      interruption().throwIfAborted();
+      showProgress(`${doing} ${source.name}`, done / source.size);
       done += chunk.length;
       yield chunk;
     }

@@ -10,10 +10,10 @@ import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 
 /** One file to index. It has a `key` once it is in the archive, or an `error` if it never will be. */
 export interface Input {
-  /** Of a URL, the part that holds no secret. */
+  /** For a URL, only the part that holds no secret. */
   path: string;
   url?: URL;
-  /** It was not named itself, so a crawl that was removed stays so. */
+  /** The curator did not name this very file, so its crawl is not brought back if it was removed. */
   unnamed?: boolean;
   key?: string;
   error?: string;
@@ -73,16 +73,16 @@ async function keyWithin(root: string, path: string): Promise<string | undefined
   return undefined;
 }
 
-/** Opens a file outside the archive. */
-export async function openInput(path: string): Promise<RangeSource> {
+/** Nothing, unless the path is that of an ordinary file. */
+export async function openFile(path: string): Promise<RangeSource | undefined> {
   const folder = new FolderStore(dirname(path));
   const object = await folder.head(basename(path));
-  if (!object) throw new BadInputError("It is not an ordinary file");
-  return checkedInput(folder.open(object));
+  return object && folder.open(object);
 }
 
-/** Refuses what is plainly no archive: what has been stored is never deleted. */
-export async function checkedInput(source: RangeSource): Promise<RangeSource> {
+/** Refuses what is plainly no web archive, as Carrel never deletes a file that it has stored. */
+export async function checkedInput(source?: RangeSource): Promise<RangeSource> {
+  if (!source) throw new BadInputError("It is not an ordinary file");
   if (source.size === 0) throw new BadInputError("The file is empty");
   const format = await bareFormatOf(source);
   const start = (await source.read(0, 8)).toString("latin1");

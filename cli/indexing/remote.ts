@@ -10,6 +10,7 @@ import { download, extentOf, type Getter, probe, tagOf } from "../../shared/remo
 import { request, shown } from "../../shared/remote/http.ts";
 import { saveLink } from "../../shared/remote/link.ts";
 import { log } from "../output.ts";
+import { interruption } from "../session.ts";
 import type { Depositor } from "./deposit.ts";
 import { checkedInput } from "./inputs.ts";
 
@@ -18,7 +19,6 @@ const SECRET_PARAMETER = /(^|[-_])(sig|signature|token|key|auth|password|credent
 interface Taking {
   collection: string;
   depositor: Depositor;
-  signal: AbortSignal;
   /** Whether to keep a copy even where a link would do. */
   copy?: boolean;
 }
@@ -38,7 +38,7 @@ export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Pro
     const scratch = await Scratch.open();
     try {
       for await (const chunk of download(sameFile(get))) {
-        taking.signal.throwIfAborted();
+        interruption().throwIfAborted();
         await scratch.append(chunk);
       }
       const source = { name, size: scratch.size, read: scratch.read.bind(scratch) };
@@ -60,7 +60,7 @@ export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Pro
 function reasonToCopy(url: URL, name: string, status: number): string | undefined {
   if (status !== 206) return "cannot be read by ranges";
   if (isBareKey(name)) return "is not a WACZ";
-  // A link is kept in the catalog, and a download leads to it.
+  // A link's URL is kept in the catalog, and readers who download the file are sent to it.
   const secret =
     url.username || url.password || [...url.searchParams.keys()].some((key) => SECRET_PARAMETER.test(key));
   return secret ? "is reached with a password or signature" : undefined;

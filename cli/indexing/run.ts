@@ -11,29 +11,52 @@ import type { Job } from "../../shared/model/job.ts";
 import type { LocalQueue } from "../../shared/queue/local-queue.ts";
 import type { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { revisionOf } from "../../shared/storage/fingerprint.ts";
-import { Progress } from "../progress.ts";
+import { showProgress, stopProgress } from "../progress.ts";
+import { interruption } from "../session.ts";
 import { work } from "../worker.ts";
 
 /** As often as jobs report their progress. */
 const SHOW_EVERY_MS = 1000;
-const LOOK_EVERY_MS = 25;
-
-export interface Run {
-  jobs: Job[];
-  /** The files that the jobs are to index. */
-  keys: string[];
-  progress: Progress;
-  signal: AbortSignal;
-}
+const POLL_LOCAL_MS = 25;
+const POLL_WORKERS_MS = 500;
+/** An empty queue is the only sign of a job that was given up, and AWS's counts can be a minute behind. */
+const EMPTY_FOR_MS = 75_000;
 
 export type GivenUp = { job: Job; reason: string }[];
 
-/** Sends jobs and sees them through. Resolves once they are done or given up, or the signal aborts. */
-export function runToEnd(carrel: OpenCarrel, run: Run): Promise<GivenUp> {
-  return "url" in carrel.queue
-    ? waitForWorkers(carrel, carrel.queue, run)
-    : runHere(carrel, carrel.queue, run);
+/**
+ * Sends jobs, and shows the progress of the files at `keys`. Resolves once the jobs are done or given up, or the
+ * command is interrupted.
+ */
+export async function runToEnd(carrel: OpenCarrel, jobs: Job[], keys = keysOf(jobs)): Promise<GivenUp> {
+  const { queue } = carrel;
+  const running =
+    "url" in queue ? waitForWorkers(carrel, queue, jobs, keys) : runHere(carrel, queue, jobs, keys);
+  return running.finally(stopProgress);
 }
+
+/** As `runToEnd`, but a job that is given up is an error. */
+export async function runJobs(carrel: OpenCarrel, jobs: Job[]): Promise<void> {
+  const [givenUp] = await runToEnd(carrel, jobs);
+  if (givenUp) throw new Error(`The ${givenUp.job.kind} job was given up: ${givenUp.reason}`);
+}
+
+/** Polls `look` until it gives a value, which workers elsewhere are to bring about. */
+export async function untilDone<Value>(
+  { queue }: OpenCarrel,
+  look: () => Promise<Value | undefined>,
+): Promise<Value> {
+  for (let lastBusy = Date.now(); Date.now() - lastBusy < EMPTY_FOR_MS; ) {
+    const found = await look();
+    if (found) return found;
+    if ((await queue.backlog()) > 0) lastBusy = Date.now();
+    await sleep(POLL_WORKERS_MS, undefined, { signal: interruption() });
+  }
+  throw new Error("The job ended before the work was done. The worker's log says why.");
+}
+
+const keysOf = (jobs: Job[]) => [...new Set(jobs.flatMap((job) => ("key" in job ? job.key : [])))];
+const hasSweep = (jobs: Job[]) => jobs.some(({ kind }) => kind === "sweep");
 
 /** The crawl of the bytes that are at a key now. */
 export async function presentCrawl(carrel: OpenCarrel, key: string): Promise<Crawl | undefined> {
@@ -47,63 +70,52 @@ export function isFinal({ status, sha256 }: Crawl): boolean {
   return status === "failed" || status === "missing" || (status === "indexed" && sha256 !== undefined);
 }
 
-async function runHere(carrel: OpenCarrel, queue: LocalQueue, run: Run): Promise<GivenUp> {
-  const started = Date.now();
-  // Files that a server was already busy with are not waited for. All else may follow from these jobs.
-  const others = new Set(isSweep(run) ? [] : await queue.busyKeys());
-  for (const key of [null, ...run.keys]) others.delete(key);
-  await queue.send(run.jobs);
-
+async function runHere(carrel: OpenCarrel, queue: LocalQueue, jobs: Job[], keys: string[]): Promise<GivenUp> {
   const stop = new AbortController();
+  const stopped = AbortSignal.any([interruption(), stop.signal]);
+  const started = Date.now();
+  // Files that a server was already busy with are not waited for. Any other job may follow from ours.
+  const others = new Set(hasSweep(jobs) ? [] : await queue.busyKeys());
+  for (const key of [null, ...keys]) others.delete(key);
+  await queue.send(jobs);
+
   const watch = async () => {
-    const show = watcher(carrel, run, started);
+    const show = watcher(carrel, jobs, keys, started);
     let shown = 0;
-    while (
-      !run.signal.aborted &&
-      !stop.signal.aborted &&
-      (await queue.busyKeys()).some((key) => !others.has(key))
-    ) {
+    while (!stopped.aborted && (await queue.busyKeys()).some((key) => !others.has(key))) {
       if (Date.now() - shown >= SHOW_EVERY_MS) {
         // The jobs meet the same faults, and report them.
         await show().catch(() => {});
         shown = Date.now();
       }
-      await sleep(LOOK_EVERY_MS);
+      await sleep(POLL_LOCAL_MS);
     }
   };
   const both = [work(carrel, stop.signal), watch()].map((task) => task.finally(() => stop.abort()));
   await Promise.allSettled(both);
   await Promise.all(both);
-  const own = new Set(run.keys);
-  return (await queue.givenUp(started)).filter(
-    ({ job }) => isSweep(run) || ("key" in job && own.has(job.key)),
-  );
+  const own = new Set(keys);
+  const givenUp = await queue.givenUp(started);
+  return givenUp.filter(({ job }) => hasSweep(jobs) || ("key" in job && own.has(job.key)));
 }
 
-async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, run: Run): Promise<GivenUp> {
-  // An empty queue is the only sign of a job that was given up, and AWS's counts can be a minute behind.
-  const emptyForMs = isAwsHost(queue.url) ? 75_000 : 3000;
-  const show = watcher(carrel, run, Date.now());
-  await queue.send(run.jobs);
-  for (
-    let lastBusy = Date.now();
-    !run.signal.aborted && Date.now() - lastBusy < emptyForMs;
-    await sleep(SHOW_EVERY_MS)
-  ) {
-    if ((await show()) && !isSweep(run)) break;
+async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, jobs: Job[], keys: string[]) {
+  const signal = interruption();
+  const emptyForMs = isAwsHost(queue.url) ? EMPTY_FOR_MS : 3000;
+  const show = watcher(carrel, jobs, keys, Date.now());
+  await queue.send(jobs);
+  for (let lastBusy = Date.now(); !signal.aborted && Date.now() - lastBusy < emptyForMs; ) {
+    if ((await show()) && !hasSweep(jobs)) break;
     if ((await queue.backlog()) > 0) lastBusy = Date.now();
+    await sleep(SHOW_EVERY_MS);
   }
   return [];
 }
 
-function isSweep({ jobs }: Run): boolean {
-  return jobs.some(({ kind }) => kind === "sweep");
-}
-
 /** Gives a function that shows how far the first unfinished file has come, and says whether all are done. */
-function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: number): () => Promise<boolean> {
+function watcher(carrel: OpenCarrel, jobs: Job[], keys: string[], started: number): () => Promise<boolean> {
   const revived = new Set(jobs.flatMap((job) => (job.kind === "ingest" && job.revive ? job.key : [])));
-  // Asking after a streamed file takes a login, which a stack's curator need not have.
+  // Checking a streamed file in the archive takes a login, which a stack's curator need not have.
   const onlyScreens = jobs.every(({ kind }) => kind === "screen");
   let done = 0;
   const place = () => (keys.length > 1 ? `(${done + 1}/${keys.length}) ` : "");
@@ -122,36 +134,20 @@ function watcher(carrel: OpenCarrel, { jobs, keys, progress }: Run, started: num
       if (!crawl || !isFinal(crawl) || toBeRetried || (crawl.removed && revived.has(key))) {
         const now = crawl && (await readProgress(carrel, crawl));
         const phase = now?.phase ?? (crawl?.status === "indexed" ? "hashing" : (crawl?.status ?? "queued"));
-        progress.show(`${place()}${key}, ${phase}`, now?.fraction);
+        showProgress(`${place()}${key}, ${phase}`, now?.fraction);
         return false;
       }
       if ((await replayState(carrel, crawl)).state === "preparing") {
-        progress.show(`${key}, making an access copy`);
+        showProgress(`${key}, making an access copy`);
         return false;
       }
       curation ??= await carrel.catalog.curation();
       if (needsScreening(curation, crawl)) {
-        progress.show(`${place()}${key}, reading for credentials`);
+        showProgress(`${place()}${key}, reading for credentials`);
         return false;
       }
       done++;
     }
     return true;
   };
-}
-
-/** As `runToEnd`, for a curator's change, with a progress line of its own. A job that is given up is an error. */
-export async function runJobs(
-  carrel: OpenCarrel,
-  jobs: (Job & { key: string })[],
-  signal: AbortSignal,
-): Promise<void> {
-  const progress = new Progress();
-  const [givenUp] = await runToEnd(carrel, {
-    jobs,
-    keys: jobs.map(({ key }) => key),
-    progress,
-    signal,
-  }).finally(() => progress.stop());
-  if (givenUp) throw new Error(`The ${givenUp.job.kind} job was given up: ${givenUp.reason}`);
 }

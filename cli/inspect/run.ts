@@ -1,5 +1,4 @@
 import { SingleBar } from "cli-progress";
-import { type OpenCarrel, openCarrel } from "../../shared/app/open.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
 import type { Entry } from "../../shared/ledger/entry.ts";
 import { type Ledger, withLedger } from "../../shared/ledger/ledger.ts";
@@ -18,33 +17,18 @@ export interface InspectOptions extends GlobalOptions {
 }
 
 export async function inspect(names: string[], options: InspectOptions): Promise<void> {
-  let carrel: OpenCarrel | undefined;
-  const installation = async () => {
-    carrel ??= await openCarrel({ home: options.home, stack: options.stack, setUp: false });
-    return carrel;
-  };
-  // It draws only on a terminal.
+  const sources: RangeSource[] = [];
+  for (const name of names) sources.push(await sourceOf(name));
+  const totalBytes = sources.reduce((bytes, { size }) => bytes + size, 0);
+  // cli-progress draws only on a terminal.
   const bar = new SingleBar({ format: "Reading {bar} {percentage}%", clearOnComplete: true, linewrap: true });
-  try {
-    const sources: RangeSource[] = [];
-    for (const name of names) sources.push(await sourceOf(name, installation));
-    bar.start(
-      sources.reduce((bytes, { size }) => bytes + size, 0),
-      0,
-    );
-    await withLedger(
-      sources,
-      { neutral: options.neutral, onBytes: (bytes) => bar.increment(bytes) },
-      (ledger) => {
-        bar.stop();
-        if (ledger.summary.stops > 0) process.exitCode = 1;
-        return print(ledger, options);
-      },
-    );
-  } finally {
+  bar.start(totalBytes, 0);
+  const onBytes = (bytes: number) => bar.increment(bytes);
+  await withLedger(sources, { neutral: options.neutral, onBytes }, (ledger) => {
     bar.stop();
-    await carrel?.close();
-  }
+    if (ledger.summary.stops > 0) process.exitCode = 1;
+    return print(ledger, options);
+  }).finally(() => bar.stop());
 }
 
 async function print(ledger: Ledger, { html, json, table, summary }: InspectOptions): Promise<void> {
@@ -59,11 +43,8 @@ async function print(ledger: Ledger, { html, json, table, summary }: InspectOpti
     await printEntries(ledger, entryLines, printLines);
     printLines(["", ...summaryLines(ledger.summary)]);
   } else {
-    await printEntries(
-      ledger,
-      (entry) => [`${jsonOf(entry)}\n`],
-      (lines) => process.stdout.write(lines.join("")),
-    );
+    const write = (lines: string[]) => process.stdout.write(lines.join(""));
+    await printEntries(ledger, (entry) => [`${jsonOf(entry)}\n`], write);
   }
 }
 

@@ -33,16 +33,8 @@ export function entryLines(entry: Entry, previous: Entry | undefined): string[] 
   ];
 }
 
-export function summaryLines({
-  records,
-  types,
-  stops,
-  warnings,
-  verdict,
-  findings,
-  files,
-  caveats,
-}: Summary): string[] {
+export function summaryLines(summary: Summary): string[] {
+  const { records, types, stops, warnings, verdict, findings, files, caveats } = summary;
   const byType = Object.entries(types).map(([type, number]) => `${count(number)} ${type}`);
   return [
     `${count(records, "record")} in ${count(files.length, "file")}${records > 0 ? `: ${byType.join(", ")}` : ""}`,

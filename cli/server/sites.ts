@@ -10,14 +10,14 @@ import type { WorkroomCarrel } from "../../shared/workroom/context.ts";
 import { UsageError } from "../usage.ts";
 
 const LOOPBACK = "127.0.0.1";
-/** Browsers take any name below localhost for this machine. */
+/** Browsers resolve every name below localhost to this machine. */
 const STAFF_HOST = "staff.localhost";
 
 export interface SiteOptions {
   port: number;
   replayPort: number;
   bind?: string;
-  /** Origins. */
+  /** This and the other URLs are origins, with no path. */
   publicUrl?: string;
   replayUrl?: string;
   staffReplayPort?: number;
@@ -30,7 +30,7 @@ export interface Sites {
   portalUrl: string;
   replayUrl: string;
   staffReplayUrl?: string;
-  /** Works once. */
+  /** A link that signs one person in to the workroom, once. */
   signInUrl?: string;
   /** The addresses and ports that a proxy must be pointed at. */
   listening: { portal: string; replay: string; staffReplay?: string };
@@ -61,50 +61,36 @@ export async function startSites(holdings: WorkroomCarrel, options: SiteOptions)
     for (const server of [portal, replay, staffReplay]) server.close().closeAllConnections();
   };
   try {
+    const { publicUrl, replayPort, staffReplayPort = 0 } = options;
+    const bindFor = (url?: string) => (url ? bind : LOOPBACK);
     const at = await listen(portal, bind, options.port, "--port");
-    const replayAt = await listen(
-      replay,
-      options.replayUrl ? bind : LOOPBACK,
-      options.replayPort,
-      "--replay-port",
-    );
-    const site = {
-      audience:
-        options.bind || options.publicUrl || options.replayUrl || options.staffReplayUrl
-          ? ("public" as const)
-          : ("loopback" as const),
-      portalUrl: options.publicUrl ?? new URL(`http://${ownHost}:${at.port}`).origin,
-      replayUrl: options.replayUrl ?? new URL(`http://localhost:${replayAt.port}`).origin,
-    };
+    const replayAt = await listen(replay, bindFor(options.replayUrl), replayPort, "--replay-port");
     const staffAt = hasSignIn
-      ? await listen(
-          staffReplay,
-          options.staffReplayUrl ? bind : LOOPBACK,
-          options.staffReplayPort ?? 0,
-          "--staff-replay-port",
-        )
+      ? await listen(staffReplay, bindFor(options.staffReplayUrl), staffReplayPort, "--staff-replay-port")
       : undefined;
+    const isExposed = options.bind || publicUrl || options.replayUrl || options.staffReplayUrl;
+    const site = {
+      audience: isExposed ? "public" : "loopback",
+      portalUrl: publicUrl ?? new URL(`http://${ownHost}:${at.port}`).origin,
+      replayUrl: options.replayUrl ?? new URL(`http://localhost:${replayAt.port}`).origin,
+    } as const;
     const staffReplayUrl = staffAt && (options.staffReplayUrl ?? `http://${STAFF_HOST}:${staffAt.port}`);
     const staff = staffReplayUrl
-      ? await (await import("./staff.ts")).staffApps(
-          holdings,
-          { ...site, staffReplayUrl },
-          Boolean(options.manage),
-        )
+      ? await (await import("./staff.ts")).staffApps(holdings, { ...site, staffReplayUrl }, options.manage)
       : undefined;
 
     const all = { ...site, staffReplayUrl };
-    const reading = createPortal(holdings, { ...site, signIn: staff?.signIn });
+    const portalApp = createPortal(holdings, { ...site, signIn: staff?.signIn });
     const onPortalHost = (request: Request) =>
-      (staff && /^\/workroom([/?]|$)/.test(rawPath(request.url)) ? staff.workroom : reading).fetch(request);
+      (staff && /^\/workroom([/?]|$)/.test(rawPath(request.url)) ? staff.workroom : portalApp).fetch(request);
     portal.on("request", guarded(all, "portalUrl", getRequestListener(onPortalHost)));
     replay.on("request", guarded(all, "replayUrl", getRequestListener(createReplay(holdings, site).fetch)));
     if (staff)
       staffReplay.on("request", guarded(all, "staffReplayUrl", getRequestListener(staff.staffReplay.fetch)));
     const listening = {
-      portal: written(at),
-      replay: written(replayAt),
-      staffReplay: staffAt && written(staffAt),
+      portal: hostAndPort(at),
+      replay: hostAndPort(replayAt),
+      staffReplay: staffAt && hostAndPort(staffAt),
     };
     return { ...all, signInUrl: staff?.signInUrl, listening, close };
   } catch (error) {
@@ -126,7 +112,7 @@ async function listen(server: Server, address: string, port: number, option: str
   }
 }
 
-/** Any site can point a name of its own at this machine, and would then read it as its own origin. */
+/** Checks `Host` against DNS rebinding: any site can point its name at this machine, and then read the replies. */
 function guarded(
   site: Pick<Sites, "audience" | "portalUrl" | "replayUrl" | "staffReplayUrl">,
   which: "portalUrl" | "replayUrl" | "staffReplayUrl",
@@ -159,7 +145,7 @@ function guarded(
   };
 }
 
-function written({ address, port }: AddressInfo): string {
+function hostAndPort({ address, port }: AddressInfo): string {
   return `${bracketed(address)}:${port}`;
 }
 

@@ -10,12 +10,12 @@ import { UsageError } from "../usage.ts";
 type Addresses = Record<"portalUrl" | "replayUrl" | "staffReplayUrl", string>;
 
 /** Sign-in, the workroom and staff replay. Their keys last as long as the process. */
-export async function staffApps(carrel: WorkroomCarrel, addresses: Addresses, manage: boolean) {
+export async function staffApps(carrel: WorkroomCarrel, addresses: Addresses, manage = false) {
   const { portalUrl, staffReplayUrl } = addresses;
-  const open = [portalUrl, staffReplayUrl].find((address) => !isPrivateLine(address));
-  if (open) {
+  const insecure = [portalUrl, staffReplayUrl].find((address) => !isPrivateLine(address));
+  if (insecure) {
     throw new UsageError(
-      `Signing in at ${open} would send its cookie in the clear. Give https addresses with --public-url and --staff-replay-url.`,
+      `Signing in at ${insecure} would send its cookie in the clear. Give https addresses with --public-url and --staff-replay-url.`,
     );
   }
   const settings = carrel.settings.signIn;
@@ -23,23 +23,14 @@ export async function staffApps(carrel: WorkroomCarrel, addresses: Addresses, ma
   const clientSecret = process.env.CARREL_OIDC_CLIENT_SECRET;
   const provider =
     settings && issuer && clientId ? { ...settings, issuer, clientId, clientSecret } : undefined;
-  const signIn = {
-    seal: new Seal(randomId(64)),
-    staffReplayUrl,
-    provider: Boolean(provider),
-    workroom: manage,
-  };
+  const seal = new Seal(randomId(64));
+  const ownSeal = new Seal(randomId(64));
+  const signIn = { seal, staffReplayUrl, provider: Boolean(provider), workroom: manage };
   const link = manage ? { key: randomId(32), name: curator() } : undefined;
   return {
     signIn,
     signInUrl: link && `${portalUrl}/workroom/enter?key=${link.key}`,
-    workroom: await createWorkroom(carrel, {
-      ...addresses,
-      signIn,
-      ownSeal: new Seal(randomId(64)),
-      provider,
-      link,
-    }),
+    workroom: await createWorkroom(carrel, { ...addresses, signIn, ownSeal, provider, link }),
     staffReplay: createStaffReplay(carrel, { portalUrl, ...signIn }),
   };
 }

@@ -97,7 +97,7 @@ async function openStores(home: string, seams: Seams, settings: Settings) {
   return { ...stores, archive };
 }
 
-async function openBucket(bucket: string, prefix: string): Promise<ObjectStore> {
+export async function openBucket(bucket: string, prefix = ""): Promise<ObjectStore> {
   const { s3Client } = await import("../storage/s3-client.ts");
   const { S3Store } = await import("../storage/s3-store.ts");
   return new S3Store(s3Client(), bucket, prefix);

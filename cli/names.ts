@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { diffChars } from "diff";
 import type { Holdings } from "../shared/crawls/carrel.ts";
 import { collectionOf } from "../shared/model/archive-key.ts";
+import type { Crawl } from "../shared/model/crawl.ts";
 import { EVERYTHING } from "../shared/model/scope.ts";
 import { UsageError } from "./usage.ts";
 
@@ -12,7 +13,7 @@ export interface NamedCollection {
   exists: boolean;
   /** The name as typed, if the collection has no title and the name says more than the id. */
   title?: string;
-  /** If it does not exist: the ids of those for which the name may be a slip. */
+  /** If the collection does not exist: the ids of those that the name may be a misspelling of. */
   alike: string[];
 }
 
@@ -87,7 +88,7 @@ export async function collectionNamed(holdings: Holdings, name: string): Promise
   }
 }
 
-/** The index is quicker, but a collection must be closed while search is down too. */
+/** The index is quicker, but a curator must be able to close a collection while search is down too. */
 function withCrawls({ catalog, index }: Holdings): Promise<string[]> {
   return index.collections(EVERYTHING).then(
     (totals) => totals.map(({ id }) => id),
@@ -105,4 +106,10 @@ async function topFolders({ archive }: Holdings): Promise<Iterable<string>> {
   const folders = new Set<string>();
   for await (const { key } of archive.list("")) folders.add(collectionOf(key));
   return folders;
+}
+
+export async function findCrawl({ catalog }: Holdings, idOrKey: string): Promise<Crawl> {
+  const crawl = (await catalog.crawl(idOrKey)) ?? (await catalog.crawlAt(idOrKey));
+  if (!crawl) throw new Error(`There is no crawl ${idOrKey}. "carrel crawl list" shows those there are.`);
+  return crawl;
 }

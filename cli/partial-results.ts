@@ -1,11 +1,12 @@
 import type { DamagedRecord } from "../shared/catalog/catalog.ts";
 import type { Holdings } from "../shared/crawls/carrel.ts";
+import { isIncomplete } from "../shared/crawls/completeness.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
 import { log } from "./output.ts";
 
 export const MEND_RECORD = '"carrel catalog restore" puts it back from a backup.';
 
-/** For a command that goes on without them, and then fails. */
+/** The command goes on without the damaged records, and ends with status 1. */
 export function reportDamaged(damaged: DamagedRecord[]): void {
   for (const { reason } of damaged) log(`error: ${reason}. ${MEND_RECORD}`);
   if (damaged.length > 0) process.exitCode = 1;
@@ -15,4 +16,12 @@ export async function crawlsOrWarn({ catalog }: Holdings): Promise<Crawl[]> {
   const { crawls, damaged } = await catalog.readableCrawls();
   reportDamaged(damaged);
   return crawls;
+}
+
+/** The command goes on with what the index has, and ends with status 1 if that may not be all. */
+export async function reportIncomplete(holdings: Holdings): Promise<boolean> {
+  if (!(await isIncomplete(holdings))) return false;
+  log('error: The index is being rebuilt, so results are incomplete. "carrel index" finishes it.');
+  process.exitCode = 1;
+  return true;
 }

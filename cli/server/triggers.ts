@@ -1,0 +1,110 @@
+import { once } from "node:events";
+import { stat } from "node:fs/promises";
+import { relative, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type FSWatcher, watch } from "chokidar";
+import type { OpenCarrel } from "../../shared/app/open.ts";
+import { isRecent } from "../../shared/base/clock.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { syncJobsOf } from "../../shared/config/sources.ts";
+import { takeTurn } from "../../shared/crawls/jobs/runner.ts";
+import { until } from "../../shared/crawls/jobs/turn.ts";
+import { auditJob } from "../../shared/fixity/audit-job.ts";
+import { DAY_MS } from "../../shared/fixity/schedule.ts";
+import { headline, isNews, lastSummary, summaryLines } from "../../shared/fixity/summary.ts";
+import { isArchiveKey } from "../../shared/model/archive-key.ts";
+import type { Summary } from "../../shared/model/audit-summary.ts";
+import { log } from "../output.ts";
+
+const SWEEP_EVERY_MS = 60_000;
+const LONGEST_WITHOUT_SWEEP_MS = 3_600_000;
+/** As often as in a stack. */
+const SYNC_EVERY_MS = 6 * 3_600_000;
+/** A laptop sleeps through a long timer, so whether an audit is due is checked this often. */
+const CHECK_AUDIT_EVERY_MS = 60_000;
+/** How long a file's size must stand still before it is worth a look. */
+const SETTLE_MS = 500;
+
+/** Until the signal aborts, does what events and schedules do in a stack. */
+export async function runTriggers(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+  await Promise.all([
+    queueChanges(carrel, signal),
+    auditDaily(carrel, signal),
+    syncRegularly(carrel, signal),
+  ]);
+}
+
+/** Runs `task` now and after each pause, until the signal aborts. An error is logged after the words `ifFailed`. */
+async function repeat(pauseMs: number, signal: AbortSignal, ifFailed: string, task: () => Promise<void>) {
+  while (!signal.aborted) {
+    await task().catch((error) => log(`${ifFailed}: ${messageOf(error)}`));
+    await sleep(pauseMs, undefined, { signal }).catch(() => {});
+  }
+}
+
+async function syncRegularly({ queue, settings }: OpenCarrel, signal: AbortSignal): Promise<void> {
+  const jobs = syncJobsOf(settings);
+  if (jobs.length > 0) await repeat(SYNC_EVERY_MS, signal, "Cannot start a sync", () => queue.send(jobs));
+}
+
+/** The audit stays out of the queue, whose few workers are for ingest. */
+function auditDaily(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+  const every = Math.min(1, carrel.settings.auditDays) * DAY_MS;
+  const announce = async (summary: Summary) => {
+    if (isNews(summary)) for (const line of [headline(summary), ...summaryLines(summary)]) log(line);
+  };
+  return repeat(Math.min(every, CHECK_AUDIT_EVERY_MS), signal, "The audit will be tried again", async () => {
+    const last = await lastSummary(carrel);
+    if (!last || !isRecent(Date.parse(last.at), every))
+      await takeTurn({ ...carrel, announce, jobKinds: [auditJob] }, { kind: "audit" }, until(signal));
+  });
+}
+
+/** Queues a job for each change in the drop folder, and sweeps for those it missed. */
+async function queueChanges(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+  const { archive, queue } = carrel;
+  let watched: { folder?: string; watcher?: FSWatcher } = {};
+  let swept = 0;
+  await repeat(SWEEP_EVERY_MS, signal, "Cannot start a sweep", async () => {
+    // A watch does not outlive its folder, as when a disk is unplugged and comes back.
+    const folder = archive.onDisk ? await identityOf(archive.location) : undefined;
+    if (folder !== watched.folder) {
+      await watched.watcher?.close();
+      watched = { folder, watcher: folder ? watchFolder(carrel) : undefined };
+      // Watch before sweeping, so that no file falls between the two. `watchFolder` logs errors.
+      if (watched.watcher) await once(watched.watcher, "ready", { signal }).catch(() => {});
+    }
+    // A sweep during a backlog would only queue the same files again.
+    if (!isRecent(swept, LONGEST_WITHOUT_SWEEP_MS) || (await queue.backlog()) === 0) {
+      await queue.send([{ kind: "sweep" }]);
+      swept = Date.now();
+    }
+  });
+  await watched.watcher?.close();
+}
+
+function identityOf(path: string): Promise<string | undefined> {
+  return stat(path).then(
+    ({ dev, ino, birthtimeMs }) => `${dev}:${ino}:${birthtimeMs}`,
+    () => undefined,
+  );
+}
+
+function watchFolder({ archive, queue }: OpenCarrel): FSWatcher {
+  const keyOf = (path: string) => relative(archive.location, path).replaceAll(sep, "/");
+  const ingest = (path: string) => {
+    const key = keyOf(path);
+    if (!isArchiveKey(key)) return;
+    queue.send([{ kind: "ingest", key }]).catch((error) => log(`Cannot queue ${key}: ${messageOf(error)}`));
+  };
+  return watch(archive.location, {
+    ignoreInitial: true,
+    ignorePermissionErrors: true,
+    ignored: (path, stats) => Boolean(stats?.isFile()) && !isArchiveKey(keyOf(path)),
+    awaitWriteFinish: { stabilityThreshold: SETTLE_MS, pollInterval: 100 },
+  })
+    .on("add", ingest)
+    .on("change", ingest)
+    .on("unlink", ingest)
+    .on("error", (error) => log(`Some changes may be noticed only by the next sweep: ${messageOf(error)}`));
+}
