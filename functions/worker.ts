@@ -13,17 +13,17 @@ import { report } from "./support/metrics.ts";
 import { queueHandler } from "./support/queue-handler.ts";
 import { readMeter } from "./support/read-meter.ts";
 
-/** The rest is for the step that is under way at the deadline, and for saving the cursor. */
+/** A turn's share of the function's time. The rest is for the step that is under way at the deadline, and for saving the cursor. */
 const SHARE_OF_TIME = 2 / 3;
 
 const attempts = Number(required("CARREL_JOB_ATTEMPTS"));
 const queue = new SqsQueue(required("CARREL_QUEUE_URL"), undefined, { attempts, firstDelayMs: 60_000 });
 const s3 = s3Client();
-// The egress alarm takes these reads, which stay inside AWS, from the bucket's total.
+// The egress alarm subtracts these reads, which stay inside AWS, from the bucket's total.
 const takeBytesRead = readMeter(s3, required("CARREL_ARCHIVE_BUCKET"));
 const carrel = { ...deployedHoldings(s3), queue, announce };
 
-let settingUp: Promise<void> | undefined;
+let isSetUp = false;
 
 export const handler = queueHandler(async (record, context) => {
   const deadline = Date.now() + context.getRemainingTimeInMillis() * SHARE_OF_TIME;
@@ -31,13 +31,11 @@ export const handler = queueHandler(async (record, context) => {
   const lastAttempt = attempt >= attempts;
   try {
     const job = parseJob(record.body);
-    settingUp ??= setUpIndex(carrel)
-      .then(() => replaceOutdatedIndex(carrel))
-      .catch((error) => {
-        settingUp = undefined;
-        throw error;
-      });
-    await settingUp;
+    if (!isSetUp) {
+      await setUpIndex(carrel);
+      await replaceOutdatedIndex(carrel);
+      isSetUp = true;
+    }
     await runJob(carrel, job, { deadline, lastAttempt });
     if (job.kind === "sync")
       report({ SyncsFailing: (await sourceStandings(carrel)).filter(isFailing).length });
@@ -46,7 +44,7 @@ export const handler = queueHandler(async (record, context) => {
   } catch (error) {
     const waits = error instanceof NoRoomError;
     // The cause may be that the index has been deleted.
-    if (!waits) settingUp = undefined;
+    if (!waits) isSetUp = false;
     const outcome = waits ? { TurnsPutOff: 1 } : { TurnsFailed: 1 };
     report({ ...outcome, OriginalBytesRead: takeBytesRead() });
     // Left alone, the message would stay hidden for longer than the timeout, and hold up its group meanwhile.

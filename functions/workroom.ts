@@ -1,10 +1,8 @@
 import { SetupError } from "../shared/base/errors.ts";
-import { SqsQueue } from "../shared/queue/sqs-queue.ts";
 import { Seal } from "../shared/web/seal.ts";
 import { createWorkroom } from "../shared/workroom/app.tsx";
 import { required } from "./support/environment.ts";
-import { readSecret } from "./support/secret.ts";
-import { deployedSignIn } from "./support/sign-in.ts";
+import { deployedSignIn, readSecret } from "./support/secrets.ts";
 import { siteHandlers } from "./support/site-handler.ts";
 
 export const { handler } = siteHandlers(async (holdings, site, { settings }) => {
@@ -16,13 +14,6 @@ export const { handler } = siteHandlers(async (holdings, site, { settings }) => 
   const { issuer, clientId, clientSecretName } = settings.signIn ?? {};
   if (!signIn || !settings.signIn || !issuer || !clientId) throw new SetupError("This stack has no sign-in.");
   const clientSecret = clientSecretName && (await readSecret(clientSecretName));
-  return createWorkroom(
-    { ...holdings, queue: new SqsQueue(required("CARREL_QUEUE_URL")) },
-    {
-      ...site,
-      signIn,
-      ownSeal: new Seal(ownKey),
-      provider: { ...settings.signIn, issuer, clientId, clientSecret },
-    },
-  );
+  const provider = { ...settings.signIn, issuer, clientId, clientSecret };
+  return createWorkroom(holdings, { ...site, signIn, ownSeal: new Seal(ownKey), provider });
 }, "portalUrl");

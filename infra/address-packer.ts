@@ -2,7 +2,7 @@ import { Stack } from "aws-cdk-lib";
 import { Function as EdgeFunction, FunctionCode, FunctionRuntime } from "aws-cdk-lib/aws-cloudfront";
 import type { Construct } from "constructs";
 
-/** Base64 makes 8,000 of these, and CloudFront takes a URL of 8,192 bytes, with the origin's host name. */
+/** These are 8,000 bytes in Base64, and CloudFront takes a URL of 8,192 bytes, with the origin's host name. */
 const MOST_BYTES = 6000;
 
 /** CloudFront's runtime has little syntax past ES5. `requestOf` undoes this. */
@@ -33,7 +33,7 @@ const ID = "CarrelAddressPacker";
  * archived URL, and a function URL refuses some queries, and fails the signature of some paths.
  *
  * The behaviour is chosen before this runs, and the cache key is made after, of the same path that the origin reads.
- * So a reader can neither forge an address nor have one's reply kept as another's, as might be done with a header.
+ * So a reader can neither forge an address nor have its reply cached under another, as a header would allow.
  */
 export function addressPacker(scope: Construct): EdgeFunction {
   const stack = Stack.of(scope);

@@ -11,7 +11,7 @@ import {
   type IAlarm,
   type IAlarmRule,
   type IMetric,
-  type IWidget,
+  MathExpression,
   Metric,
   type MetricOptions,
   Row,
@@ -28,7 +28,7 @@ import { ALARMS, type AlarmName, type AlarmRule } from "./alarms.ts";
 /** The topic that operators subscribe to, the alarms that post to it, and the dashboard that shows them. */
 export class Alerts extends Construct {
   readonly topic: ITopic;
-  readonly dashboard: Dashboard;
+
   /** One row, which wraps, as a widget added by itself would get a line of its own. */
   readonly #widgets = new Row();
 
@@ -42,31 +42,25 @@ export class Alerts extends Construct {
         conditions: { StringEquals: { "aws:SourceAccount": this.topic.env.account } },
       }),
     );
-    this.dashboard = new Dashboard(this, "Dashboard", { dashboardName: Stack.of(this).stackName });
-    this.dashboard.addWidgets(this.#widgets);
+    new Dashboard(this, "Dashboard", { dashboardName: Stack.of(this).stackName }).addWidgets(this.#widgets);
   }
 
   /** A figure that Carrel's own functions report. */
   metric(metricName: MetricName, options?: MetricOptions): Metric {
-    const dimensionsMap = { [METRICS.dimension]: Stack.of(this).stackName };
-    return new Metric({
-      namespace: METRICS.namespace,
-      metricName,
-      dimensionsMap,
-      statistic: "Sum",
-      ...options,
-    });
+    const { namespace, dimension } = METRICS;
+    const dimensionsMap = { [dimension]: Stack.of(this).stackName };
+    return new Metric({ namespace, metricName, dimensionsMap, statistic: "Sum", ...options });
   }
 
-  /** `threshold` is for one that depends on the settings. */
+  /** `threshold` is for an alarm whose threshold depends on the settings. */
   alarm(name: AlarmName, metric: IMetric, threshold?: number): void {
     const { meaning: _, ...rule }: AlarmRule = ALARMS[name];
     const props = { ...rule, threshold: threshold ?? rule.threshold ?? 0, alarmDescription: describe(name) };
     this.#watch(name, { metric, ...props }).addAlarmAction(new SnsAction(this.topic));
   }
 
-  /** A part of a composite alarm, which alone tells nobody. It stands while any of the last `periods` was over. */
-  sign(name: `${AlarmName}-${string}`, metric: IMetric, threshold: number, periods: number): IAlarm {
+  /** A part of a composite alarm, which notifies nobody. It is raised while any of the last `periods` was above. */
+  part(name: `${AlarmName}-${string}`, metric: IMetric, threshold: number, periods: number): IAlarm {
     return this.#watch(name, { metric, threshold, evaluationPeriods: periods, datapointsToAlarm: 1 });
   }
 
@@ -77,7 +71,7 @@ export class Alerts extends Construct {
       alarmRule,
     });
     alarm.addAlarmAction(new SnsAction(this.topic));
-    this.#show(new AlarmStatusWidget({ title: name, alarms: [alarm], height: 6 }));
+    this.#widgets.addWidget(new AlarmStatusWidget({ title: name, alarms: [alarm], height: 6 }));
     return alarm;
   }
 
@@ -89,7 +83,7 @@ export class Alerts extends Construct {
       treatMissingData: TreatMissingData.NOT_BREACHING,
       ...props,
     });
-    this.#show(new AlarmWidget({ title: name, alarm }));
+    this.#widgets.addWidget(new AlarmWidget({ title: name, alarm }));
     return alarm;
   }
 
@@ -98,14 +92,17 @@ export class Alerts extends Construct {
   }
 
   graph(title: string, ...left: IMetric[]): void {
-    this.#show(new GraphWidget({ title, left }));
-  }
-
-  #show(widget: IWidget): void {
-    this.#widgets.addWidget(widget);
+    this.#widgets.addWidget(new GraphWidget({ title, left }));
   }
 }
 
 function describe(name: AlarmName): string {
   return `${ALARMS[name].meaning}. See ${name} in docs/operations.md.`;
+}
+
+/** The sum of metrics, each of which may have nothing to report. */
+export function total(label: string, metrics: IMetric[]): IMetric {
+  const usingMetrics = Object.fromEntries(metrics.map((metric, n) => [`m${n}`, metric]));
+  const expression = metrics.map((_, n) => `FILL(m${n}, 0)`).join(" + ");
+  return new MathExpression({ label, expression, usingMetrics });
 }

@@ -6,7 +6,7 @@ export interface Claim {
   instances: number;
 }
 
-/** Gathers each function's claim on the account's concurrency, which the floodgate then puts to Lambda. */
+/** Gathers each function's claim on the account's concurrency, which the floodgate then asks Lambda for. */
 export class Concurrency {
   readonly ingest: Claim[] = [];
   readonly sites: Claim[] = [];

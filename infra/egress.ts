@@ -35,15 +35,8 @@ export class Egress extends Construct {
     if (bucket instanceof Bucket) {
       bucket.addMetric({ id: Id, prefix: prefix || undefined });
     } else {
-      const MetricsConfiguration = { Id, Filter: prefix ? { Prefix: prefix } : undefined };
       this.#upkeep ??= new Upkeep(this, "Upkeep", this.#alerts);
-      this.#upkeep.keep(name, {
-        service: "s3",
-        action: "putBucketMetricsConfiguration",
-        input: { Bucket: bucket.bucketName, Id, MetricsConfiguration },
-        right: "s3:PutMetricsConfiguration",
-        resource: bucket.bucketArn,
-      });
+      this.#upkeep.measure(name, bucket, Id, prefix);
     }
     const dimensionsMap = { BucketName: bucket.bucketName, FilterId: Id };
     return new Metric({

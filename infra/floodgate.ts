@@ -21,6 +21,7 @@ import { floodAlarm } from "./flood-alarm.ts";
 const INTERVAL = Duration.minutes(5);
 /** What Lambda answers when the account's quota has no room for a share. */
 const NO_ROOM = { errors: ["Lambda.InvalidParameterValueException"] };
+const RETRY = { maxAttempts: 3 };
 const RESERVED = "$.ReservedConcurrentExecutions";
 /** In this order, as comparing a field that is absent fails the run. */
 const HAS_RESERVED = Condition.and(Condition.isPresent(RESERVED), Condition.isNumeric(RESERVED));
@@ -29,8 +30,8 @@ const HAS_RESERVED = Condition.and(Condition.isPresent(RESERVED), Condition.isNu
  * Keeps a flood of requests from starving ingest. It reserves each function's share of concurrency, those of ingest
  * first. Where the quota allows ingest none, it pauses the sites during a flood, by reserving nothing for them.
  *
- * In the template, a share would fail to deploy under a new account's quota, and a function could not do this work
- * in a flood. Each run sets all that it owns from what it finds, so a failed one is mended by the next.
+ * It is a state machine, as a share in the template would fail to deploy under a new account's quota, and a Lambda
+ * function would itself be throttled in a flood. Each run sets every share afresh, so the next mends a failed run.
  */
 export class Floodgate extends Construct {
   readonly rule: Rule;
@@ -68,7 +69,7 @@ export class Floodgate extends Construct {
     alerts.alarm("FloodgateFailing", machine.metricSucceeded({ period: Duration.minutes(10) }));
   }
 
-  /** If its share is refused, a site keeps a smaller one that it has. Only a pause is taken away. */
+  /** If its share is refused, a site keeps a smaller one that it has. Only a pause, which is a share of 0, is lifted. */
   #open({ lambda, instances }: Claim, next: IChainable): IChainable {
     const isPaused = Condition.and(HAS_RESERVED, Condition.numberEquals(RESERVED, 0));
     const resume = this.#call("Read", "getFunctionConcurrency", lambda).next(
@@ -87,7 +88,8 @@ export class Floodgate extends Construct {
       // CloudWatch leaves composite alarms out of its answer under any narrower right.
       iamResources: ["*"],
     });
-    return retrying(read).next(
+    read.addRetry(RETRY);
+    return read.next(
       new Choice(this, "Is there a flood")
         .when(Condition.isPresent("$.CompositeAlarms[0]"), raised)
         .otherwise(otherwise),
@@ -106,7 +108,8 @@ export class Floodgate extends Construct {
       iamResources: [lambda.functionArn],
     });
     call.addRetry({ ...NO_ROOM, maxAttempts: 0 });
-    return retrying(call);
+    call.addRetry(RETRY);
+    return call;
   }
 
   /** Such as "Portal Streamed". Only AWS knows the function's own name. */
@@ -118,9 +121,4 @@ export class Floodgate extends Construct {
 
 function inTurn(claims: Claim[], last: IChainable, step: (claim: Claim, next: IChainable) => IChainable) {
   return claims.reduceRight((next, claim) => step(claim, next), last);
-}
-
-function retrying(call: CallAwsService): CallAwsService {
-  call.addRetry({ maxAttempts: 3 });
-  return call;
 }

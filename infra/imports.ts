@@ -3,7 +3,7 @@ import type { Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import { type ISecret, Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
-import { grantReadSecret } from "./secrets.ts";
+import { grantReadSecret } from "./grants.ts";
 
 /** What a stack gains when its settings name sources to sync from. */
 export class Imports extends Construct {

@@ -2,28 +2,21 @@ import { Duration } from "aws-cdk-lib";
 import { Rule } from "aws-cdk-lib/aws-events";
 import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
-import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { retryingQueue } from "./retrying-queue.ts";
 
-const TIMEOUT_SECONDS = 20;
 const AT_ONCE = 2;
 
 /** Turns the archive bucket's events into jobs. A rule cannot do it alone, as each key needs its own FIFO group. */
 export class Intake extends Construct {
   readonly rule: Rule;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { storage, alerts, concurrency, environment }: Backend,
-    jobs: IQueue,
-  ) {
+  constructor(scope: Construct, id: string, { storage, alerts, concurrency, queue, environment }: Backend) {
     super(scope, id);
     const events = retryingQueue(this, "Intake", alerts, {
-      // An event's attempts must outlast the quarter of an hour in which the floodgate may yet be making room.
+      // An event's attempts must outlast the quarter of an hour that the floodgate may need to make room.
       visibilityTimeout: Duration.minutes(5),
     });
     // Keys are left to the function: a pattern could not allow for their being encoded.
@@ -38,14 +31,14 @@ export class Intake extends Construct {
     });
 
     const intake = carrelFunction(this, "intake", {
-      timeout: Duration.seconds(TIMEOUT_SECONDS),
+      timeout: Duration.seconds(20),
       memorySize: 256,
-      environment: { ...environment, CARREL_QUEUE_URL: jobs.queueUrl },
+      environment,
     });
     intake.addEventSource(
       new SqsEventSource(events, { maxConcurrency: AT_ONCE, reportBatchItemFailures: true }),
     );
     concurrency.reserveForQueue(intake, AT_ONCE);
-    jobs.grant(intake, "sqs:SendMessage");
+    queue.grant(intake, "sqs:SendMessage");
   }
 }

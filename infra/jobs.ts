@@ -18,7 +18,7 @@ export class Jobs extends Construct {
   readonly queue: Queue;
   readonly worker: LambdaFunction;
 
-  constructor(scope: Construct, id: string, backend: Backend) {
+  constructor(scope: Construct, id: string, backend: Omit<Backend, "queue">) {
     super(scope, id);
     const { storage, search, alerts, concurrency, deployment, environment } = backend;
     this.queue = retryingQueue(this, "Jobs", alerts, {
@@ -74,8 +74,8 @@ export class Jobs extends Construct {
   }
 
   /**
-   * Lambda refuses a trigger a limit above its function's share, which the floodgate raises only after the deployment.
-   * A new function has no share. Its role and its log stay the same.
+   * Lambda refuses a trigger whose limit is above its function's share, and the floodgate raises the share only after
+   * the deployment. So a change of `workers` replaces the function: a new one has no share. Its role and log are kept.
    */
   #replaceWhenChanged(workers: number): void {
     for (const resource of [this.worker.node.defaultChild as CfnResource, this.#trigger()])
@@ -86,7 +86,7 @@ export class Jobs extends Construct {
     return this.worker.node.findAll().find((child) => child instanceof CfnEventSourceMapping) as CfnResource;
   }
 
-  /** A schedule may fire as soon as it exists, and a rollback cannot delete a bucket that the worker has written to. */
+  /** Makes the trigger last: a schedule may fire at once, and a rollback cannot delete a bucket that a job wrote to. */
   startAfter(scope: Construct): void {
     const trigger = this.#trigger();
     // At synthesis, as the app that holds the construct may yet remove a part.

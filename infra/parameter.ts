@@ -1,9 +1,9 @@
 import { Stack } from "aws-cdk-lib";
-import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IFunction } from "aws-cdk-lib/aws-lambda";
 import { ParameterTier, StringParameter } from "aws-cdk-lib/aws-ssm";
 import type { Construct } from "constructs";
 import { parameterOf } from "../shared/config/stack-parameter.ts";
+import { allow } from "./grants.ts";
 
 /** Writes what `readStack` reads. */
 export function describeStack(scope: Construct, description: object): void {
@@ -22,5 +22,5 @@ export function describeStack(scope: Construct, description: object): void {
 export function grantReadParameter(lambda: IFunction): void {
   const stack = Stack.of(lambda);
   const arn = stack.formatArn({ service: "ssm", resource: `parameter${parameterOf(stack.stackName)}` });
-  lambda.addToRolePolicy(new PolicyStatement({ actions: ["ssm:GetParameter"], resources: [arn] }));
+  allow(lambda, ["ssm:GetParameter"], [arn]);
 }

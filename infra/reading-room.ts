@@ -68,30 +68,23 @@ export class ReadingRoom extends Construct {
       CARREL_STACK: Stack.of(this).stackName,
       CARREL_SETTINGS: variableOf(settings),
     };
-    const backend = {
-      deployment,
-      storage,
-      search,
-      alerts,
-      concurrency: new Concurrency(),
-      environment,
-    };
-
-    const jobs = new Jobs(this, "Jobs", backend);
+    const parts = { deployment, storage, search, alerts, concurrency: new Concurrency(), environment };
+    const jobs = new Jobs(this, "Jobs", parts);
     const { queue, worker } = jobs;
-    const intake = new Intake(this, "Intake", backend, queue);
+    const backend = { ...parts, queue, environment: { ...environment, CARREL_QUEUE_URL: queue.queueUrl } };
+
+    const intake = new Intake(this, "Intake", backend);
     const schedules = new Schedules(this, "Schedules", queue, settings);
     new Egress(this, "Egress", backend, settings.archivePrefix);
-    const portal = new Site(this, "Portal", backend, queue);
-    const replay = new Site(this, "Replay", backend, queue);
+    const portal = new Site(this, "Portal", backend);
+    const replay = new Site(this, "Replay", backend);
     storage.grantReadThumbnails(portal);
     // A presigned URL carries the rights of whoever signed it.
     storage.grantReadOriginals(replay);
 
     const { signIn } = settings;
-    const staffReplay = signIn && new Site(this, "StaffReplay", backend, queue);
-    const staff =
-      signIn && staffReplay && new Staff(this, "Staff", backend, { signIn, queue, portal, staffReplay });
+    const staffReplay = signIn && new Site(this, "StaffReplay", backend);
+    const staff = signIn && staffReplay && new Staff(this, "Staff", backend, { signIn, portal, staffReplay });
     const sites = [portal, replay].concat(staffReplay ?? []);
 
     if (Object.keys(settings.sources).length > 0) {

@@ -7,7 +7,7 @@ import { Construct } from "constructs";
 import { DEFAULT_DOMAIN, type Deployment } from "../shared/config/deployment.ts";
 import type { Alerts } from "./alerts.ts";
 
-/** What a gp3 volume's price includes is also the least that AWS accepts, and it does not rise when the volume grows. */
+/** The speed that a gp3 volume's price includes. AWS accepts no less, and does not raise it when the volume grows. */
 function includedSpeed(volumeGiB: number) {
   return {
     iops: volumeGiB > 1024 ? 3 * volumeGiB : 3000,
@@ -21,13 +21,9 @@ export class Search extends Construct {
   readonly indexPrefix: string;
   readonly #arn: string;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    { search = DEFAULT_DOMAIN, existingSearch }: Deployment,
-    alerts: Alerts,
-  ) {
+  constructor(scope: Construct, id: string, deployment: Deployment, alerts: Alerts) {
     super(scope, id);
+    const { search = DEFAULT_DOMAIN, existingSearch } = deployment;
     const { endpoint, arn, indexPrefix } = existingSearch ?? this.#newDomain(search);
     this.url = endpoint;
     this.indexPrefix = indexPrefix;
@@ -56,7 +52,7 @@ export class Search extends Construct {
       nodeToNodeEncryption: true,
       enforceHttps: true,
       tlsSecurityPolicy: TLSSecurityPolicy.TLS_1_2,
-      // It can be rebuilt from the buckets, and would go on being billed by the hour.
+      // The index can be rebuilt from the buckets, and the domain would go on being billed by the hour.
       removalPolicy: RemovalPolicy.DESTROY,
     });
     return { endpoint: `https://${domain.domainEndpoint}`, arn: domain.domainArn, indexPrefix: "carrel" };

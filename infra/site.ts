@@ -2,14 +2,13 @@ import { Duration, Stack } from "aws-cdk-lib";
 import { AllowedMethods, CachePolicy, type Distribution } from "aws-cdk-lib/aws-cloudfront";
 import type { IGrantable, IPrincipal } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
-import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import { LOOKUP_PATH, PLAYER } from "../shared/model/replay-protocol.ts";
+import { total } from "./alerts.ts";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { behind, distribution, streamedBy, UNCACHED } from "./front.ts";
 import { grantReadParameter } from "./parameter.ts";
-import { total } from "./total.ts";
 
 const PLAYER_PATHS = ["/static/*", `${PLAYER}sw.js`];
 
@@ -48,20 +47,17 @@ export class Site extends Construct implements IGrantable {
   readonly grantPrincipal: IPrincipal;
   readonly functions: LambdaFunction[];
 
-  constructor(scope: Construct, id: keyof typeof SITES, backend: Backend, jobs: IQueue) {
+  constructor(scope: Construct, id: keyof typeof SITES, backend: Backend) {
     super(scope, id);
     const { name, host, staticPaths, streamedPaths } = SITES[id];
-    const { storage, search, alerts, concurrency, deployment } = backend;
-    const runtime = {
-      memorySize: 1024,
-      environment: { ...backend.environment, CARREL_QUEUE_URL: jobs.queueUrl },
-    };
+    const { storage, search, alerts, concurrency, deployment, queue, environment } = backend;
+    const runtime = { memorySize: 1024, environment };
     const site = carrelFunction(this, name, {
       ...runtime,
       // Just under CloudFront's 30 s, so that a slow request gets Carrel's answer and a line in the log.
       timeout: Duration.seconds(29),
     });
-    // Apart from the other, as a streamed reply may lose Content-Length, and needs longer.
+    // A function of its own, as a streamed reply may lose Content-Length, and needs longer.
     const streamer = carrelFunction(new Construct(this, "Streamed"), name, {
       ...runtime,
       description: `Carrel's ${name}, streamed`,
@@ -76,8 +72,8 @@ export class Site extends Construct implements IGrantable {
     if (id === "Portal") storage.grantFindCopies(site);
     else {
       storage.grantReadCopies(site);
-      // It asks for a copy of a payload that is too large to send, and for a streamed crawl's URL.
-      jobs.grant(site, "sqs:SendMessage");
+      // Replay asks for a copy of a payload that is too large to send, and for a streamed crawl's URL.
+      queue.grant(site, "sqs:SendMessage");
     }
     search.grantRead(site);
     grantReadParameter(site);
@@ -104,7 +100,7 @@ export class Site extends Construct implements IGrantable {
     this.url = front.url;
     this.distribution = front.distribution;
 
-    // Its failed requests count as replay's.
+    // Staff replay's failed requests count as replay's.
     if (id === "StaffReplay") return;
     // CloudFront's own figures are kept in us-east-1, where an alarm of another region cannot read them.
     alerts.alarm(

@@ -10,25 +10,23 @@ import {
   OAuthScope,
   UserPool,
 } from "aws-cdk-lib/aws-cognito";
-import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
-import type { Queue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
 import type { SignInSettings } from "../shared/config/sign-in.ts";
 import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { behind, UNCACHED } from "./front.ts";
+import { allow, grantReadSecret } from "./grants.ts";
 import { grantReadParameter } from "./parameter.ts";
-import { grantReadSecret } from "./secrets.ts";
 import type { Site } from "./site.ts";
 
 /** Enough for a few curators, each sending several parts at once. */
 const WORKROOM_CONCURRENCY = 10;
 
-export interface StaffProps {
+interface StaffProps {
   signIn: SignInSettings;
-  queue: Queue;
+
   portal: Site;
   staffReplay: Site;
 }
@@ -41,10 +39,10 @@ export class Staff extends Construct {
   /** With the pool filled in. It goes in the stack's parameter: in an environment it would be a dependency cycle. */
   readonly signIn: SignInSettings;
 
-  constructor(scope: Construct, id: string, backend: Backend, props: StaffProps) {
+  constructor(scope: Construct, id: string, backend: Backend, { signIn, portal, staffReplay }: StaffProps) {
     super(scope, id);
-    const { signIn, queue, portal, staffReplay } = props;
-    this.workroom = this.#workroom(backend, queue);
+
+    this.workroom = this.#workroom(backend);
     const { origin, ...behaviour } = behind(this.workroom, InvokeMode.BUFFERED);
     portal.distribution.addBehavior("/workroom*", origin, {
       ...behaviour,
@@ -53,11 +51,8 @@ export class Staff extends Construct {
     });
     backend.storage.grantReadOriginals(staffReplay);
 
-    this.#key("ReadingKey", "CARREL_READING_KEY", [
-      this.workroom,
-      ...portal.functions,
-      ...staffReplay.functions,
-    ]);
+    const withSessions = [this.workroom, ...portal.functions, ...staffReplay.functions];
+    this.#key("ReadingKey", "CARREL_READING_KEY", withSessions);
     this.#key("WorkroomKey", "CARREL_WORKROOM_KEY", [this.workroom]);
     if (signIn.clientSecretName) {
       const { secretArn } = Secret.fromSecretNameV2(this, "ClientSecret", signIn.clientSecretName);
@@ -70,25 +65,22 @@ export class Staff extends Construct {
     this.signIn = { ...signIn, ...made?.settings };
   }
 
-  #workroom({ storage, search, concurrency, environment }: Backend, queue: Queue): LambdaFunction {
+  #workroom({ storage, search, concurrency, queue, environment }: Backend): LambdaFunction {
     const workroom = carrelFunction(this, "workroom", {
       memorySize: 1024,
       timeout: Duration.seconds(29),
-      environment: { ...environment, CARREL_QUEUE_URL: queue.queueUrl },
+      environment,
     });
     storage.grantReadCatalog(workroom);
     storage.grantReadOriginals(workroom);
     // A pinned thumbnail is looked for in the access copy, if the original is deflated.
     storage.grantReadCopies(workroom);
     storage.grantAddOriginals(workroom);
-    const allow = (action: string, folders: string[]) => {
-      const resources = folders.map((folder) => storage.state.arnForObjects(`${folder}/*`));
-      workroom.addToRolePolicy(new PolicyStatement({ actions: [action], resources }));
-    };
-    allow("s3:GetObject", ["derived"]);
-    // It records what a curator did. Only jobs write a crawl's record or its fixity history.
-    allow("s3:PutObject", ["catalog/actions", "catalog/marks", "catalog/thumbnails"]);
-    allow("s3:PutObject", ["derived/actions", "derived/audits/runs"]);
+    const below = (...folders: string[]) => folders.map((name) => storage.state.arnForObjects(`${name}/*`));
+    allow(workroom, ["s3:GetObject"], below("derived"));
+    // The workroom records what a curator did. Only jobs write a crawl's record or its fixity history.
+    allow(workroom, ["s3:PutObject"], below("catalog/actions", "catalog/marks", "catalog/thumbnails"));
+    allow(workroom, ["s3:PutObject"], below("derived/actions", "derived/audits/runs"));
     search.grantRead(workroom);
     queue.grant(workroom, "sqs:SendMessage", "sqs:GetQueueAttributes");
     // "Retry" moves dead letters back.
@@ -127,7 +119,7 @@ export class Staff extends Construct {
         requireSymbols: true,
       },
       featurePlan: FeaturePlan.ESSENTIALS,
-      // Only a first deployment that rolls back takes it along, still empty.
+      // The pool is deleted only if the first deployment rolls back, when it is still empty.
       removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
     });
     Validations.of(pool).acknowledge({
@@ -135,7 +127,7 @@ export class Staff extends Construct {
       reason: "Only an operator makes accounts, and each needs a second factor.",
     });
     if (staffGroup) pool.addGroup("StaffGroup", { groupName: staffGroup });
-    // It must be free in the whole region, so it is taken from the stack's own random id.
+    // The prefix must be unique in the region, so it is taken from the stack's own random id.
     const domainPrefix = `carrel-${Fn.select(2, Fn.split("/", Stack.of(this).stackId))}`;
     pool.addDomain("Domain", {
       cognitoDomain: { domainPrefix },

@@ -1,5 +1,5 @@
 import { Duration, RemovalPolicy } from "aws-cdk-lib";
-import { Grant, type IGrantable } from "aws-cdk-lib/aws-iam";
+import type { IGrantable } from "aws-cdk-lib/aws-iam";
 import {
   BlockPublicAccess,
   Bucket,
@@ -12,6 +12,11 @@ import {
 import { Construct } from "constructs";
 import type { Deployment } from "../shared/config/deployment.ts";
 import type { Settings } from "../shared/config/settings.ts";
+import { allow } from "./grants.ts";
+
+function expireOldVersions(prefix: string, days: number): LifecycleRule {
+  return { prefix, noncurrentVersionExpiration: Duration.days(days), expiredObjectDeleteMarker: true };
+}
 
 /** The archive bucket, which holds the originals, and the state bucket, which holds catalog/, derived/ and backups/. */
 export class Storage extends Construct {
@@ -25,20 +30,9 @@ export class Storage extends Construct {
     this.archive = this.#archive(deployment.archiveBucket, Boolean(signIn));
     this.state = deployment.stateBucket
       ? Bucket.fromBucketName(this, "State", deployment.stateBucket)
-      : this.#bucket("State", [
-          {
-            prefix: "derived/",
-            noncurrentVersionExpiration: Duration.days(1),
-            expiredObjectDeleteMarker: true,
-          },
-          {
-            prefix: "backups/",
-            noncurrentVersionExpiration: Duration.days(30),
-            expiredObjectDeleteMarker: true,
-          },
-        ]);
+      : this.#bucket("State", [expireOldVersions("derived/", 1), expireOldVersions("backups/", 30)]);
     this.#keyArn = deployment.archiveKeyArn;
-    // IAM reads these three as wildcards and variables unless they are wrapped.
+    // IAM reads *, ? and $ as wildcards and variables unless they are wrapped.
     this.#originals = this.archive.arnForObjects(
       `${archivePrefix.replace(/[*?$]/g, (sign) => `\${${sign}}`)}*`,
     );
@@ -75,7 +69,7 @@ export class Storage extends Construct {
     allow(grantee, ["s3:GetObject"], [this.#state("derived/thumbnails")]);
   }
 
-  /** Only the worker has the logins. It leaves the others a streamed crawl's presigned URL here. */
+  /** Only the worker has the logins. It leaves a streamed crawl's presigned URL here for the other functions. */
   grantReadLinks(grantee: IGrantable): void {
     allow(grantee, ["s3:GetObject"], [this.#state("derived/links")]);
   }
@@ -107,7 +101,7 @@ export class Storage extends Construct {
     return this.state.arnForObjects(`${folder}/*`);
   }
 
-  /** Its events go to EventBridge, which cannot clash with the notifications that a bucket has. */
+  /** The archive's events go to EventBridge, which cannot clash with the notifications that a bucket has. */
   #archive(existing: string | undefined, takesUploads: boolean): IBucket {
     if (existing) {
       const bucket = Bucket.fromBucketName(this, "Archive", existing);
@@ -138,7 +132,7 @@ export class Storage extends Construct {
       encryption: BucketEncryption.S3_MANAGED,
       enforceSSL: true,
       versioned: true,
-      // Only a first deployment that rolls back takes it along, still empty.
+      // The bucket is deleted only if the first deployment rolls back, when it is still empty.
       removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
       lifecycleRules: [{ abortIncompleteMultipartUploadAfter: Duration.days(7) }, ...lifecycleRules],
       cors: [
@@ -156,13 +150,4 @@ export class Storage extends Construct {
     bucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
     return bucket;
   }
-}
-
-function allow(
-  grantee: IGrantable,
-  actions: string[],
-  resourceArns: string[],
-  conditions?: Record<string, Record<string, string>>,
-): void {
-  Grant.addToPrincipal({ grantee, actions, resourceArns, conditions });
 }

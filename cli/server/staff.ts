@@ -1,5 +1,5 @@
 import { randomId } from "../../shared/base/ids.ts";
-import { isPrivateLine } from "../../shared/config/sign-in.ts";
+import { isSecureAddress } from "../../shared/config/sign-in.ts";
 import { createStaffReplay } from "../../shared/staff/replay.ts";
 import { Seal } from "../../shared/web/seal.ts";
 import { createWorkroom } from "../../shared/workroom/app.tsx";
@@ -12,7 +12,7 @@ type Addresses = Record<"portalUrl" | "replayUrl" | "staffReplayUrl", string>;
 /** Sign-in, the workroom and staff replay. Their keys last as long as the process. */
 export async function staffApps(carrel: WorkroomCarrel, addresses: Addresses, manage = false) {
   const { portalUrl, staffReplayUrl } = addresses;
-  const insecure = [portalUrl, staffReplayUrl].find((address) => !isPrivateLine(address));
+  const insecure = [portalUrl, staffReplayUrl].find((address) => !isSecureAddress(address));
   if (insecure) {
     throw new UsageError(
       `Signing in at ${insecure} would send its cookie in the clear. Give https addresses with --public-url and --staff-replay-url.`,

@@ -34,7 +34,7 @@ export const MOST_REPLY_BYTES = 199e6;
 
 /**
  * A streamed reply with no bytes may never end, and a byte of filling would alter an archived payload.
- * So it is left to the function that does not stream.
+ * So a reply without a body is left to the function that does not stream.
  */
 export const HANDED_OVER = {
   statusCode: HAND_OVER_STATUS,
@@ -51,7 +51,7 @@ export async function streamedResultOf(response: Response): Promise<object> {
   return { ...headOf(response), body: Readable.from(reader.stream()).once("close", () => source.destroy()) };
 }
 
-/** An archived status is no fault of the site's, and nor is "ask again". */
+/** An archived status is no fault of the site's, and nor is a reply that tells the client to ask again. */
 export function isFault({ status, headers }: Response): boolean {
   return status >= 500 && !headers.has("memento-datetime") && !headers.has("carrel-pending");
 }

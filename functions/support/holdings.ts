@@ -1,14 +1,14 @@
-import { type Carrel, holdingsOf } from "../../shared/crawls/carrel.ts";
+import { holdingsOf } from "../../shared/crawls/carrel.ts";
 import { SqsQueue } from "../../shared/queue/sqs-queue.ts";
 import { OpenSearchIndex } from "../../shared/search/opensearch/opensearch-index.ts";
 import { s3Client } from "../../shared/storage/s3-client.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
 import { deployedSettings, required } from "./environment.ts";
 import { MOST_REPLY_BYTES } from "./function-url.ts";
-import { deployedUpstream } from "./upstream.ts";
+import { deployedUpstream } from "./secrets.ts";
 
-/** Names only the AWS side of each seam, which keeps SQLite's native module out of the bundles. */
-export function deployedHoldings(s3 = s3Client()): Carrel {
+/** Names only the AWS back ends of storage, search and the queue, which keeps SQLite's native module out of the bundles. */
+export function deployedHoldings(s3 = s3Client()) {
   const settings = deployedSettings();
   const stateBucket = required("CARREL_STATE_BUCKET");
   const queue = new SqsQueue(required("CARREL_QUEUE_URL"));
@@ -25,10 +25,6 @@ export function deployedHoldings(s3 = s3Client()): Carrel {
     upstream: deployedUpstream(settings),
     queue,
   });
-  return {
-    ...holdings,
-    queue,
-    mostReplyBytes: MOST_REPLY_BYTES,
-    backups: new S3Store(s3, stateBucket, "backups/"),
-  };
+  const backups = new S3Store(s3, stateBucket, "backups/");
+  return { ...holdings, queue, backups, mostReplyBytes: MOST_REPLY_BYTES };
 }

@@ -1,6 +1,6 @@
 import type { GetObjectCommandInput, GetObjectCommandOutput, S3Client } from "@aws-sdk/client-s3";
 
-/** Counts the bytes that a client gets from a bucket. The function that it gives takes the count and resets it. */
+/** Counts the bytes that a client gets from a bucket. The returned function gives the count and resets it. */
 export function readMeter(client: S3Client, bucket: string): () => number {
   let bytes = 0;
   client.middlewareStack.add(

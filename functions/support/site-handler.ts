@@ -4,7 +4,6 @@ import type { LambdaFunctionURLEvent } from "aws-lambda";
 import { SetupError } from "../../shared/base/errors.ts";
 import type { MetricName } from "../../shared/config/metrics.ts";
 import { type Addresses, type DeployedStack, readStack } from "../../shared/config/stack.ts";
-import type { Carrel } from "../../shared/crawls/carrel.ts";
 import { required } from "./environment.ts";
 import { following } from "./following.ts";
 import { HANDED_OVER, isFault, requestOf, resultOf, streamedResultOf } from "./function-url.ts";
@@ -17,7 +16,7 @@ interface App {
 }
 
 type CreateApp = (
-  holdings: Carrel,
+  holdings: ReturnType<typeof deployedHoldings>,
   site: Addresses & { audience: "public" },
   stack: DeployedStack,
 ) => App | Promise<App>;

@@ -25,7 +25,7 @@ const seamsSchema = z
     error: "An archive bucket needs a state bucket, which keeps its access rules",
   });
 
-/** The variables that choose each seam's implementation. Whatever is unset stays embedded. */
+/** The variables that choose the back ends. Where none is set, Carrel uses the home's folders and SQLite. */
 export type Seams = z.output<typeof seamsSchema>;
 
 export function parseSeams(variables: unknown, place: string): Seams {

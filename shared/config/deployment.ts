@@ -57,7 +57,7 @@ const existingDomain = z.strictObject({
     .regex(/^https:\/\/[^/@]+\/?$/, "Give the address alone, with no password or path")
     .refine((url) => !url.startsWith("https://vpc-"), "The functions cannot reach a domain inside a VPC"),
   arn: arn("es", ANY_REGION, "domain", "Give the domain's ARN, which ends in domain/NAME"),
-  /** Two stacks on one domain need different ones. A hyphen would let one's rights match the other's indexes. */
+  /** Two stacks on one domain need different prefixes. With a hyphen, one's rights could match the other's indexes. */
   indexPrefix: z
     .string()
     .regex(/^[a-z0-9][a-z0-9_]*$/, "Use lower-case letters, digits and underscores")

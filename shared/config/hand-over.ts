@@ -1,5 +1,5 @@
 /**
  * At this status from a site's streaming function, CloudFront asks the site's other function instead.
- * Of the few that an origin group can be set to, it is the one that Carrel itself sends only with no body.
+ * An origin group can fail over on only a few statuses, and Carrel itself never sends this one with a body.
  */
 export const HAND_OVER_STATUS = 416;

@@ -57,7 +57,7 @@ export const settingsSchema = z.strictObject({
   sources: sourcesSchema,
   /** How often every file is read again. */
   auditDays: z.number().positive().max(3660).default(90),
-  /** Whose word is taken for a signature's domain and time. */
+  /** The certificate authorities that are trusted for a signature's domain and time. */
   trustedRoots: z
     .strictObject({
       domain: z.array(root).default([]),

@@ -2,17 +2,17 @@
 export interface Share {
   name: string;
   instances: number;
-  /** Whether it turns uploads into index, and does not answer requests. */
+  /** True for the intake and the worker, and false for the functions that answer requests. */
   ingest: boolean;
 }
 
-/** What the share of a queue's function has beyond its trigger's limit, so that this limit is the one that is met. */
+/** A queue's function gets this many more instances than its trigger may use, so that Lambda never throttles it. */
 export const SPARE = 2;
 
-/** AWS lets no account reserve its last hundred. */
+/** AWS lets no account reserve its last hundred instances. */
 const ALWAYS_UNRESERVED = 100;
 
-/** How much concurrency must be unreserved before AWS grants these. */
+/** How much concurrency must be unreserved before AWS grants these shares. */
 export function quotaFor(shares: Pick<Share, "instances">[]): number {
   return shares.reduce((sum, { instances }) => sum + instances, ALWAYS_UNRESERVED);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 /** Whether nothing on the way to an address can read a cookie or a token. */
-export function isPrivateLine(address: string): boolean {
+export function isSecureAddress(address: string): boolean {
   const url = URL.parse(address);
   return url?.protocol === "https:" || /^(127\.0\.0\.1|\[::1\]|(.+\.)?localhost)$/.test(url?.hostname ?? "");
 }
@@ -13,7 +13,7 @@ export const signInSchema = z
   .strictObject({
     issuer: z
       .url({ protocol: /^https?$/ })
-      .refine(isPrivateLine, "Give an https address")
+      .refine(isSecureAddress, "Give an https address")
       .optional(),
     clientId: name.optional(),
     /** For a stack: the name of the Secrets Manager secret that holds the client's secret. */

@@ -4,7 +4,7 @@ import { hashOf } from "../base/ids.ts";
 export const BROWSERTRIX_HOST = "https://app.browsertrix.com";
 export const ARCHIVE_IT_HOST = "https://partner.archive-it.org";
 
-/** Credentials travel to these, so plain HTTP is taken only for this machine. */
+/** Credentials are sent to these hosts, so plain HTTP is taken only for this machine. */
 const host = z
   .string()
   .transform((text) => URL.parse(text.includes("://") ? text : `https://${text}`))
@@ -24,7 +24,7 @@ const into = text.regex(/^[^./\\\p{Cc}][^/\\\p{Cc}]*$/u, "Give a collection's id
 const common = {
   into: into.optional(),
   limit: number.optional(),
-  /** Those that a deployed function may reach on the institution's own network. */
+  /** The hosts that a deployed function may reach on the institution's own network. */
   privateHosts: z.array(host).optional(),
 };
 
@@ -89,7 +89,7 @@ export function syncJobsOf({ sources }: { sources: Record<string, Source> }) {
   return Object.keys(sources).map((source) => ({ kind: "sync" as const, source }));
 }
 
-/** The same for a source in carrel.json and on the command line, so that either takes up the other's work. */
+/** The same for a source in carrel.json and on the command line, so that either can resume the other's sync. */
 export function sourceId(source: Source): string {
   return hashOf([describeSource(source)], 16);
 }

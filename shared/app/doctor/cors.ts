@@ -5,7 +5,7 @@ import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
 export async function checkCors(store: ArchiveStore, origin: string): Promise<Outcome> {
   const signed = await store.signedUrl?.({ key: "any.wacz", size: 0, tag: "" }, 60);
   if (!signed) return skipped(`${store.location} is a folder, which Carrel serves itself`);
-  // Throws if there is no such bucket, which would else look like one without a rule.
+  // Throws if there is no such bucket, which would otherwise look like a bucket without a CORS rule.
   await store.head("any.wacz");
   const { headers } = await fetch(signed, {
     method: "OPTIONS",

@@ -1,5 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
-import { parseSeams, type Seams } from "../../config/back-ends.ts";
+import { parseSeams } from "../../config/back-ends.ts";
+import type { DeployedStack } from "../../config/stack.ts";
 import { type OpenCarrel, openCarrel } from "../open.ts";
 import { checkCors } from "./cors.ts";
 import { examine, type Finding, fault } from "./finding.ts";
@@ -12,6 +13,15 @@ const REACH_STORE =
 const RESTORE = 'If an object is damaged or lost, run "carrel catalog restore".';
 const REACH_SITE =
   "Check that the site's host name points at its distribution, as the stack's DnsRecords output says.";
+const REACH_INDEX = "Do as the message says, or check that the server runs and lets you in.";
+const READ_DISKS = "Check that the server runs, and lets you read _cat/allocation.";
+const REACH_QUEUE =
+  "Do as the message says, or check that the queue exists and that you may read it and its dead-letter queue.";
+const READ_BUCKET = "Check that the bucket exists, and that you may read its settings.";
+const READ_TRIGGERS =
+  "Check that you may call events:DescribeRule and lambda:ListEventSourceMappings. " +
+  "If a rule or a trigger was deleted, CloudFormation's drift detection shows what to make again.";
+const READ_QUOTAS = "Check that you may call lambda:GetFunctionConcurrency and lambda:GetAccountSettings.";
 const MEND_OTHERS = "Mend the faults above first.";
 
 /** Tries each part of a home or a stack. One fault does not keep the other parts from being tried. */
@@ -27,66 +37,42 @@ export async function diagnose({ home, stack }: { home: string; stack?: string }
   }
   try {
     const deployed = stack ? await (await import("../../config/stack.ts")).readStack(stack) : undefined;
-    const sites = deployed?.addresses;
-    const origin = (sites ?? LOCAL_SITES).replayUrl;
-    const { disks } = carrel.index;
-    return await Promise.all([
-      examine("catalog", `${REACH_STORE} ${RESTORE}`, () => checkCatalog(carrel)),
-      examine("archive", REACH_STORE, () => checkArchive(carrel)),
-      examine("archive CORS", REACH_STORE, () => checkCors(carrel.archive, origin)),
-      examine("state CORS", REACH_STORE, () => checkCors(carrel.derived, origin)),
-      examine("grants", REACH_STORE, () => checkGrants(carrel.archive)),
-      ...(await bucketChecks(deployed?.seams ?? parseSeams(process.env, "The environment"), Boolean(stack))),
-      examine("index", "Do as the message says, or check that the server runs and lets you in.", () =>
-        checkIndex(carrel),
-      ),
-      ...(disks
-        ? [
-            examine("search disk", "Check that the server runs, and lets you read _cat/allocation.", () =>
-              checkDisks(disks),
-            ),
-          ]
-        : []),
-      examine(
-        "queue",
-        "Do as the message says, or check that the queue exists and that you may read it and its dead-letter queue.",
-        () => checkQueue(carrel),
-      ),
-      ...(deployed
-        ? [
-            examine(
-              "triggers",
-              "Check that you may call events:DescribeRule and lambda:ListEventSourceMappings. " +
-                "If a rule or a trigger was deleted, CloudFormation's drift detection shows what to make again.",
-              async () => (await import("./triggers.ts")).checkTriggers(deployed),
-            ),
-            examine(
-              "floods",
-              "Check that you may call lambda:GetFunctionConcurrency and lambda:GetAccountSettings.",
-              async () => (await import("./floods.ts")).checkFloods(deployed.shares),
-            ),
-          ]
-        : []),
-      ...(sites ? [examine("portal", REACH_SITE, () => checkPortal(sites))] : []),
-      examine("replay", sites ? `${MEND_OTHERS} ${REACH_SITE}` : MEND_OTHERS, () =>
-        checkReplay(carrel, sites),
-      ),
-    ]);
+    return await examineAll(carrel, deployed);
   } finally {
     await carrel.close();
   }
 }
 
-/** Imported only for buckets, so that a home in a folder never loads the AWS SDK. */
-async function bucketChecks(seams: Seams, needsEvents: boolean): Promise<Promise<Finding>[]> {
-  const { CARREL_ARCHIVE_BUCKET: archive, CARREL_STATE_BUCKET: state } = seams;
-  if (!state) return [];
-  const { checkEvents, checkVersioning } = await import("./bucket.ts");
-  const s3 = (await import("../../storage/s3-client.ts")).s3Client();
-  const repair = "Check that the bucket exists, and that you may read its settings.";
-  return [
-    ...(archive ? [examine("archive versions", repair, () => checkVersioning(s3, archive))] : []),
-    examine("state versions", repair, () => checkVersioning(s3, state)),
-    ...(archive && needsEvents ? [examine("events", repair, () => checkEvents(s3, archive))] : []),
-  ];
+/** The checks that need the AWS SDK are imported only when they apply, so that a home in a folder never loads it. */
+async function examineAll(carrel: OpenCarrel, deployed?: DeployedStack): Promise<Finding[]> {
+  const findings: Promise<Finding>[] = [];
+  const check = (...args: Parameters<typeof examine>) => findings.push(examine(...args));
+  const { CARREL_ARCHIVE_BUCKET: archive, CARREL_STATE_BUCKET: state } =
+    deployed?.seams ?? parseSeams(process.env, "The environment");
+  const sites = deployed?.addresses;
+  const origin = (sites ?? LOCAL_SITES).replayUrl;
+  const { disks } = carrel.index;
+
+  check("catalog", `${REACH_STORE} ${RESTORE}`, () => checkCatalog(carrel));
+  check("archive", REACH_STORE, () => checkArchive(carrel));
+  check("archive CORS", REACH_STORE, () => checkCors(carrel.archive, origin));
+  check("state CORS", REACH_STORE, () => checkCors(carrel.derived, origin));
+  check("grants", REACH_STORE, () => checkGrants(carrel.archive));
+  if (state) {
+    const { checkEvents, checkVersioning } = await import("./bucket.ts");
+    const s3 = (await import("../../storage/s3-client.ts")).s3Client();
+    if (archive) check("archive versions", READ_BUCKET, () => checkVersioning(s3, archive));
+    check("state versions", READ_BUCKET, () => checkVersioning(s3, state));
+    if (archive && deployed) check("events", READ_BUCKET, () => checkEvents(s3, archive));
+  }
+  check("index", REACH_INDEX, () => checkIndex(carrel));
+  if (disks) check("search disk", READ_DISKS, () => checkDisks(disks));
+  check("queue", REACH_QUEUE, () => checkQueue(carrel));
+  if (deployed) {
+    check("triggers", READ_TRIGGERS, async () => (await import("./triggers.ts")).checkTriggers(deployed));
+    check("floods", READ_QUOTAS, async () => (await import("./floods.ts")).checkFloods(deployed.shares));
+    check("portal", REACH_SITE, () => checkPortal(deployed.addresses));
+  }
+  check("replay", sites ? `${MEND_OTHERS} ${REACH_SITE}` : MEND_OTHERS, () => checkReplay(carrel, sites));
+  return Promise.all(findings);
 }

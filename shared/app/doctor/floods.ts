@@ -7,7 +7,7 @@ import pMap from "p-map";
 import { quotaFor, type Share, SPARE } from "../../config/shares.ts";
 import { fault, type Outcome, ok } from "./finding.ts";
 
-/** AWS's code for Lambda's "Concurrent executions", and what a settled account has. */
+/** AWS's code for Lambda's "Concurrent executions", and the quota of an account that is no longer new. */
 const QUOTA_CODE = "L-B99A9384";
 const USUAL_QUOTA = 1000;
 const SEE_FLOODGATE = "If this lasts, see FloodgateFailing in docs/operations.md.";

@@ -3,7 +3,7 @@ import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
 
 const GRANTED = "bytes=0-0";
 
-/** A server that did not hold a signed URL to its range would give whole files to whoever replays a page. */
+/** A server that did not enforce the range of a signed URL would give whole files to whoever replays a page. */
 export async function checkGrants(store: ArchiveStore): Promise<Outcome> {
   if (store.onDisk) return skipped(`${store.location} is a folder, which Carrel serves itself`);
   for await (const object of store.list("")) {

@@ -20,7 +20,7 @@ export async function checkCatalog(carrel: OpenCarrel): Promise<Outcome> {
   const [crawls] = await Promise.all([catalog.crawls(), catalog.log.check()]);
   const [damaged] = await damagedObjects(carrel);
   if (damaged) return fault(`${damaged.key} is damaged`, 'Run "carrel catalog restore".');
-  // The catalog keeps whatever is written to it, so the write is tried beside it.
+  // Nothing can be deleted from the catalog, so the trial write goes to derived/.
   const probe = `doctor/${randomId()}`;
   await derived.put(probe, "probe");
   await derived.deleteAll(probe);
