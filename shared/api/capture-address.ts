@@ -6,7 +6,7 @@ import { addressOf, type CaptureRef, captureStamp, rawPath, urlInPath } from "..
 
 const RAW = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?id_\/(.+)/i;
 
-/** The same on the portal, which redirects, and on the replay host, which has the bytes. */
+/** The path is the same on the portal, which redirects, and on the replay host, which sends the bytes. */
 export function rawCapturePath(capture: CaptureRef): string {
   return `/web/${captureStamp(capture)}id_/${urlInPath(addressOf(capture))}`;
 }

@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { collectionPath } from "../model/addresses.ts";
 import type { SiteEnv } from "../web/site.ts";
 
-/** Searches and their facets have no end, and captures are other people's pages. */
+/** Closed in robots.txt: searches and facets make endless addresses, and captures are other people's pages. */
 const CLOSED = [
   ...["/search", "/export", "/api/", "/cdx", "/timemap/", "/timegate/"],
   ...["/web/", "/text/", "/open", "/compare", "/cite/", "/bibtex/", "/ris/"],
@@ -11,7 +11,7 @@ const CLOSED = [
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';
 const SHORT_NAME_LENGTH = 16;
 
-/** How browsers and search engines find their way in. `html` escapes what XML needs escaped. */
+/** Files for search engines and for browsers' search boxes. `html` escapes what XML needs escaped. */
 export const discoveryRoutes = new Hono<SiteEnv>()
   .get("/robots.txt", (c) => {
     const rules = CLOSED.map((path) => `Disallow: ${path}\n`).join("");

@@ -9,7 +9,7 @@ type Memento = Pick<Captured, "url" | "timestamp">;
 
 export const httpDate = (timestamp: string) => new Date(timestamp).toUTCString();
 
-/** MemGator splits a link at every semicolon, and `%3B` alone would be another URL. So all of it is escaped. */
+/** MemGator splits a link at every semicolon, and `%3B` alone would be another URL. So such a URL is escaped whole. */
 export function urlInLink(url: string): string {
   const sent = urlInPath(url);
   return sent.includes(";") ? encodeURIComponent(sent) : sent;
@@ -21,10 +21,8 @@ export function link(target: string, attributes: Record<string, string>): string
 }
 
 export function mementoLink(portalUrl: string, { url, timestamp }: Memento, rel = "memento"): string {
-  return link(portalUrl + capturePath({ url: urlInLink(url), timestamp }), {
-    rel,
-    datetime: httpDate(timestamp),
-  });
+  const path = capturePath({ url: urlInLink(url), timestamp });
+  return link(portalUrl + path, { rel, datetime: httpDate(timestamp) });
 }
 
 export const timeGateUrl = (portalUrl: string, url: string) => `${portalUrl}/timegate/${urlInLink(url)}`;

@@ -24,32 +24,30 @@ const CAPTURE = /^\/web\/(\d+)(?:(?:~|%7e)([0-9a-f]+))?\/(.+)/i;
 const HTTP_DATE = /^[A-Z][a-z]{2}, (\d\d [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d GMT)$/;
 const MOST_MEMENTOS = 100_000;
 
-/** The portal draws the page. This says which capture it is. */
+/** Adds the Memento headers to the page that the portal renders for a capture. */
 const mementoHeaders: MiddlewareHandler<SiteEnv> = async (c, next) => {
-  const { holdings, scope, portalUrl } = c.var;
+  const { portalUrl } = c.var;
   const [, digits = "", crawl, url] = CAPTURE.exec(rawPath(c.req.url)) ?? [];
   const { timestamp, valid } = parseTime(digits);
   if (!url || !valid) return next();
   if (embeddedUrl(url) !== url) return c.redirect(capturePath({ url: embeddedUrl(url), timestamp, crawl }));
   const [capture] = await Promise.all([
-    // The page makes the same lookup, and reports a fault in its own way.
-    findCapture(holdings.index, scope, { url, timestamp, crawl }).catch(() => undefined),
+    // The page's own handler makes the same lookup, and reports any fault.
+    findCapture(c.var, { url, timestamp, crawl }).catch(() => undefined),
     next(),
   ]);
   if (!capture || c.res.status !== 200) return;
-  const raw = link(portalUrl + rawCapturePath({ ...capture, url: urlInLink(capture.url) }), {
-    rel: "alternate",
-  });
+  const rawUrl = portalUrl + rawCapturePath({ ...capture, url: urlInLink(capture.url) });
   c.res.headers.set("Memento-Datetime", httpDate(capture.timestamp));
-  c.res.headers.append("Link", linkHeader(portalUrl, capture, raw));
+  c.res.headers.append("Link", linkHeader(portalUrl, capture, link(rawUrl, { rel: "alternate" })));
 };
 
 export const mementoRoutes = new Hono<SiteEnv>()
   .get("/timegate/*", async (c) => {
-    const { holdings, scope, portalUrl } = c.var;
+    const { holdings, portalUrl } = c.var;
     c.header("Vary", "accept-datetime");
     const timestamp = acceptedTime(c.req.header("Accept-Datetime"));
-    const capture = await findCapture(holdings.index, scope, { url: originalIn(c, 1), timestamp });
+    const capture = await findCapture(c.var, { url: originalIn(c, 1), timestamp });
     if (!capture) return notCaptured(holdings);
     c.header("Link", linkHeader(portalUrl, capture));
     return c.redirect(portalUrl + capturePath({ url: capture.url, timestamp: capture.timestamp }));
@@ -90,8 +88,8 @@ export const mementoRoutes = new Hono<SiteEnv>()
     (c, next) => (asksForRaw(c) ? openToOtherSites(c, next) : mementoHeaders(c, next)),
     async (c, next) => {
       if (!asksForRaw(c)) return next();
-      const { holdings, scope, replayUrl } = c.var;
-      const capture = await findCapture(holdings.index, scope, wantedRaw(c));
+      const { holdings, replayUrl } = c.var;
+      const capture = await findCapture(c.var, wantedRaw(c));
       return capture ? c.redirect(replayUrl + rawCapturePath(capture)) : notCaptured(holdings);
     },
   );
@@ -118,7 +116,7 @@ function acceptedTime(header?: string): string {
 async function readTimeMap(c: Context<SiteEnv>) {
   const asked = originalIn(c, 2);
   await refuseIfIncomplete(c.var.holdings);
-  const captures = await capturesOf(c.var.holdings.index, c.var.scope, asked, { limit: MOST_MEMENTOS + 1 });
+  const captures = await capturesOf(c.var, asked, { limit: MOST_MEMENTOS + 1 });
   if (captures.length > MOST_MEMENTOS) {
     throw new Refusal(422, `This URL has more than ${MOST_MEMENTOS} captures. Page through them at /cdx.`);
   }

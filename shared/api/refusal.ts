@@ -6,7 +6,7 @@ import { isIncomplete } from "../crawls/completeness.ts";
 import { NotYet, noCaptures, nothingHere, Refusal } from "../model/refusal.ts";
 import type { SiteEnv } from "../web/site.ts";
 
-/** A list that is short for now would be taken for the whole, and "no captures" for a lost page. */
+/** During a rebuild, a client would take a partial list for the whole, and "no captures" for a lost page. */
 export async function refuseIfIncomplete(holdings: Holdings): Promise<void> {
   if (await isIncomplete(holdings, { maySayNothing: true }))
     throw new NotYet("The index is being rebuilt. Try again later.", 300);

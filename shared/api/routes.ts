@@ -3,15 +3,22 @@ import { openToOtherSites } from "../web/cors.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { cdxServer } from "./cdx/server.ts";
 import { discoveryRoutes } from "./discovery.ts";
-import { jsonRoutes } from "./json/routes.ts";
+import { captureOperations } from "./json/captures.ts";
+import { holdingsOperations } from "./json/holdings.ts";
+import { openApiDocument } from "./json/operation.ts";
+import { searchOperation } from "./json/search.ts";
 import { mementoRoutes } from "./memento.ts";
 import { onRefusal } from "./refusal.ts";
 
-/** What the portal says to programs. It goes after `decideAccess`, and before the routes for people. */
+const OPERATIONS = [searchOperation, ...holdingsOperations, ...captureOperations];
+
+/** The portal's APIs. They go after `decideAccess`, and before the routes for people. */
 export const protocolRoutes = new Hono<SiteEnv>()
   .onError(onRefusal)
   .on("GET", ["/api/*", "/cdx", "/timemap/*", "/timegate/*"], openToOtherSites)
-  .route("/", jsonRoutes)
+  .get("/api/openapi.json", (c) => c.json(openApiDocument(OPERATIONS, c.var)))
   .get("/cdx", cdxServer)
   .route("/", mementoRoutes)
   .route("/", discoveryRoutes);
+
+for (const { path, answer } of OPERATIONS) protocolRoutes.get(path.replace(/\{(\w+)\}/g, ":$1"), answer);

@@ -10,11 +10,13 @@ const CAPTURES_A_KEY = 10;
 
 export type Within = Pick<CaptureQuery, "crawl" | "collection" | "from" | "to">;
 
-export async function listCaptures(
-  index: SearchIndex,
-  scope: Scope,
-  query: CaptureQuery,
-): Promise<Capture[]> {
+/** The index, and what one reader may see of it. A request's `c.var` is one. */
+export interface ScopedIndex {
+  index: SearchIndex;
+  scope: Scope;
+}
+
+export async function listCaptures({ index, scope }: ScopedIndex, query: CaptureQuery): Promise<Capture[]> {
   const captures: Capture[] = [];
   for await (const capture of index.captures(scope, query)) captures.push(capture);
   return captures;
@@ -24,10 +26,7 @@ export async function listCaptures(
 export class Candidates {
   readonly #loaders = new Map<string, DataLoader<string, Capture[] | undefined>>();
 
-  constructor(
-    private readonly index: SearchIndex,
-    private readonly scope: Scope,
-  ) {}
+  constructor(private readonly scoped: ScopedIndex) {}
 
   /** All of a key's captures or, where it has many, those on either side of a time. */
   async near(key: string, timestamp: string, within: Within): Promise<Capture[]> {
@@ -37,8 +36,8 @@ export class Candidates {
     if (all) return all;
     const query = { ...within, keys: [key], limit: CANDIDATES };
     const sides = await Promise.all([
-      listCaptures(this.index, this.scope, { ...query, from: timestamp }),
-      listCaptures(this.index, this.scope, { ...query, to: timestamp, reverse: true }),
+      listCaptures(this.scoped, { ...query, from: timestamp }),
+      listCaptures(this.scoped, { ...query, to: timestamp, reverse: true }),
     ]);
     return sides.flat();
   }
@@ -55,7 +54,7 @@ export class Candidates {
 
   async #list(keys: readonly string[], within: Within) {
     const limit = CANDIDATES + CAPTURES_A_KEY * keys.length;
-    const captures = await listCaptures(this.index, this.scope, { ...within, keys, limit });
+    const captures = await listCaptures(this.scoped, { ...within, keys, limit });
     const cutAt = captures[limit - 1]?.key;
     return keys.map((key) =>
       cutAt !== undefined && key >= cutAt ? undefined : captures.filter((capture) => capture.key === key),

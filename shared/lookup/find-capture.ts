@@ -1,21 +1,17 @@
 import { keysOf } from "../formats/url-key.ts";
 import { type CaptureRef, isLinkable } from "../model/addresses.ts";
 import type { Capture } from "../model/documents.ts";
-import type { Scope } from "../model/scope.ts";
-import type { CaptureQuery, SearchIndex } from "../search/search-index.ts";
-import { listCaptures } from "./candidates.ts";
+import type { CaptureQuery } from "../search/search-index.ts";
+import { listCaptures, type ScopedIndex } from "./candidates.ts";
 import { Lookup } from "./lookup.ts";
 
 /** Captures of one URL, in time order. An attachment's URL means nothing outside its crawl, so it takes a crawl to find one. */
 export async function capturesOf(
-  index: SearchIndex,
-  scope: Scope,
+  scoped: ScopedIndex,
   url: string,
   query: Omit<CaptureQuery, "ranges" | "keys">,
 ): Promise<Capture[]> {
-  const byKey = await Promise.all(
-    keysOf(url).map((key) => listCaptures(index, scope, { ...query, keys: [key] })),
-  );
+  const byKey = await Promise.all(keysOf(url).map((key) => listCaptures(scoped, { ...query, keys: [key] })));
   const way = query.reverse ? -1 : 1;
   return byKey
     .flat()
@@ -25,6 +21,7 @@ export async function capturesOf(
 }
 
 /** The capture that a link names or, if there is none, the nearest. */
-export function findCapture(index: SearchIndex, scope: Scope, ref: CaptureRef): Promise<Capture | undefined> {
-  return new Lookup(index, scope).best({ ...ref, link: true });
+export async function findCapture({ index, scope }: ScopedIndex, ref: CaptureRef) {
+  for await (const capture of new Lookup(index, scope).choices({ ...ref, link: true })) return capture;
+  return undefined;
 }

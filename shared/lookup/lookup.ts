@@ -20,10 +20,10 @@ export class Lookup {
     readonly index: SearchIndex,
     readonly scope: Scope,
   ) {
-    this.#candidates = new Candidates(index, scope);
+    this.#candidates = new Candidates(this);
   }
 
-  /** A crawl that the reader may see, with nothing taken out of its record. It is not to be shown. */
+  /** A crawl that the reader may see. Its record keeps what restrictions withhold, so never show it to the reader. */
   async crawl(id: string): Promise<Crawl | undefined> {
     if (!this.#crawls.has(id)) this.#crawls.set(id, this.index.crawl(EVERYTHING, id));
     const crawl = await this.#crawls.get(id);
@@ -38,7 +38,7 @@ export class Lookup {
     const seen = new Set<string>();
     const flawed: Fit[] = [];
     let isNamed = false;
-    for await (const within of this.#circles(wanted)) {
+    for await (const within of this.#areas(wanted)) {
       const found = await Promise.all(
         keys.map((key) => this.#candidates.near(key, wanted.timestamp, within)),
       );
@@ -59,13 +59,8 @@ export class Lookup {
     for (const { capture, named } of flawed.sort(byFlaws)) if (named || !isNamed) yield capture;
   }
 
-  async best(wanted: Wanted): Promise<Capture | undefined> {
-    for await (const capture of this.choices(wanted)) return capture;
-    return undefined;
-  }
-
-  /** The crawl that the reader opened, then its collection, then all that they may see. */
-  async *#circles({ crawl, timestamp }: Wanted): AsyncGenerator<Within> {
+  /** Where to look, in order: the crawl that the reader opened, its collection, and all that they may see. */
+  async *#areas({ crawl, timestamp }: Wanted): AsyncGenerator<Within> {
     if (crawl) {
       yield { crawl };
       const collection = (await this.crawl(crawl))?.collection;

@@ -4,9 +4,8 @@ import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
 import { unbracketed } from "../formats/warc/header.ts";
 import type { RecordHead } from "../formats/warc/streamed-record.ts";
 import type { Capture } from "../model/documents.ts";
-import type { Scope } from "../model/scope.ts";
 import { askedKey, captureIdOf } from "../model/withdrawn.ts";
-import type { SearchIndex } from "../search/search-index.ts";
+import type { ScopedIndex } from "./candidates.ts";
 
 const MOST_CANDIDATES = 10_000;
 
@@ -14,8 +13,7 @@ type Times = { from?: string; to?: string };
 
 /** The capture that holds the payload of a revisit, or of a 304, among those of its collection that this reader may see. */
 export async function findOriginal(
-  index: SearchIndex,
-  scope: Scope,
+  { index, scope }: ScopedIndex,
   revisit: Capture,
   { type, warc }: RecordHead,
 ): Promise<Capture | undefined> {
@@ -65,7 +63,7 @@ export async function findOriginal(
     ));
   if (byPage) return byPage;
 
-  // Digests do not help where there is none, where it is of another algorithm, or where it is a 304's own.
+  // Match by URL and time where the digest is absent, of another algorithm, or that of a 304's empty body.
   const mayBe = ({ digest, status = 200 }: Capture) =>
     notModified ? status < 300 : payload === "" || digestInHex(digest).length !== payload.length;
   if (named) return latest(referred, named, mayBe);

@@ -16,7 +16,7 @@ export interface Place {
   source: RangeSource;
 }
 
-/** Undefined if the record is lost, or only a copy that is not ready has it. */
+/** Undefined if the record is lost, or can be read only from an access copy that is not ready. */
 export async function placeOf(
   { archive, derived }: Pick<Holdings, "archive" | "derived">,
   crawl: Crawl,

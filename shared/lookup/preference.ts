@@ -5,11 +5,11 @@ import type { Capture } from "../model/documents.ts";
 
 /** Another scheme, user name, `www.`, closing slash or order of parameters counts as much as a day's distance. */
 const RESPELT_MS = 86_400_000;
-/** A page's parts were fetched after it. One from just before belongs to the page that the crawler had left. */
+/** A page's parts were fetched after it. A capture from just before it belongs to the previous page. */
 const EARLIER_MS = 60_000;
 
 export interface Wanted extends CaptureRef {
-  /** The address is a link to a capture, so one made in that very second gives way to no other. */
+  /** The address links to a capture, so a capture of that very second wins over all others. */
   link?: boolean;
 }
 
@@ -33,9 +33,9 @@ function gistOf(spelling: string): string {
 /** How one capture answers what is wanted. */
 export interface Fit {
   capture: Capture;
-  /** It is the one that a link names. */
+  /** The capture is the one that a link names. */
   named: boolean;
-  /** It serves only if no crawl has one without a flaw. */
+  /** The capture is served only if no crawl has a flawless one. */
   flawed: boolean;
   /** Compared in order, the least first. */
   flaws: number[];

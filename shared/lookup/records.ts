@@ -17,8 +17,8 @@ import type { Wanted } from "./preference.ts";
 
 const MOST_TRIED = 4;
 
-/** A capture's record, which has been seen to be that capture's and fit for this reader. */
-export type Held<Head> = Head & { capture: Capture; crawl: Crawl; place: Place };
+/** A record that has been checked: it is the capture's own, and this reader may see it. */
+export type CheckedRecord<Head> = Head & { capture: Capture; crawl: Crawl; place: Place };
 
 /** What a capture answered. */
 export interface Reply<Head> {
@@ -27,7 +27,7 @@ export interface Reply<Head> {
   /** The record with the headers. */
   record: RecordHead;
   /** The record with the payload, which for a revisit is its original's. */
-  holder: Held<Head>;
+  content: CheckedRecord<Head>;
   /** Where its `Location` leads, as a whole URL. */
   location?: string;
 }
@@ -37,14 +37,14 @@ export class Unreadable extends Refusal {
   constructor(
     status: Refusal["status"],
     message: string,
-    /** The one that was looked up, once that is known. The fault may lie with its original. */
+    /** The capture that was looked up, if known. The fault may lie with its original. */
     readonly capture?: Capture,
   ) {
     super(status, message);
   }
 }
 
-/** Reads the records behind a lookup. An index can be wrong, so the rules are held against each record too. */
+/** Reads the records behind a lookup. An index can be wrong, so each record is checked against the restrictions too. */
 export class Records<Head extends RecordHead> {
   constructor(
     private readonly holdings: Holdings,
@@ -52,7 +52,7 @@ export class Records<Head extends RecordHead> {
     private readonly read: (place: Place, capture: Capture) => Promise<Head>,
   ) {}
 
-  /** The reply of the best capture that can be read, but for those `passed`. If none can, the best one's fault is thrown. */
+  /** The reply of the best readable capture that is not in `passed`. If none is readable, throws the first fault. */
   async find(wanted: Wanted, passed: ReadonlySet<string> = new Set()): Promise<Reply<Head> | undefined> {
     const faults: unknown[] = [];
     let notModified: Reply<Head> | undefined;
@@ -66,7 +66,7 @@ export class Records<Head extends RecordHead> {
       } catch (error) {
         const fault = refusalFor(error);
         if (fault instanceof Unreadable) faults.push(new Unreadable(fault.status, fault.message, capture));
-        // Any other refusal is of what is withdrawn, which looks like what was never captured.
+        // Any other refusal means that the capture is withdrawn, which must look as if it never existed.
         else if (!(fault instanceof Refusal)) faults.push(fault);
       }
       if (++tried === MOST_TRIED) break;
@@ -76,22 +76,22 @@ export class Records<Head extends RecordHead> {
   }
 
   async replyOf(capture: Capture): Promise<Reply<Head>> {
-    const own = await this.held(capture);
-    const holder = await this.#holderOf(own);
-    if (holder.warc.has("warc-segment-number")) throw new BadInputError(msg("record-segmented"));
-    const record = own.status === undefined || own.status === 304 ? holder : own;
+    const own = await this.recordOf(capture);
+    const content = await this.#payloadRecordOf(own);
+    if (content.warc.has("warc-segment-number")) throw new BadInputError(msg("record-segmented"));
+    const record = own.status === undefined || own.status === 304 ? content : own;
     const { status = 200, http } = record;
     // Some crawlers keep the page from their cache under the 304 that confirmed it.
-    const isPlain = status < 200 || status > 599 || (status === 304 && holder.size > 0);
+    const isPlain = status < 200 || status > 599 || (status === 304 && content.size > 0);
     const location = http.has("location")
       ? URL.parse(http.get("location") ?? "", capture.url)?.href
       : undefined;
-    const contentType = record.contentType || holder.contentType;
-    return { capture, status: isPlain ? 200 : status, record: { ...record, contentType }, holder, location };
+    const contentType = record.contentType || content.contentType;
+    return { capture, status: isPlain ? 200 : status, record: { ...record, contentType }, content, location };
   }
 
   /** A capture's own record. */
-  async held(capture: Capture): Promise<Held<Head>> {
+  async recordOf(capture: Capture): Promise<CheckedRecord<Head>> {
     const crawl = await this.lookup.crawl(capture.crawl);
     if (!crawl) throw noCaptures();
     const place = await placeOf(this.holdings, crawl, capture);
@@ -110,12 +110,12 @@ export class Records<Head extends RecordHead> {
     return { ...head, capture, crawl, place };
   }
 
-  async #holderOf(own: Held<Head>): Promise<Held<Head>> {
+  async #payloadRecordOf(own: CheckedRecord<Head>): Promise<CheckedRecord<Head>> {
     const isRevisit = own.type === "revisit";
     if (!isRevisit && (own.status !== 304 || own.size > 0)) return own;
-    const original = await findOriginal(this.lookup.index, this.lookup.scope, own.capture, own);
-    const holder = original && (await this.held(original));
-    if (holder && holder.type !== "revisit") return holder;
+    const original = await findOriginal(this.lookup, own.capture, own);
+    const content = original && (await this.recordOf(original));
+    if (content && content.type !== "revisit") return content;
     const isEmpty =
       own.status !== undefined && own.status !== 304 && isOfNothing(digestInHex(own.capture.digest));
     const needsNone =
@@ -139,7 +139,7 @@ export class Records<Head extends RecordHead> {
   }
 }
 
-/** What went wrong with reading a capture, in words for a reader. A passing fault is given back as it is. */
+/** What went wrong with reading a capture, in words for a reader. Any other error is returned unchanged. */
 export function refusalFor(error: unknown): unknown {
   if (error instanceof ObjectChangedError) return new Unreadable(410, "The crawl's file has changed since.");
   if (error instanceof BadInputError)

@@ -3,7 +3,7 @@ export class Refusal extends Error {
   override name = "Refusal";
 
   constructor(
-    readonly status: 400 | 403 | 404 | 409 | 410 | 422 | 503,
+    readonly status: 400 | 401 | 403 | 404 | 409 | 410 | 413 | 422 | 503,
     message: string,
   ) {
     super(message);

@@ -8,7 +8,7 @@ const GATHER_MS = 4;
 const LOOKUPS_AT_ONCE = 2;
 const RETRY_MS = [300, 1500];
 
-/** The replay host does not know this reader, or no longer does. */
+/** The staff replay host refused the lookup, as the reader's pass is absent or has expired. */
 export class RefusedError extends Error {}
 
 const underWay = new Set<Promise<unknown>>();

@@ -13,7 +13,7 @@ const SAVED =
 
 const escaped = (text: string) => text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
-/** What a frame shows in place of a page. With `lost`, the viewer has the portal look for it. */
+/** What a frame shows in place of a page. With `lost`, the viewer asks the portal to find the page. */
 export function notice(status: number, { lack, ways = [] }: Lacking, lost = false): Response {
   const links = ways.map(
     ([text, url]) => `<li><a href="${escaped(url)}" target="_top">${escaped(text)}</a></li>`,

@@ -7,7 +7,7 @@ import type { Grant, Payload } from "../model/replay-protocol.ts";
 export class StaleError extends Error {}
 
 /** A site's pages share their styles and scripts. Each use still takes a lookup, so access is decided afresh. */
-const held = new LRUCache<string, Uint8Array, { payload: Payload }>({
+const cache = new LRUCache<string, Uint8Array, { payload: Payload }>({
   maxSize: 96 << 20,
   sizeCalculation: ({ length }) => length + 1,
   ignoreFetchAbort: true,
@@ -19,7 +19,7 @@ export async function bytesOf(payload: Payload): Promise<Uint8Array> {
   if ("base64" in payload) return Uint8Array.from(atob(payload.base64), (byte) => byte.charCodeAt(0));
   // The replay host undoes codings, and the bucket does not.
   const key = `${payload.id} ${"grant" in payload}`;
-  return (await held.fetch(key, { context: { payload } })) as Uint8Array;
+  return (await cache.fetch(key, { context: { payload } })) as Uint8Array;
 }
 
 /** The payload or, with a `Range` header, that part of it. The reply has the headers that go with a part. */
@@ -80,7 +80,7 @@ async function readGrant(
         left -= value.length;
         return controller.enqueue(value);
       }
-      // To abort a reply that has all but ended would close a connection that the next record can use.
+      // Abort only if much is left unread, as aborting closes a connection that the next record could use.
       if (endsSooner) reading.abort();
       if (left > 0) throw new Error("The record ends early.");
       controller.close();

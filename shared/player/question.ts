@@ -35,7 +35,7 @@ export async function questionOf(
   };
 }
 
-/** The URL under which an index has the answer to a request. wabac's own form of it has lost the body's escapes. */
+/** The URL under which an index has the answer to a request. wabac's version of that URL loses the body's escapes. */
 async function withRequestBody(url: string, request: Request): Promise<string> {
   const { method, headers } = request;
   if (method === "GET" || method === "HEAD") return url;

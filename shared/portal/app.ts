@@ -4,32 +4,22 @@ import { protocolRoutes } from "../api/routes.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { signedInRoutes } from "../staff/tickets.ts";
 import { brandingRoutes } from "../web/branding.ts";
+import { SHEETS } from "../web/layout.tsx";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile, VERSIONED } from "../web/static-files.ts";
 import { pageHeaders } from "./headers.ts";
 import { captureRoutes } from "./routes/captures.tsx";
-import { exportRoutes } from "./routes/export.tsx";
-import { fixityRoutes } from "./routes/fixity.ts";
+import { fixityReport } from "./routes/fixity.ts";
 import { holdingsRoutes } from "./routes/holdings.tsx";
-import { notFound, onError } from "./routes/problems.tsx";
+import { notFound, onError, onlyWhenComplete } from "./routes/problems.tsx";
 import { searchRoutes } from "./routes/search.tsx";
 import { thumbnailRoutes } from "./routes/thumbnails.ts";
 
 const PICTURES = ["icon.svg", "no-thumbnail.svg"];
-const SCRIPTS_AND_STYLES = [
-  "base.css",
-  "search.css",
-  "records.css",
-  "capture.css",
-  "banner.js",
-  "time.css",
-  "workroom.css",
-  "workroom.js",
-  "redraw.js",
-  "upload.js",
-];
+const SCRIPTS = ["banner.js", "workroom.js", "redraw.js", "upload.js"];
+const SCRIPTS_AND_STYLES = [...SCRIPTS, ...SHEETS.map((sheet) => `${sheet}.css`)];
 
-/** The reading room. It shows what archives say as text, and runs none of their scripts. */
+/** The reading room. It shows archived content only as text, and runs no archived script. */
 export function createPortal(holdings: Holdings, options: SiteOptions): Hono<SiteEnv> {
   const app = createSite(holdings, options, pageHeaders(options));
   for (const name of PICTURES) app.get(`/static/${name}`, staticFile(`static/${name}`));
@@ -42,10 +32,9 @@ export function createPortal(holdings: Holdings, options: SiteOptions): Hono<Sit
   app.route("/", protocolRoutes);
   app.route("/", holdingsRoutes);
   app.route("/", searchRoutes);
-  app.route("/", exportRoutes);
   app.route("/", captureRoutes);
   app.route("/", thumbnailRoutes);
-  app.route("/", fixityRoutes);
+  app.on("GET", ["/fixity.csv", "/fixity.xml"], onlyWhenComplete, fixityReport);
 
   app.notFound(notFound);
   app.onError(onError);

@@ -1,9 +1,8 @@
 import { hashOf } from "../base/ids.ts";
 import { digestInHex } from "../formats/warc/digest.ts";
+import type { ScopedIndex } from "../lookup/candidates.ts";
 import { isRedirect } from "../model/capture-kinds.ts";
 import type { Capture } from "../model/documents.ts";
-import type { Scope } from "../model/scope.ts";
-import type { SearchIndex } from "../search/search-index.ts";
 import { withoutTitle } from "../text/difference.ts";
 
 /** Once this much text has been read, earlier captures are compared by digest alone. */
@@ -22,24 +21,20 @@ export interface Version {
 
 interface Text {
   hash: string;
-  source: string;
+  textFrom: string;
 }
 
 /** How each capture differs from the one before it. Both lists are latest first. */
-export async function versionsOf(index: SearchIndex, scope: Scope, captures: Capture[]): Promise<Version[]> {
+export async function versionsOf({ index, scope }: ScopedIndex, captures: Capture[]): Promise<Version[]> {
   const texts = new Map<string, Text>();
   for (let at = 0, read = 0; at < captures.length && read < MOST_CHARACTERS; at += PAGES_AT_ONCE) {
     const ids = captures.slice(at, at + PAGES_AT_ONCE).map(({ id }) => id);
-    for (const { id, title, text, textFrom, standing } of await index.pages(scope, {
-      ids,
-      limit: ids.length,
-    })) {
+    const pages = await index.pages(scope, { ids, limit: ids.length });
+    for (const { id, title, text, textFrom, standing } of pages) {
       read += text.length;
-      if (text && standing !== "hidden")
-        texts.set(id, {
-          hash: hashOf([title, withoutTitle({ title, text }).replace(/\s+/g, "")]),
-          source: textFrom,
-        });
+      if (!text || standing === "hidden") continue;
+      const hash = hashOf([title, withoutTitle({ title, text }).replace(/\s+/g, "")]);
+      texts.set(id, { hash, textFrom });
     }
   }
   let latest: Capture | undefined;
@@ -59,10 +54,10 @@ function changeBetween(before: Capture, after: Capture, texts: Map<string, Text>
   const [old, now] = [texts.get(before.id), texts.get(after.id)];
   if (old && now) {
     if (old.hash === now.hash) return sameBytes ? "same" : "same-text";
-    // Scripts can draw other text from the same bytes, but two ways of reading a page differ by themselves.
-    return sameBytes && old.source !== now.source ? "same" : "text";
+    // Scripts can render new text from the same bytes, but texts from two sources differ even with no change.
+    return sameBytes && old.textFrom !== now.textFrom ? "same" : "text";
   }
   if (sameBytes) return "same";
-  // Digests of two algorithms say nothing, nor does that of a reply with no body.
+  // Digests of different algorithms cannot be compared, nor can the digest of a 304's empty body.
   return a && a.length === b.length && before.status !== 304 && after.status !== 304 ? "bytes" : "unknown";
 }

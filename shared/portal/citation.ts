@@ -16,16 +16,8 @@ export interface Cited {
 
 const oneLine = (text: string) => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
 
-export function plainCitation({
-  title,
-  author,
-  url,
-  timestamp,
-  archive,
-  collection,
-  link,
-  accessed,
-}: Cited): string {
+export function plainCitation(cited: Cited): string {
+  const { title, author, url, timestamp, archive, collection, link, accessed } = cited;
   const by = author && `${author.replace(/\.$/, "")}. `;
   return oneLine(
     `${by}“${title}”. ${url}, archived on ${moment(timestamp ?? UNKNOWN_TIME)}. ${collection}, ${archive}. ` +

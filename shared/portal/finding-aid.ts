@@ -4,47 +4,33 @@ import type { CollectionTotals } from "../search/search-index.ts";
 import { period } from "../web/wording.ts";
 
 const MOST_VALUES = 5;
+const MANIFESTS = "from the crawls’ manifests";
 
-export interface Statement {
-  values: string[];
-  /** Absent for a curator's own words. */
-  source?: string;
-}
-
-/** What a curator has left unsaid is taken from the crawls as the page is made, so it can replace nothing. */
+/**
+ * The facts under a collection's "About". A field that the curator left empty is filled from the crawls each time
+ * the page is made, so it never overwrites the curator's words. `source` says where such a value came from.
+ */
 export function findingAid(fields: CollectionFields, { span }: CollectionTotals, crawls: Crawl[]) {
   const stated = (name: "description" | "creator" | "operator" | "rights" | "subjects") =>
     crawls.flatMap(({ provenance }) => provenance?.[name] || []);
-  const fill = (
-    own: string | string[] | undefined,
-    found: string[],
-    source: string,
-    most = MOST_VALUES,
-  ): Statement => {
-    if (own?.length) return { values: [own].flat() };
-    const distinct = [...new Set(found)];
-    return {
-      values: distinct.slice(0, most),
-      source: distinct.length > most ? `${source}, among others` : source,
-    };
-  };
-  const manifests = "from the crawls’ manifests";
   const creators = stated("creator");
-  return {
-    description: fill(fields.description, stated("description"), manifests, 1),
-    creator:
-      creators.length > 0
-        ? fill(fields.creator, creators, manifests)
-        : fill(fields.creator, stated("operator"), "from the operator in warcinfo records"),
-    dates: fill(fields.dates, span ? [period(span)] : [], "from the captures"),
-    rights: fill(fields.rights, stated("rights"), manifests),
-    subjects: fill(
-      fields.subjects,
-      stated("subjects").flatMap((list) => list.split("; ")),
-      manifests,
-      20,
-    ),
-  };
+  const subjects = stated("subjects").flatMap((list) => list.split("; "));
+  // A curator's own description is at the head of the page.
+  const descriptions = fields.description ? [] : stated("description");
+  return [
+    ...(descriptions.length > 0 ? [fact("Description", "", descriptions, MANIFESTS, 1)] : []),
+    creators.length > 0
+      ? fact("Creator", fields.creator, creators, MANIFESTS)
+      : fact("Creator", fields.creator, stated("operator"), "from the operator in warcinfo records"),
+    fact("Dates", fields.dates, span ? [period(span)] : [], "from the captures"),
+    fact("Rights", fields.rights, stated("rights"), MANIFESTS),
+    fact("Subjects", fields.subjects?.join("; "), subjects, MANIFESTS, 20),
+  ];
 }
 
-export type FindingAid = ReturnType<typeof findingAid>;
+function fact(name: string, curators: string | undefined, found: string[], from: string, most = MOST_VALUES) {
+  if (curators) return { name, text: curators };
+  const distinct = [...new Set(found)];
+  const source = distinct.length > most ? `${from}, among others` : from;
+  return { name, text: distinct.slice(0, most).join("; "), source };
+}

@@ -1,11 +1,10 @@
-import type { Holdings } from "../crawls/carrel.ts";
 import { parseObject } from "../formats/loose-json.ts";
 import { compactTime, parseTime } from "../formats/timestamp.ts";
 import { fragmentOf } from "../formats/url-key.ts";
 import { listCaptures } from "../lookup/candidates.ts";
 import { Lookup } from "../lookup/lookup.ts";
 import type { Wanted } from "../lookup/preference.ts";
-import { type Held, Records, type Reply, refusalFor, Unreadable } from "../lookup/records.ts";
+import { type CheckedRecord, Records, type Reply, refusalFor, Unreadable } from "../lookup/records.ts";
 import {
   addressOf,
   capturePath,
@@ -26,16 +25,16 @@ import {
   type Question,
   STREAMED_BYTES,
 } from "../model/replay-protocol.ts";
-import type { Scope } from "../model/scope.ts";
+import type { Site } from "../web/site.ts";
 import { replayedHead } from "./headers.ts";
 import { type Inspected, inspect } from "./inspect.ts";
 import { similarTo } from "./similar.ts";
 
 /** As many as a browser follows. */
 const MOST_HOPS = 20;
-/** The worker reads at once, so a withdrawn record is out of reach this soon. */
+/** The worker uses a grant at once, so it can be short. A withdrawn record stays readable for this long. */
 const GRANT_SECONDS = 60;
-/** For payloads and lists that go within one reply, which with the rest must stay under Lambda's 6 MB in Base64. */
+/** Room in one reply for inline payloads and lists. The whole must stay under Lambda's 6 MB in Base64. */
 const ROOM_BYTES = 2_500_000;
 const NOT_CAPTURED = "This address was not captured.";
 
@@ -49,16 +48,12 @@ export class Answers {
   readonly #records: Records<Inspected>;
   #room = ROOM_BYTES;
 
-  constructor(
-    holdings: Holdings,
-    scope: Scope,
-    private readonly portalUrl: string,
-  ) {
-    this.#lookup = new Lookup(holdings.index, scope);
-    this.#records = new Records(holdings, this.#lookup, inspect);
+  constructor(private readonly site: Site) {
+    this.#lookup = new Lookup(site.index, site.scope);
+    this.#records = new Records(site.holdings, this.#lookup, inspect);
   }
 
-  /** A file in cold storage, or on a host that is down, costs a page only the parts that lie in it. */
+  /** A file in cold storage, or on a host that is down, fails only the questions that need that file. */
   async toAll(questions: Question[]): Promise<Answer[]> {
     const outcomes = await Promise.allSettled(questions.map((question) => this.#to(question)));
     const faults = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
@@ -75,7 +70,7 @@ export class Answers {
     opened.catch(() => {});
     try {
       const first = await this.#records.find(wanted);
-      // Back can lead to a crawl that the reader's pass no longer opens. The portal must then choose, and not this host.
+      // Back can lead to a crawl that the reader's pass no longer opens. The portal must then pick the capture.
       if (link && !(await opened)) return { lack: NOT_CAPTURED };
       if (first) return await this.#follow(await this.#repeated(first, question), wanted, question);
     } catch (error) {
@@ -83,18 +78,14 @@ export class Answers {
       return this.#lacking(error.capture, error.message);
     }
     const similar = like ? await similarTo(this.#lookup, wanted, like) : undefined;
-    return {
-      lack: NOT_CAPTURED,
-      similar: similar?.filter((one) => this.#fits(one.url.length + 30)),
-    };
+    return { lack: NOT_CAPTURED, similar: similar?.filter((one) => this.#fits(one.url.length + 30)) };
   }
 
   /** A page that polls gets the answers in the order in which the crawler did, and then the last again. */
   async #repeated(first: Reply<Inspected>, { repeat }: Question): Promise<Reply<Inspected>> {
     if (!repeat) return first;
     const { key, crawl, timestamp, id } = first.capture;
-    const { index, scope } = this.#lookup;
-    const later = await listCaptures(index, scope, {
+    const later = await listCaptures(this.#lookup, {
       keys: [key],
       crawl,
       from: timestamp,
@@ -123,40 +114,38 @@ export class Answers {
       const next =
         passed.size <= MOST_HOPS &&
         (await this.#records.find({ url, crawl: at.crawl, timestamp: at.timestamp }, passed));
-      if (!next)
-        return this.#lacking(
-          first.capture,
-          `This capture is a redirect to ${location}, which was not captured.`,
-          location,
-        );
+      if (!next) {
+        const lack = `This capture is a redirect to ${location}, which was not captured.`;
+        return this.#lacking(first.capture, lack, location);
+      }
       reply = next;
     }
-    const { capture, holder } = reply;
+    const { capture, content } = reply;
     const place = framePlaceOf(capture);
     const { status, headers } = replayedHead(reply);
-    const payload = await this.#payloadOf(holder, status === 200 ? question.from : 0);
-    const metadata = holder.warc.get("warc-json-metadata") ?? "";
+    const payload = await this.#payloadOf(content, status === 200 ? question.from : 0);
+    const metadata = content.warc.get("warc-json-metadata") ?? "";
     return {
       capture: { ...place, url: place.url + fragment },
       timestamp: capture.timestamp,
       redirected: reply !== first,
       status,
       // The replay host undoes the codings of what it serves itself.
-      headers: "path" in payload ? headers : [...headers, ...(holder.codings ?? [])],
+      headers: "path" in payload ? headers : [...headers, ...(content.codings ?? [])],
       metadata: metadata && this.#fits(metadata.length) ? parseObject(metadata) : undefined,
       payload,
     };
   }
 
-  async #payloadOf(holder: Held<Inspected>, from = 0): Promise<Payload> {
-    const { capture, place, size, sample, codings, gzipped, headBytes } = holder;
+  async #payloadOf(content: CheckedRecord<Inspected>, from = 0): Promise<Payload> {
+    const { capture, place, size, sample, codings, gzipped, headBytes } = content;
     const { id } = capture;
     if (size === 0) return { id, size, base64: "" };
     // Of a record that is not gzipped only the payload is granted, and in a long one only from where the reader seeks.
     const skipped = !gzipped && size > STREAMED_BYTES && from < size ? from : 0;
     const [start, length] = gzipped ? [0, place.source.size] : [headBytes + skipped, size - skipped];
     const range = `bytes=${place.start + start}-${place.start + start + length - 1}`;
-    const url = holder.grantable && (await place.store.signedRange?.(place.object, range, GRANT_SECONDS));
+    const url = content.grantable && (await place.store.signedRange?.(place.object, range, GRANT_SECONDS));
     if (url) return { id, size, grant: { url, range, gzipped, payloadAt: headBytes - start } };
     // A small payload has been read already, and need not cost another request.
     if (codings && sample.length === size && this.#fits((size * 4) / 3))
@@ -165,7 +154,7 @@ export class Answers {
   }
 
   async #lacking(capture: Capture, lack: string, target?: string): Promise<Lacking> {
-    const onPortal = (text: string, path: string): [string, string] => [text, this.portalUrl + path];
+    const onPortal = (text: string, path: string): [string, string] => [text, this.site.portalUrl + path];
     const ways = [onPortal("See all captures of this address", historyPath(capture.url))];
     const { index, scope } = this.#lookup;
     if (target && isLinkable(target)) {

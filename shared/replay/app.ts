@@ -6,7 +6,7 @@ import { LOOKUP_PATH, PLAYER } from "../model/replay-protocol.ts";
 import { brandingRoutes } from "../web/branding.ts";
 import { createSite, decideAccess, type SiteEnv, type SiteOptions } from "../web/site.ts";
 import { staticFile, VERSIONED } from "../web/static-files.ts";
-import { bannerRoute } from "./banner-route.tsx";
+import { bannerRoute } from "./banner.tsx";
 import { download } from "./download-route.ts";
 import { lookupRoutes } from "./lookup-routes.ts";
 import { framedViewer, unanswered, wholeViewer } from "./viewer.tsx";
@@ -25,7 +25,7 @@ const workerPolicy: MiddlewareHandler<SiteEnv> = async (c, next) => {
   await next();
 };
 
-/** The host on which archived scripts run. They can reach all that it serves to its audience. */
+/** The host on which archived scripts run. Those scripts can read everything that this host serves. */
 export function createReplay(holdings: Holdings, options: SiteOptions): Hono<SiteEnv> {
   const app = createSite(holdings, options, {}, replayMethods);
   app.get("/", (c) => c.redirect(`${options.portalUrl}/`));

@@ -1,15 +1,18 @@
+import type { Handler } from "hono";
 import { howFar } from "../formats/time-distance.ts";
+import { parseTime } from "../formats/timestamp.ts";
 import { capturePath, crawlPath, historyPath, viewerPath } from "../model/addresses.ts";
 import { isError } from "../model/capture-kinds.ts";
 import type { Capture } from "../model/documents.ts";
+import { resultOf } from "../model/fixity-event.ts";
 import { PLAYER } from "../model/replay-protocol.ts";
-import { fileLabels, marksOnShown } from "../web/labels.ts";
 import { Brand, useSite, useTitle } from "../web/layout.tsx";
-import { Tags } from "../web/marks.tsx";
-import { CollectionLink, Url } from "../web/parts.tsx";
-import type { Shown } from "../web/shown.ts";
+import { marksOn, Tags } from "../web/marks.tsx";
+import { CollectionLink, NameLink, Url } from "../web/parts.tsx";
+import { findShown, type Shown } from "../web/shown.ts";
+import type { SiteEnv } from "../web/site.ts";
 import { captureTime, crawlTitle, moment } from "../web/wording.ts";
-import type { Reading } from "./reading.ts";
+import { type Reading, readingOf } from "./reading.ts";
 
 export function titleOf({ capture, page }: Shown): string {
   return `${page?.title || capture.url} (archived copy)`;
@@ -17,10 +20,15 @@ export function titleOf({ capture, page }: Shown): string {
 
 /** browser/banner.ts replaces its parts as the reader follows links, and fills in the list of the page's parts. */
 export function Banner(reading: Reading) {
-  const { capture, crawl, previous, next, form, replays, asked } = reading;
+  const { capture, crawl, page, previous, next, form, replays, asked } = reading;
   const site = useSite();
   const portal = form === "view" ? site.portalUrl : "";
   const step = (to?: Capture) => to && portal + capturePath(to, form === "text" ? "text" : "web");
+  const marks = [
+    isError(capture.status) && `Status ${capture.status}`,
+    ...marksOn(site, { ...page, ...capture }),
+    resultOf(crawl) === "MODIFIED" && "Its file has changed since it arrived",
+  ].filter((mark) => typeof mark === "string");
   return (
     <header
       class="banner"
@@ -37,20 +45,11 @@ export function Banner(reading: Reading) {
         <p>
           <strong id="when">Archived copy from {captureTime(capture)}</strong>{" "}
           <span>
-            Crawl{" "}
-            <a href={portal + crawlPath(crawl.id)}>
-              <bdi>{crawlTitle(crawl)}</bdi>
-            </a>{" "}
-            in <CollectionLink id={crawl.collection} portal={portal} />
+            Crawl <NameLink href={portal + crawlPath(crawl.id)} name={crawlTitle(crawl)} /> in{" "}
+            <CollectionLink id={crawl.collection} portal={portal} />
           </span>{" "}
           <span id="marks">
-            <Tags
-              of={[
-                ...(isError(capture.status) ? [`Status ${capture.status}`] : []),
-                ...marksOnShown(site, reading),
-                ...fileLabels(crawl),
-              ]}
-            />
+            <Tags of={marks} />
           </span>
         </p>
       </div>
@@ -97,3 +96,18 @@ export function Banner(reading: Reading) {
     </header>
   );
 }
+
+/** The banner for the page that a frame has moved to. Its facts come from the index, not from the archived page. */
+export const bannerRoute =
+  (form: "web" | "view"): Handler<SiteEnv> =>
+  async (c) => {
+    const { url = "", at, ts = "", crawl } = c.req.query();
+    const { timestamp } = parseTime(ts);
+    const find = (url: string) => findShown(c.var, { url, timestamp, crawl });
+    const [loaded, drawn] = await Promise.all([find(url), at ? find(at) : undefined]);
+    // `at` is an address that the page's scripts have set. If the crawl has that page, a reload would show it.
+    const isOwnPage =
+      drawn?.page && !drawn.lack && drawn.crawl.id === crawl && drawn.capture.key !== loaded?.capture.key;
+    const shown = isOwnPage ? drawn : loaded;
+    return shown ? c.render(<Banner {...(await readingOf(c.var, shown, form))} />) : c.notFound();
+  };

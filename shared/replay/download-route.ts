@@ -14,7 +14,7 @@ import type { SiteEnv } from "../web/site.ts";
 const SIGNED_SECONDS = 60;
 const CHUNK_BYTES = 1 << 20;
 const GONE = "This version of the file is no longer kept.";
-/** The same whatever the reason, so that it does not say which files hold credentials. */
+/** One message for every reason, so that it does not reveal which files contain credentials. */
 const NOT_OFFERED = "This file is not offered for download.";
 
 /** Hands out a crawl's whole file. */

@@ -3,19 +3,19 @@ import { isCredentialHeader } from "../formats/warc/record.ts";
 import type { Reply } from "../lookup/records.ts";
 import type { Inspected } from "./inspect.ts";
 
-/** Those that are set anew, and those that would speak for the replay host or make a browser ask for a login. */
+/** Archived headers that are set anew, would apply to the replay host, or would make a browser ask for a login. */
 const LEFT_OUT =
   /^(content-(type|length|encoding|location|range)|transfer-encoding|location|clear-site-data|cross-origin-.*|.*-authenticate|x-wabac-.*)$/;
 const MOST_BYTES = 8000;
 
 /** The status and headers with which a capture is replayed, but for its codings. */
-export function replayedHead({ status, record, holder }: Reply<Inspected>) {
-  const stated = record.contentType || holder.warc.get("warc-identified-payload-type") || "";
-  const part = status === 206 ? holder.http.get("content-range") : undefined;
+export function replayedHead({ status, record, content }: Reply<Inspected>) {
+  const stated = record.contentType || content.warc.get("warc-identified-payload-type") || "";
+  const part = status === 206 ? content.http.get("content-range") : undefined;
   const [, last, size] = /^bytes 0-(\d+)\/(\d+)$/.exec(part ?? "") ?? [];
   const isWhole = Number(last) + 1 === Number(size);
   const all = {
-    "content-type": holder.charset ? `${mediaType(stated)}; charset=${holder.charset}` : stated,
+    "content-type": content.charset ? `${mediaType(stated)}; charset=${content.charset}` : stated,
     "content-range": isWhole ? undefined : part,
     ...Object.fromEntries(
       [...record.http].filter(([name]) => !LEFT_OUT.test(name) && !isCredentialHeader(name)),

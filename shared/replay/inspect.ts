@@ -40,7 +40,7 @@ export async function inspect({ store, object, start, source }: Place, capture: 
   // A gzip member cannot be given in part, so its headers, and whatever else the range covers, would go with it.
   const grantable = Boolean(codings) && (!gzipped || (alone && ![...http.keys()].some(isCredentialHeader)));
   const inspected = { ...opening, codings, grantable, charset: charsetIn(opening) };
-  // Without a version, only reading it shows that the file is still the same.
+  // A file without a version id is not cached, as only a read shows that it has not changed.
   if (grantable && object.versionId) known.set(key, { ...inspected, sample: NO_BYTES });
   return inspected;
 }

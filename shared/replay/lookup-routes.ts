@@ -43,16 +43,15 @@ export const lookupRoutes = new Hono<SiteEnv>()
     async (c) => {
       const { data, error } = questions.safeParse(await c.req.json().catch(() => undefined));
       if (error) throw new Refusal(400, `This is no lookup: ${z.prettifyError(error)}`);
-      const answers = new Answers(c.var.holdings, c.var.scope, c.var.portalUrl);
-      return c.json(await answers.toAll(data));
+      return c.json(await new Answers(c.var).toAll(data));
     },
   )
   // The payload of a record that cannot be granted, with its codings undone.
   .get("/record/:id", (c) =>
     sendPayload(c, async (records) => {
-      const [capture] = await listCaptures(c.var.holdings.index, c.var.scope, { ids: [c.req.param("id")] });
+      const [capture] = await listCaptures(c.var, { ids: [c.req.param("id")] });
       if (!capture) throw noCaptures();
       const headers = new Headers({ ...INERT, "Content-Type": "application/octet-stream" });
-      return { holder: await records.held(capture), status: 200, headers };
+      return { content: await records.recordOf(capture), status: 200, headers };
     }),
   );

@@ -1,9 +1,15 @@
 import { type ReplayState, replayState } from "../copies/replay-state.ts";
-import { type Neighbours, neighboursOf, type Shown } from "../web/shown.ts";
-import type { SiteEnv } from "../web/site.ts";
+import { CANDIDATES, type ScopedIndex } from "../lookup/candidates.ts";
+import { capturesOf } from "../lookup/find-capture.ts";
+import { isRedirect } from "../model/capture-kinds.ts";
+import type { Capture } from "../model/documents.ts";
+import type { Shown } from "../web/shown.ts";
+import type { Site } from "../web/site.ts";
 
-/** All that stands in and below a banner. */
-export interface Reading extends Shown, Neighbours {
+/** What the page of one capture shows, in its banner and below it. */
+export interface Reading extends Shown {
+  previous?: Capture;
+  next?: Capture;
   /** `view` is replay under the replay host's own banner. */
   form: "web" | "view" | "text";
   replay: ReplayState;
@@ -17,22 +23,35 @@ export function isOtherSecond(a: string, b: string): boolean {
 }
 
 export async function readingOf(
-  { holdings, scope }: SiteEnv["Variables"],
+  site: Site,
   shown: Shown,
   form: Reading["form"],
   asked = shown.capture.timestamp,
 ): Promise<Reading> {
   const { capture, crawl, lack } = shown;
   const [neighbours, replay] = await Promise.all([
-    neighboursOf(holdings.index, scope, capture),
-    replayState(holdings, crawl, capture),
+    neighboursOf(site, capture),
+    replayState(site.holdings, crawl, capture),
   ]);
-  return {
-    ...shown,
-    ...neighbours,
-    form,
-    replay,
-    replays: !lack && replay.state === "ready",
-    asked: isOtherSecond(asked, capture.timestamp) ? asked : undefined,
-  };
+  const replays = !lack && replay.state === "ready";
+  const isNearest = isOtherSecond(asked, capture.timestamp);
+  return { ...shown, ...neighbours, form, replay, replays, asked: isNearest ? asked : undefined };
+}
+
+/** The captures before and after one, in any crawl. Redirects are passed over, as they tend to lead back to it. */
+async function neighboursOf(scoped: ScopedIndex, own: Capture) {
+  if (own.attachedTo) return {};
+  const [earlier, later] = await Promise.all([
+    capturesOf(scoped, own.url, { to: own.timestamp, reverse: true, limit: CANDIDATES }),
+    capturesOf(scoped, own.url, { from: own.timestamp, limit: CANDIDATES }),
+  ]);
+  const beyond = (side: Capture[]) =>
+    side
+      .slice(side.findIndex(({ id }) => id === own.id) + 1)
+      // Captures of one crawl at one time share an address, so a step between them would go nowhere.
+      .find(
+        ({ status, crawl, timestamp }) =>
+          !isRedirect(status) && (crawl !== own.crawl || timestamp !== own.timestamp),
+      );
+  return { previous: beyond(earlier), next: beyond(later) };
 }

@@ -6,7 +6,6 @@ import { listCaptures } from "../lookup/candidates.ts";
 import type { Lookup } from "../lookup/lookup.ts";
 import type { Wanted } from "../lookup/preference.ts";
 import { requestUrl } from "../model/addresses.ts";
-import type { Lacking } from "../model/replay-protocol.ts";
 import type { CaptureQuery } from "../search/search-index.ts";
 
 const MOST_LISTED = 200;
@@ -15,16 +14,10 @@ const MOST_BESIDE = 50;
 const LOADING_MS = [-60_000, 600_000] as const;
 
 /** The URLs in the opened crawl's collection that fit a pattern, nearest first, among which the worker matches fuzzily. */
-export async function similarTo(
-  lookup: Lookup,
-  wanted: Wanted,
-  pattern: string,
-): Promise<Lacking["similar"]> {
-  const { url, crawl = "", timestamp } = wanted;
+export async function similarTo(lookup: Lookup, { url, crawl = "", timestamp }: Wanted, pattern: string) {
   const collection = (await lookup.crawl(crawl))?.collection;
   if (!collection || !parseWebUrl(url) || !parseWebUrl(pattern.replace(/^\*\.|\*$/, ""))) return undefined;
-  const list = (query: CaptureQuery) =>
-    listCaptures(lookup.index, lookup.scope, { collection, limit: MOST_LISTED, ...query });
+  const list = (query: CaptureQuery) => listCaptures(lookup, { collection, limit: MOST_LISTED, ...query });
   const anyQuery = pattern.endsWith("?");
   const ranges = anyQuery ? [startingWith(`${urlKey(pattern)}?`)] : rangesOf(pattern);
 
@@ -37,11 +30,7 @@ export async function similarTo(
     const key = urlKey(url);
     const lists = await Promise.all([
       list({ ranges, from: shifted(timestamp, LOADING_MS[0]), to: shifted(timestamp, LOADING_MS[1]) }),
-      list({
-        ranges: clipped(ranges, "", key),
-        reverse: true,
-        limit: MOST_BESIDE,
-      }),
+      list({ ranges: clipped(ranges, "", key), reverse: true, limit: MOST_BESIDE }),
       list({ ranges: clipped(ranges, key), limit: MOST_BESIDE }),
     ]);
     found = lists.flat();

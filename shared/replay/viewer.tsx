@@ -48,7 +48,7 @@ export function toPortal(c: Context<SiteEnv>, { crawl, ts, url }: FramePlace): R
   return c.redirect(`${c.var.portalUrl}/web/${ts}~${crawl}/${url}`);
 }
 
-/** The page that the portal frames. It tells nothing of the holdings, so it needs no access decision. */
+/** The page that the portal frames. It reveals nothing of the archive, so it needs no access decision. */
 export const framedViewer: MiddlewareHandler<SiteEnv> = async (c, next) => {
   const place = viewedPlace(c);
   if (!place) return c.text("Give a crawl, a URL and a time of 14 digits.", 400);
@@ -72,7 +72,7 @@ export const framedViewer: MiddlewareHandler<SiteEnv> = async (c, next) => {
 export const wholeViewer: Handler<SiteEnv> = async (c) => {
   const place = viewedPlace(c) as FramePlace;
   const { timestamp } = parseTime(place.ts);
-  const shown = await findShown(c.var.holdings.index, c.var.scope, { ...place, timestamp });
+  const shown = await findShown(c.var, { ...place, timestamp });
   const asked = parseTime(c.req.query("asked") ?? "");
   const reading = shown && (await readingOf(c.var, shown, "view", asked.valid ? asked.timestamp : timestamp));
   if (!reading?.replays) return toPortal(c, place);

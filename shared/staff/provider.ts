@@ -14,7 +14,7 @@ export interface Attempt {
 
 type Claims = { sub: string } & Record<string, unknown>;
 
-/** For the log. Not the error itself, which may hold the token. */
+/** Describes a failed sign-in for the log. The error itself may contain the token, and must not be logged. */
 export function causeOf(error: Error & { error?: string }): string {
   let detail = error.cause instanceof Error ? error.cause.message : error.error;
   // How a provider refuses a client's secret.
@@ -44,7 +44,7 @@ export class Provider {
       code_challenge_method: "S256",
       state: attempt.state,
       nonce: attempt.nonce,
-      // At a shared desk, the next person must not be let in as the one who signed out.
+      // On a shared computer, the next person must not be let in as the one who signed out.
       prompt: "login",
     });
     return { url: url.href, attempt };
@@ -65,11 +65,11 @@ export class Provider {
     return { ...(await oidc.fetchUserInfo(configuration, tokens.access_token, claims.sub)), ...claims };
   }
 
-  /** Being known to the provider gives no right by itself. */
+  /** Rights come from the settings and from collections' reader groups. An account alone gives none. */
   visitorFrom(claims: Claims, { collections }: Curation): Visitor {
     const { staff, staffGroup, groupsClaim } = this.settings;
     const groups = [claims[groupsClaim]].flat().filter((group) => typeof group === "string");
-    // Some providers let people type any address.
+    // Some providers let people claim any email address, so only a verified one counts.
     const email =
       claims.email_verified === true && typeof claims.email === "string" ? claims.email : undefined;
     const listed = staff.some((one) => one === claims.sub || one.toLowerCase() === email?.toLowerCase());

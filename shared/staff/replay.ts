@@ -15,7 +15,7 @@ import { type Bearer, pathDigest, type Ticket } from "./tickets.ts";
 const COOKIE = "__Host-carrel-pass";
 const ATTRIBUTES = { httpOnly: true, secure: true, sameSite: "None", partitioned: true } as const;
 const PASS_SECONDS = 3600;
-/** The service worker, and archived pages' own storage, hold what the next collection's scripts must not find. */
+/** For Clear-Site-Data: the next collection's scripts must not find what the worker or earlier pages stored. */
 const FORGET = '"storage"';
 
 /** Lets the viewer's service worker read one collection. */

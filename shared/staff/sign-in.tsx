@@ -39,11 +39,8 @@ export function signInRoutes(options: SignInOptions): Hono<SiteEnv> {
 
   async function admit(c: Context<SiteEnv>, visitor: Visitor, next?: string) {
     keepCookie(c, "reading", await signIn.seal.close("session", visitor, SESSION_SECONDS));
-    keepCookie(
-      c,
-      "workroom",
-      visitor.staff ? await ownSeal.close("session", visitor, SESSION_SECONDS) : undefined,
-    );
+    const staffToken = visitor.staff ? await ownSeal.close("session", visitor, SESSION_SECONDS) : undefined;
+    keepCookie(c, "workroom", staffToken);
     return c.redirect(next ?? (visitor.staff && signIn.workroom ? "/workroom" : "/"));
   }
 

@@ -5,9 +5,9 @@ import { rawPath } from "../model/addresses.ts";
 import type { Audience } from "../model/scope.ts";
 import { timeOf } from "../web/parameters.ts";
 import { isOwnRequest, type SignIn, visitorOf } from "../web/session.ts";
-import type { SiteEnv, SiteOptions } from "../web/site.ts";
+import { type SiteEnv, type SiteOptions, setVariables } from "../web/site.ts";
 
-/** For someone signed in, every link to the replay host goes through here, and is sent on to one host or the other. */
+/** A signed-in reader's replay links go to this path, which redirects to the public or the staff replay host. */
 const SWITCH = "/staff/replay";
 const TICKET_SECONDS = 60;
 
@@ -16,30 +16,26 @@ export interface Bearer {
   groups: string[];
 }
 
-/** Good for one address on the staff replay host. */
+/** Opens one address on the staff replay host. `path` is the address's `pathDigest`. */
 export type Ticket = Bearer & { path: string };
 
 /** The portal's part in sign-in. It goes before `decideAccess`. */
 export function signedInRoutes(open: SiteOptions, { seal, staffReplayUrl }: SignIn): Hono<SiteEnv> {
-  /** A page that anyone may see replays where anyone's would, out of reach of all that is behind sign-in. */
+  /** A public page replays on the public host even for staff, where its scripts can reach nothing private. */
   async function isOpenPage(c: Context<SiteEnv>): Promise<boolean> {
     const { crawl, url = "", ts = "" } = c.req.query();
     const { rules, index } = c.var.holdings;
     const { scope } = await rules.decide(open.audience);
     const timestamp = timeOf(ts);
-    const capture = await findCapture(index, scope, { url, timestamp, crawl });
+    const capture = await findCapture({ index, scope }, { url, timestamp, crawl });
     return capture?.timestamp === timestamp && capture.crawl === crawl;
   }
 
   return new Hono<SiteEnv>()
     .use(async (c, next) => {
       const visitor = await visitorOf(c, "reading", seal);
-      if (visitor) {
-        c.set("visitor", visitor);
-        c.set("groups", visitor.groups);
-        c.set("replayUrl", open.portalUrl + SWITCH);
-        if (visitor.staff) c.set("audience", "staff");
-      }
+      if (visitor) setVariables(c, { visitor, groups: visitor.groups, replayUrl: open.portalUrl + SWITCH });
+      if (visitor?.staff) c.set("audience", "staff");
       await next();
     })
     .get(`${SWITCH}/*`, async (c) => {
@@ -49,13 +45,12 @@ export function signedInRoutes(open: SiteOptions, { seal, staffReplayUrl }: Sign
       const needsTicket = path.startsWith("/view?") ? !(await isOpenPage(c)) : /^\/(files|web)\//.test(path);
       if (!visitor || !isOwnRequest(c) || !needsTicket) return c.redirect(open.replayUrl + path);
       const ticket: Ticket = { audience, groups: visitor.groups, path: pathDigest(path) };
-      return c.redirect(
-        `${staffReplayUrl}/ticket/${await seal.close("ticket", ticket, TICKET_SECONDS)}${path}`,
-      );
+      const token = await seal.close("ticket", ticket, TICKET_SECONDS);
+      return c.redirect(`${staffReplayUrl}/ticket/${token}${path}`);
     });
 }
 
-/** An archived URL may be too long to carry twice. */
+/** A ticket has only a hash of its path, as an archived URL may be too long to appear twice in one address. */
 export function pathDigest(path: string): string {
   return hashOf([path]);
 }

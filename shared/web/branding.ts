@@ -16,7 +16,7 @@ function readableShade(colour: string): string {
   return `#${Buffer.from(rgb).toString("hex")}`;
 }
 
-/** The same for every reader, so they need no access decision. */
+/** The theme and the logo are the same for every reader, so they need no access decision. */
 export const brandingRoutes = new Hono<SiteEnv>()
   .get("/static/theme.css", (c) => {
     const { colour } = c.var.holdings.settings;

@@ -1,14 +1,15 @@
 import type { Child } from "hono/jsx";
 import { useRequestContext } from "hono/jsx-renderer";
 import { PLAYER } from "../model/replay-protocol.ts";
-import type { SiteEnv } from "./site.ts";
+import type { Site, SiteEnv } from "./site.ts";
 import { staticPath } from "./static-files.ts";
 
-export function useSite(): SiteEnv["Variables"] {
+export function useSite(): Site {
   return useRequestContext<SiteEnv>().var;
 }
 
-type Sheet = "search" | "records" | "capture" | "time" | "workroom";
+export const SHEETS = ["base", "search", "records", "capture", "time", "workroom"] as const;
+type Sheet = (typeof SHEETS)[number];
 
 interface PageProps {
   /** Absent on the home page. */
@@ -43,7 +44,7 @@ export function Document({ title, sheet, children }: PageProps) {
   );
 }
 
-/** `portal` is its origin, on a page of another host. */
+/** `portal` is the portal's origin, on a page of another host. */
 export function Brand({ portal = "" }) {
   const { name, logo } = useSite().holdings.settings;
   return (

@@ -1,9 +1,31 @@
+import { restrictionsOn } from "../crawls/restrictions.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { EVERYTHING } from "../model/scope.ts";
+import { accessOf, barriersTo } from "../model/visibility.ts";
 import { restricted } from "../model/withdrawn.ts";
-import { marksOn, type Subject } from "./labels.ts";
 import { useSite } from "./layout.tsx";
-import { Notice } from "./parts.tsx";
+import { useCollection } from "./parts.tsx";
+import type { Site } from "./site.ts";
+
+type Subject = Parameters<typeof restrictionsOn>[1] & { collection: string };
+
+const ACCESS_LABELS = { public: undefined, private: "Private", unpublished: "Not yet published" };
+
+/** What keeps a crawl or capture from the public. Only staff learn of holds and restrictions. */
+export function marksOn({ audience, curation }: Site, subject: Subject): string[] {
+  const barriers = barriersTo(curation, { ...subject, id: "url" in subject ? subject.crawl : subject.id });
+  const isStaff = audience === "staff";
+  return [
+    ACCESS_LABELS[accessOf(curation, subject.collection)],
+    isStaff && barriers.some(({ code }) => code === "held") && "Held",
+    isStaff && restrictionsOn(curation, subject).length > 0 && "Restricted",
+  ].filter((mark) => typeof mark === "string");
+}
+
+export function AccessTag({ id }: { id: string }) {
+  const label = ACCESS_LABELS[useCollection(id).access ?? "unpublished"];
+  return label ? <span class="tag">{label}</span> : null;
+}
 
 export function Tags({ of }: { of: string[] }) {
   return (
@@ -31,12 +53,4 @@ export async function InPartMark({ crawl }: { crawl: Crawl }) {
   const { withdrawn, withdrawnCrawls } = restricted(curation, EVERYTHING);
   const shown = await holdings.index.crawl({ ...EVERYTHING, withdrawn, withdrawnCrawls }, crawl.id);
   return shown?.withheld === "in part" ? <span class="tag">Restricted in part</span> : null;
-}
-
-export function IncompleteNotice() {
-  return (
-    <Notice title="The index is being rebuilt, so results are incomplete.">
-      What is not found now may well be in the archive. Try again later.
-    </Notice>
-  );
 }

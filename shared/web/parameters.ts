@@ -14,6 +14,9 @@ export function pageNumber(c: Context): number {
   return wholeNumber(c, "page", 1, 1_000_000) ?? 1;
 }
 
+/** The rows of a numbered page, as the index takes them. */
+export const windowOf = (page: number, limit: number) => ({ offset: (page - 1) * limit, limit });
+
 export function timeOf(digits: string): string {
   const { timestamp, valid } = parseTime(digits);
   if (valid) return timestamp;

@@ -4,12 +4,11 @@ import type { CollectionFields } from "../model/actions.ts";
 import { type CaptureRef, capturePath, collectionPath, isLinkable } from "../model/addresses.ts";
 import { showsCollection } from "../model/scope.ts";
 import type { CollectionTotals } from "../search/search-index.ts";
-import { ACCESS_LABELS } from "./labels.ts";
 import { useSite } from "./layout.tsx";
 import { renderMarkdown } from "./markdown.ts";
 import { number } from "./wording.ts";
 
-/** What a curator has said of a collection. An id may come from the visitor, so the scope is asked first. */
+/** What a curator has said of a collection. `id` may come from the visitor, so the scope is checked. */
 export function useCollection(id: string): CollectionFields & { title: string } {
   const { scope, curation } = useSite();
   const fields = showsCollection(scope, id) ? curation.collections.get(id) : undefined;
@@ -18,16 +17,16 @@ export function useCollection(id: string): CollectionFields & { title: string } 
 
 /** `portal` is the portal's origin, on a page of another host. */
 export function CollectionLink({ id, portal = "" }: { id: string; portal?: string }) {
-  return (
-    <a href={portal + collectionPath(id)}>
-      <bdi>{useCollection(id).title}</bdi>
-    </a>
-  );
+  return <NameLink href={portal + collectionPath(id)} name={useCollection(id).title} />;
 }
 
-export function AccessTag({ id }: { id: string }) {
-  const label = ACCESS_LABELS[useCollection(id).access ?? "unpublished"];
-  return label ? <span class="tag">{label}</span> : null;
+/** A link whose text comes from an archive or a curator, and so may run in either direction. */
+export function NameLink({ href, name }: { href: string; name: string }) {
+  return (
+    <a href={href}>
+      <bdi>{name}</bdi>
+    </a>
+  );
 }
 
 export function CaptureLink({ to, children }: { to: CaptureRef; children?: Child }) {
@@ -51,14 +50,19 @@ export function Notice({ title, children }: { title: string; children?: Child })
   );
 }
 
+export function IncompleteNotice() {
+  return (
+    <Notice title="The index is being rebuilt, so results are incomplete.">
+      What is not found now may well be in the archive. Try again later.
+    </Notice>
+  );
+}
+
 export function Figures({ of }: { of: Record<string, number | string> }) {
   return (
     <dl class="figures">
       {Object.entries(of).map(([label, value]) => (
-        <div>
-          <dt>{label}</dt>
-          <dd>{typeof value === "number" ? number(value) : value}</dd>
-        </div>
+        <Term name={label}>{typeof value === "number" ? number(value) : value}</Term>
       ))}
     </dl>
   );
@@ -68,9 +72,11 @@ export function yearsOf({ span }: Pick<CollectionTotals, "span">): string | unde
   return span && [...new Set([span.from.slice(0, 4), span.to.slice(0, 4)])].join("–");
 }
 
-export function Part({ title, note, children }: { title: string; note: Child; children?: Child }) {
+type PartProps = { title: string; note: Child; id?: string; children?: Child };
+
+export function Part({ title, note, id, children }: PartProps) {
   return (
-    <section class="part">
+    <section class="part" id={id}>
       <header>
         <h2>{title}</h2>
         <p>{note}</p>
@@ -80,35 +86,51 @@ export function Part({ title, note, children }: { title: string; note: Child; ch
   );
 }
 
-export function Fact({ name, source, children }: { name: string; source?: string; children?: Child }) {
+/** One entry of a `dl`. */
+export function Term({ name, children }: { name: string; children?: Child }) {
   return (
     <div>
       <dt>{name}</dt>
-      <dd>
-        {children ? <bdi>{children}</bdi> : <span class="unknown">Unknown</span>}
-        {children && source && <span class="source"> {source}</span>}
-      </dd>
+      <dd>{children}</dd>
     </div>
+  );
+}
+
+/** A `Term` whose value comes from an archive or a curator, and may be unknown. */
+export function Fact({ name, source, children }: { name: string; source?: string; children?: Child }) {
+  return (
+    <Term name={name}>
+      {children ? <bdi>{children}</bdi> : <span class="unknown">Unknown</span>}
+      {children && source && <span class="source"> {source}</span>}
+    </Term>
   );
 }
 
 interface BandProps {
   kind: Child;
-  title: Child;
+  title: string;
   /** The title is a URL. */
   address?: boolean;
+  description?: string;
   picture?: Child;
   children?: Child;
 }
 
 /** The head of a page. */
-export function Band({ kind, title, address, picture, children }: BandProps) {
+export function Band({ kind, title, address, description, picture, children }: BandProps) {
   return (
     <div class="band">
       <div class="bounded heading">
         <div>
           <p class="kind">{kind}</p>
-          <h1 class={address ? "address" : undefined}>{title}</h1>
+          <h1 class={address ? "address" : undefined}>
+            {address ? <Url url={title} /> : <bdi>{title}</bdi>}
+          </h1>
+          {description && (
+            <p class="lead" dir="auto">
+              {description}
+            </p>
+          )}
           {children}
         </div>
         {picture}

@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import { Layout } from "./layout.tsx";
 import { SearchForm } from "./search-form.tsx";
 
-/** It needs no scope, so it can be shown when the rules cannot be read. */
+/** An error page. It needs no scope, so it can be shown when the rules cannot be read. */
 export function Problem({ title, children }: { title: string; children?: Child }) {
   return (
     <Layout title={title} sheet="records">

@@ -63,9 +63,6 @@ export function withFilter(state: SearchState, filter: Filter, values: readonly 
 
 export function toggleFilter(state: SearchState, filter: Filter, value: string): SearchState {
   const values = state.filters[filter] ?? [];
-  return withFilter(
-    state,
-    filter,
-    values.includes(value) ? values.filter((one) => one !== value) : [...values, value],
-  );
+  const toggled = values.includes(value) ? values.filter((one) => one !== value) : [...values, value];
+  return withFilter(state, filter, toggled);
 }

@@ -37,7 +37,7 @@ export function cookie(c: Context<SiteEnv>, name: CookieName): string | undefine
   return getCookie(c, fullName(c, name));
 }
 
-/** Without a value, it is deleted. It ends with the browser, or when its seal does. */
+/** Sets a cookie or, without `value`, deletes it. It lasts until the browser closes or its token expires. */
 export function keepCookie(c: Context<SiteEnv>, name: CookieName, value?: string): void {
   setCookie(c, fullName(c, name), value ?? "", {
     httpOnly: true,
@@ -53,7 +53,7 @@ export function isOwnRequest(c: Context): boolean {
 }
 
 /**
- * Another site may link here, but what it fetches or frames is asked as by a stranger.
+ * A link from another site keeps the sign-in, but a fetch or frame from another site is anonymous.
  * SameSite alone would not do, as the replay host may be a sibling of the portal's.
  */
 export async function visitorOf(c: Context<SiteEnv>, name: "reading" | "workroom", seal: Seal) {

@@ -1,15 +1,15 @@
-import { Hono, type MiddlewareHandler } from "hono";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
 import type { Holdings } from "../crawls/carrel.ts";
 import type { Decision } from "../crawls/rules.ts";
 import { type Audience, showsCollection } from "../model/scope.ts";
-import { preflightReply } from "./cors.ts";
+import type { SearchIndex } from "../search/search-index.ts";
 import type { SignIn, Visitor } from "./session.ts";
 
 export interface SiteOptions {
   audience: Audience;
   /** The reader groups that the audience is in. */
   groups?: readonly string[];
-  /** The one collection that is served, if no other is. */
+  /** If set, only this collection is served. */
   collection?: string;
   /** Origins. They must differ in host name, since cookies ignore ports. */
   portalUrl: string;
@@ -18,8 +18,11 @@ export interface SiteOptions {
 }
 
 /** What a handler finds in `c.var`. */
-export interface SiteEnv {
-  Variables: Decision & SiteOptions & { holdings: Holdings; visitor?: Visitor };
+export type Site = Decision & SiteOptions & { holdings: Holdings; index: SearchIndex; visitor?: Visitor };
+export type SiteEnv = { Variables: Site };
+
+export function setVariables<Env extends SiteEnv>(c: Context<Env>, values: Partial<Env["Variables"]>): void {
+  for (const name in values) c.set(name, values[name] as Env["Variables"][typeof name]);
 }
 
 const DEFAULT_HEADERS = {
@@ -40,13 +43,7 @@ export function createSite(
 ): Hono<SiteEnv> {
   const defaults = Object.entries({ ...DEFAULT_HEADERS, ...headers });
   return new Hono<SiteEnv>().use(async (c, next) => {
-    c.set("holdings", holdings);
-    c.set("audience", options.audience);
-    c.set("groups", options.groups);
-    c.set("signIn", options.signIn);
-    c.set("portalUrl", options.portalUrl);
-    c.set("replayUrl", options.replayUrl);
-    c.set("collection", options.collection);
+    setVariables(c, { ...options, holdings, index: holdings.index });
     const methods = methodsAt(c.req.path);
     if (methods.includes(c.req.method)) await next();
     else {
@@ -65,7 +62,21 @@ export const decideAccess: MiddlewareHandler<SiteEnv> = async (c, next) => {
   const { collection } = c.var;
   const collections =
     collection === undefined ? scope.collections : [collection].filter((id) => showsCollection(scope, id));
-  c.set("scope", { ...scope, collections });
-  c.set("curation", curation);
+  setVariables(c, { scope: { ...scope, collections }, curation });
   await next();
 };
+
+const OPEN_PATHS = /^\/(cdx$|(api|timemap|timegate)\/|web\/[^/]+id_\/)/;
+
+/** The answer to a browser that asks whether a script may send headers such as `Accept-Datetime`. It reveals no data. */
+function preflightReply({ req }: Context): Response | undefined {
+  if (req.method !== "OPTIONS" || !req.header("Access-Control-Request-Method") || !OPEN_PATHS.test(req.path))
+    return undefined;
+  const headers = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Allow-Methods": "GET, HEAD",
+    "Access-Control-Allow-Headers": "*",
+    "Access-Control-Max-Age": "86400",
+  };
+  return new Response(null, { status: 204, headers });
+}

@@ -4,7 +4,7 @@ import { getMimeType } from "hono/utils/mime";
 import { builtFile } from "../base/assets.ts";
 import { hashOf } from "../base/ids.ts";
 
-/** Below it, a script or stylesheet is named by `staticPath`. */
+/** The route below which `staticPath` puts scripts and stylesheets. */
 export const VERSIONED = "/static/v/:version";
 
 const files = new Map<string, { text: string; tag: string }>();
@@ -29,7 +29,7 @@ function staticVersion(): string {
   return version;
 }
 
-/** A script's or stylesheet's address. It changes with any of them, so that no page meets those of another release. */
+/** A script's or stylesheet's address. It changes when any such file does, so that no page mixes releases. */
 export const staticPath = (name: string) => `${VERSIONED.replace(":version", staticVersion())}/${name}`;
 
 export function staticFile(name: string): Handler {
@@ -44,6 +44,6 @@ export function staticFile(name: string): Handler {
 
 function cacheControl(asked?: string): string {
   if (!asked) return "public, max-age=600";
-  // During a deployment, a newer function's page may ask an older one.
+  // During a deployment, a page from the new function may ask the old function for a file.
   return asked === staticVersion() ? "public, max-age=31536000, immutable" : "no-store";
 }

@@ -32,11 +32,10 @@ export function moment(timestamp: string): string {
 }
 
 /** An impossible date is given as the archive wrote it, never as the guess under which it is filed. */
-export function captureTime({
-  timestamp,
-  dateAsWritten,
-}: Pick<Captured, "timestamp" | "dateAsWritten">): string {
-  return dateAsWritten ? `an impossible date (“${dateAsWritten}”)` : moment(timestamp);
+export function captureTime(capture: Pick<Captured, "timestamp" | "dateAsWritten">): string {
+  return capture.dateAsWritten
+    ? `an impossible date (“${capture.dateAsWritten}”)`
+    : moment(capture.timestamp);
 }
 
 /** From `2021-03`. Anything else is given back. */

@@ -1,18 +1,17 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { HTTPException } from "hono/http-exception";
 import { jsxRenderer } from "hono/jsx-renderer";
-import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { BadInputError, UsageError } from "../base/errors.ts";
 import { rawPath, withQuery } from "../model/addresses.ts";
+import { Refusal } from "../model/refusal.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { pageHeaders } from "../portal/headers.ts";
 import { type SignInOptions, signInRoutes } from "../staff/sign-in.tsx";
 import { MOST_BYTES } from "../thumbnails/picture.ts";
 import { Problem } from "../web/problem.tsx";
 import { visitorOf } from "../web/session.ts";
-import { createSite, type SiteEnv } from "../web/site.ts";
-import { absent, FieldError, type WorkroomCarrel, type WorkroomEnv } from "./context.ts";
+import { createSite, type SiteEnv, setVariables } from "../web/site.ts";
+import { FieldError, noSuch, type WorkroomCarrel, type WorkroomEnv } from "./context.ts";
 import { collectionRoutes } from "./routes/collections.tsx";
 import { crawlRoutes } from "./routes/crawls.tsx";
 import { overviewRoutes } from "./routes/overview.tsx";
@@ -33,41 +32,31 @@ export async function createWorkroom(
   const { portalUrl, replayUrl, signIn } = options;
   const site = { audience: "public", portalUrl, replayUrl, signIn } as const;
   const headers = pageHeaders(site, await uploadOrigins(carrel));
-  const app = createSite(carrel, site, headers, () => [
-    "GET",
-    "HEAD",
-    ...(signIn.workroom ? ["POST", "PUT"] : []),
-  ]);
+  const methods = signIn.workroom ? ["GET", "HEAD", "POST", "PUT"] : ["GET", "HEAD"];
+  const app = createSite(carrel, site, headers, () => methods);
   app.use(jsxRenderer());
   app.route("/workroom", signInRoutes(options));
   if (signIn.workroom) app.route("/workroom", staffRoutes(carrel, options));
-  app.notFound((c) => refuse(c, absent("page")));
+  app.notFound((c) => refuse(c, noSuch("page")));
   app.onError((error, c) => refuse(c, error));
   return app;
 }
 
 function staffRoutes(carrel: WorkroomCarrel, { portalUrl, signIn, ownSeal }: WorkroomOptions) {
-  const tooLarge = () =>
-    Promise.reject(new HTTPException(413, { message: `Send at most ${MOST_BYTES >> 20} MiB.` }));
+  const tooLarge = () => Promise.reject(new Refusal(413, `Send at most ${MOST_BYTES >> 20} MiB.`));
   return new Hono<WorkroomEnv>()
     .use(async (c, next) => {
       if (isWrite(c) && c.req.header("Origin") !== portalUrl)
-        throw new HTTPException(403, { message: "Changes are taken only from the workroom’s own pages." });
+        throw new Refusal(403, "Changes are taken only from the workroom’s own pages.");
       const visitor = await visitorOf(c as Context, "workroom", ownSeal);
       if (!visitor?.staff) {
         if (await visitorOf(c as Context, "reading", signIn.seal))
-          throw new HTTPException(403, { message: "The workroom is only for staff." });
+          throw new Refusal(403, "The workroom is only for staff.");
         if (isWrite(c))
-          throw new HTTPException(401, {
-            message: "You are not signed in. Sign in from another tab, then try again.",
-          });
+          throw new Refusal(401, "You are not signed in. Sign in from another tab, then try again.");
         return c.redirect(withQuery("/workroom/sign-in", { next: rawPath(c.req.url) }));
       }
-      c.set("carrel", carrel);
-      c.set("ownSeal", ownSeal);
-      c.set("visitor", visitor);
-      c.set("audience", "staff");
-      c.set("scope", EVERYTHING);
+      setVariables(c, { carrel, ownSeal, visitor, audience: "staff", scope: EVERYTHING });
       // Read afresh, so that a curator sees what they have just done.
       c.set("curation", await carrel.catalog.curation());
       return next();
@@ -81,9 +70,8 @@ function staffRoutes(carrel: WorkroomCarrel, { portalUrl, signIn, ownSeal }: Wor
 }
 
 function refuse(c: Context<SiteEnv>, error: Error) {
-  let [status, message]: [ContentfulStatusCode, string] = [400, error.message];
-  if (error instanceof HTTPException) status = error.status;
-  else if (!(error instanceof BadInputError || error instanceof UsageError)) {
+  let { status, message } = error instanceof Refusal ? error : new Refusal(400, error.message);
+  if (!(error instanceof Refusal || error instanceof BadInputError || error instanceof UsageError)) {
     console.error(error);
     status = 503;
     // The cause may name buckets and paths.
@@ -92,7 +80,6 @@ function refuse(c: Context<SiteEnv>, error: Error) {
   c.status(status);
   if (isWrite(c))
     return c.json({ error: message, field: error instanceof FieldError ? error.field : undefined });
-  return c.render(
-    <Problem title={status === 404 ? "Page not found" : "This cannot be done"}>{message}</Problem>,
-  );
+  const title = status === 404 ? "Page not found" : "This cannot be done";
+  return c.render(<Problem title={title}>{message}</Problem>);
 }

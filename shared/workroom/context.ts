@@ -1,5 +1,4 @@
 import type { Context } from "hono";
-import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { BadInputError, UsageError } from "../base/errors.ts";
 import { english } from "../base/messages.ts";
@@ -8,21 +7,22 @@ import { keepPicture } from "../crawls/thumbnails.ts";
 import type { Action } from "../model/actions.ts";
 import { withQuery } from "../model/addresses.ts";
 import type { JobQueue } from "../model/job.ts";
+import { Refusal } from "../model/refusal.ts";
 import { thumbnailOf } from "../thumbnails/picture.ts";
 import type { Seal } from "../web/seal.ts";
 import type { Visitor } from "../web/session.ts";
-import type { SiteEnv } from "../web/site.ts";
+import type { Site } from "../web/site.ts";
 
 export type WorkroomCarrel = Carrel & { queue: JobQueue & { backlog(): Promise<number> } };
 
 export interface WorkroomEnv {
-  Variables: SiteEnv["Variables"] & { carrel: WorkroomCarrel; visitor: Visitor; ownSeal: Seal };
+  Variables: Site & { carrel: WorkroomCarrel; visitor: Visitor; ownSeal: Seal };
 }
 
-export type Asked = Context<WorkroomEnv>;
+export type WorkroomContext = Context<WorkroomEnv>;
 
-export const collectionDesk = (id: string, step = "") => withQuery(`/workroom/collection${step}`, { id });
-export const crawlDesk = (id: string, step = "") => `/workroom/crawl/${id}${step}`;
+export const editCollectionPath = (id: string, step = "") => withQuery(`/workroom/collection${step}`, { id });
+export const editCrawlPath = (id: string, step = "") => `/workroom/crawl/${id}${step}`;
 
 /** A text field. One that is left empty is absent. */
 export const optional = z
@@ -32,18 +32,21 @@ export const optional = z
   .optional()
   .transform((text) => text || undefined);
 
+/** The fields of `PinControls`. */
+export const pinFields = { file: z.file().optional(), unpin: optional };
+
 /** The page's script puts the field's label before the message. */
 export class FieldError extends UsageError {
   field?: string;
 }
 
-/** For a fault that a field has no words of its own for. */
+/** The message for a fault for which the field's schema gives none. */
 const plainWords: z.core.$ZodErrorMap = (issue) =>
   issue.code === "too_big" && issue.origin === "string"
     ? `Shorten it to ${issue.maximum.toLocaleString("en")} characters`
     : "The form is incomplete or out of date. Reload the page";
 
-export async function formOf<Shape extends z.ZodRawShape>(c: Asked, shape: Shape) {
+export async function formOf<Shape extends z.ZodRawShape>(c: WorkroomContext, shape: Shape) {
   const body = await c.req
     .parseBody()
     .catch(() => Promise.reject(new UsageError("The form cannot be read.")));
@@ -53,21 +56,21 @@ export async function formOf<Shape extends z.ZodRawShape>(c: Asked, shape: Shape
   throw Object.assign(new FieldError(`${issue?.message}.`), { field: issue?.path.join(".") });
 }
 
-export function record(c: Asked, action: Action): Promise<void> {
+export function record(c: WorkroomContext, action: Action): Promise<void> {
   return c.var.carrel.catalog.record(action, c.var.visitor.name);
 }
 
 /** The page's script shows the message, on the same page unless another is named. */
-export function done(c: Asked, message: string, location?: string) {
+export function done(c: WorkroomContext, message: string, location?: string) {
   return c.json({ message, location });
 }
 
-export function absent(what: string): HTTPException {
-  return new HTTPException(404, { message: `There is no such ${what}. It may have been removed.` });
+export function noSuch(what: string): Refusal {
+  return new Refusal(404, `There is no such ${what}. It may have been removed.`);
 }
 
-/** Nothing, if no file was chosen. */
-export async function pinUpload(c: Asked, file?: File) {
+/** Stores an uploaded image as a thumbnail. Undefined if no file was chosen. */
+export async function pinUpload(c: WorkroomContext, file?: File) {
   if (!file?.name) return undefined;
   const picture = await thumbnailOf(Buffer.from(await file.arrayBuffer())).catch((error) => {
     throw error instanceof BadInputError

@@ -5,22 +5,22 @@ import type { Curation } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { EVERYTHING } from "../model/scope.ts";
 
-export type Watched = Crawl & { progress?: Progress };
+export type CrawlWithProgress = Crawl & { progress?: Progress };
 
-/** Newest first. From the index, as the catalog takes a read for each. */
+/** Newest first. They come from the index, as the catalog would take one read for each crawl. */
 export async function crawlsOf({ index }: Holdings, collection?: string): Promise<Crawl[]> {
   const crawls: Crawl[] = [];
   for await (const crawl of index.eachCrawl(EVERYTHING, collection)) crawls.push(crawl);
   return crawls.sort((a, b) => b.added.localeCompare(a.added));
 }
 
-export function withProgress(holdings: Holdings, crawls: Crawl[]): Promise<Watched[]> {
+export function withProgress(holdings: Holdings, crawls: Crawl[]): Promise<CrawlWithProgress[]> {
   const watch = async (crawl: Crawl) =>
     crawl.status === "indexing" ? { ...crawl, progress: await readProgress(holdings, crawl) } : crawl;
   return pMap(crawls, watch, { concurrency: 8 });
 }
 
-/** Those that have crawls, and those that a curator has made and not removed. */
+/** The collections that have crawls, and those that a curator has made and not removed. */
 export function collectionIds({ collections }: Curation, crawls: Crawl[]): string[] {
   const described = [...collections].filter(([, { removed }]) => !removed).map(([id]) => id);
   return [...new Set([...described, ...crawls.map(({ collection }) => collection)])].sort();

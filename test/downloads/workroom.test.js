@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { filePath } from "../../shared/model/addresses.ts";
 import { setCollection } from "../portal/sites.js";
-import { deskOf } from "../staff/desk.js";
+import { curatorIn } from "../staff/curator.js";
 import { servedWithSignIn } from "../staff/served.js";
 import { describeWith } from "../support/needs.js";
 import { wacz } from "../support/wacz.js";
@@ -11,7 +11,7 @@ const loggedIn = (word) => wacz({ pages: [pageOf(word)], records: [COOKIE] });
 
 describeWith(["chromium"], "downloads in the workroom", () => {
   const room = servedWithSignIn();
-  const { press, look } = deskOf(room);
+  const { press, look } = curatorIn(room);
   const publicStatus = (crawl) =>
     expect.poll(async () => (await fetch(room.sites.replayUrl + filePath(crawl), { method: "HEAD" })).status);
   const tick = () => room.tab.getByLabel("Let readers download it all the same").check();

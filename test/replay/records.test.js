@@ -137,7 +137,7 @@ for (const { name, needs, open } of SET_UPS) {
       await opens("postedword");
       await room.tab.getByRole("link", { name: "Text only" }).click();
       await room.tab.getByText("postedword").waitFor();
-      expect(await capturesOf(room.home.carrel.index, EVERYTHING, url, {})).toHaveLength(1);
+      expect(await capturesOf({ ...room.home.carrel, scope: EVERYTHING }, url, {})).toHaveLength(1);
     });
 
     itOnce("replays revisits and responses that only say that nothing has changed", async () => {

@@ -107,10 +107,13 @@ describeWith(["chromium", "corpus", "s3", "opensearch"], "beside stock ReplayWeb
         compared += wanted.length;
         if (wanted.length === 0) return [];
         const tries = Object.entries(ways).map(async ([way, { portalUrl, home }], i) => {
-          const [{ crawl } = { crawl: 0 }] = await listCaptures(home.carrel.index, EVERYTHING, {
-            keys: keysOf(url),
-            collection,
-          });
+          const [{ crawl } = { crawl: 0 }] = await listCaptures(
+            { ...home.carrel, scope: EVERYTHING },
+            {
+              keys: keysOf(url),
+              collection,
+            },
+          );
           const address = `${portalUrl}/web/${ts || 2020}~${crawl}/${url}`;
           const loaded = await loadedIn(tabs[i], address, (some) => missed(some).length === 0);
           return missed(loaded).map((one) => `${url} from ${way} lacks ${one}`);

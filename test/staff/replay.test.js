@@ -94,7 +94,10 @@ for (const framed of [true, false]) {
             { crawl, ts: TS, url: `${url}absent`, like: `${url}*` },
           ]);
           const answers = JSON.parse((await ask("/lookup", questions)).text);
-          const [capture] = await listCaptures(room.carrel.index, EVERYTHING, { crawl, keys: [urlKey(url)] });
+          const [capture] = await listCaptures(
+            { ...room.carrel, scope: EVERYTHING },
+            { crawl, keys: [urlKey(url)] },
+          );
           return {
             found: answers.filter(({ capture }) => capture).length,
             record: (await ask(`/record/${capture.id}`)).status,

@@ -49,7 +49,7 @@ describeWith(["chromium"], "sign-in", () => {
     (await (await room.ask("/api/search?q=confidential")).json()).results.map(({ title }) => title).sort();
   const fileOf = ({ id, revision }) => `/files/${id}/${revision}.wacz`;
   const recordOf = async ({ id }) =>
-    `/record/${(await listCaptures(room.carrel.index, EVERYTHING, { crawl: id }))[0].id}`;
+    `/record/${(await listCaptures({ ...room.carrel, scope: EVERYTHING }, { crawl: id }))[0].id}`;
   /** As a page's script may. */
   const leaveTrace = () => room.tab.frames()[1].evaluate(() => localStorage.setItem("left", "a trace"));
   const replayed = async (name, words) => {
@@ -68,7 +68,7 @@ describeWith(["chromium"], "sign-in", () => {
 
   it.each(["curator", "listed"])("takes %s for staff, and back to the page asked for", async (name) => {
     await room.signIn(name, "/workroom/log");
-    expect(await room.tab.locator("h1, .desk span").allInnerTexts()).toEqual([
+    expect(await room.tab.locator("h1, .workroom-nav span").allInnerTexts()).toEqual([
       `Signed in as ${name}@library.example`,
       "Log",
     ]);

@@ -13,7 +13,7 @@ import { holdBack } from "../support/browser.js";
 import { testBucket } from "../support/buckets.js";
 import { describeWith } from "../support/needs.js";
 import { sha256, wacz, warc } from "../support/wacz.js";
-import { deskOf } from "./desk.js";
+import { curatorIn } from "./curator.js";
 import { servedWithSignIn } from "./served.js";
 
 const CURATOR = "curator@library.example";
@@ -26,7 +26,7 @@ describeWith(["chromium"], "the workroom", () => {
   const room = servedWithSignIn({
     settings: { sources: { nightly: { kind: "browsertrix", host: "http://127.0.0.1:1" } } },
   });
-  const { fill, button, press, choose, upload, look } = deskOf(room);
+  const { fill, button, press, choose, upload, look } = curatorIn(room);
   const publicTotal = (word) =>
     expect.poll(
       async () => (await (await fetch(`${room.sites.portalUrl}/api/search?q=${word}`)).json()).total,
@@ -247,7 +247,7 @@ describeWith(["chromium"], "the workroom", () => {
       return `${visibility} ${content}`;
     };
     await expect
-      .poll(() => room.tab.locator("#desk form").first().evaluate(shown))
+      .poll(() => room.tab.locator("#workroom form").first().evaluate(shown))
       .toMatch(/^visible.*Reload/);
     await look("script-lost");
   });
@@ -301,7 +301,7 @@ describeWith(["chromium", "s3"], "an upload to a bucket", () => {
     },
   });
   afterAll(() => bucket.remove());
-  const { upload } = deskOf(room);
+  const { upload } = curatorIn(room);
 
   it("goes straight there in parts, with every post hashed, and loses a race for the name", async () => {
     await room.signIn("curator", "/workroom/collection?id=town");

@@ -17,7 +17,7 @@ const READERS = {
   crawl: ({ crawl }) => crawl,
 } satisfies Record<string, (capture: Capture) => string | number | undefined>;
 
-/** With the Wayback Machine's names. */
+/** The same fields, and the Wayback Machine's names for three of them. */
 const FIELDS = { ...READERS, original: READERS.url, mimetype: READERS.mime, statuscode: READERS.status };
 
 export type Field = keyof typeof FIELDS;
@@ -42,7 +42,7 @@ export function jsonLine(capture: Capture, fields: readonly Field[]): string {
   );
 }
 
-/** Spaces part the values and line ends the rows, so an archive's own are escaped. */
+/** Spaces separate the values and line ends the rows, so both are escaped within a value. */
 export function textLine(capture: Capture, fields: readonly Field[]): string {
   return fields.map((field) => fieldOf(capture, field).replace(/[\s\p{Cc}]/gu, encodeURIComponent)).join(" ");
 }

@@ -2,19 +2,19 @@ import { BadInputError, messageOf } from "../../base/errors.ts";
 import type { Capture } from "../../model/documents.ts";
 import { ALL_FIELDS, cdxjLine, fieldNamed, fieldOf } from "./fields.ts";
 
-/** A match costs at most this many steps for each character. */
+/** Limits a compiled pattern's size, and so the steps that matching takes for each character. */
 const MOST_INSTRUCTIONS = 500;
 
 /** `[!][=|~][field:]value`: a substring, with `=` the whole value, with `~` a pattern for its start. */
 export async function compileFilter(written: string): Promise<(capture: Capture) => boolean> {
   const [, negated, modifier, name, value = ""] = /^(!?)([=~]?)(?:(\w+):)?(.*)$/s.exec(written) ?? [];
   const field = name ? fieldNamed(name, "filter") : undefined;
-  const holds =
+  const matches =
     modifier === "~"
       ? await compilePattern(value)
       : (text: string) => (modifier === "=" ? text === value : text.includes(value));
   return (capture) =>
-    holds(field ? fieldOf(capture, field) : cdxjLine(capture, ALL_FIELDS)) !== Boolean(negated);
+    matches(field ? fieldOf(capture, field) : cdxjLine(capture, ALL_FIELDS)) !== Boolean(negated);
 }
 
 /** RE2 never backtracks, so no pattern takes exponential time. Few requests need it, so it loads late. */

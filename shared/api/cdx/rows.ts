@@ -17,7 +17,7 @@ const TURN_MS = 25;
 
 /** How far one request has come. */
 interface Reading {
-  /** Stands for the query, the scope and the holdings as they were when it began. */
+  /** A hash of the query, the scope and the index's totals when the request began. */
   name?: string;
   /** The last row of each block so far. */
   ends: Capture[];
@@ -36,7 +36,7 @@ const blockEnds = new LRUCache<string, Capture[]>({
   ttl: 10 * 60_000,
 });
 
-/** Requests that ran out of time. The same request goes on from there. */
+/** Requests that ran out of time. When one is repeated, it resumes where it stopped. */
 const paused = new LRUCache<string, Reading>({
   maxSize: 150_000,
   sizeCalculation: ({ ends, rows }) => ends.length + rows.length + 100,
@@ -72,7 +72,7 @@ export async function readRows(
     const { previous } = reading;
     reading.position = capture;
     if (
-      filters.every((holds) => holds(capture)) &&
+      filters.every((matches) => matches(capture)) &&
       !repeats.some((same) => previous && same(capture, previous))
     ) {
       reading.previous = capture;
@@ -83,7 +83,7 @@ export async function readRows(
     await setImmediate();
     turn = Date.now();
     if (turn - started <= READING_MS) continue;
-    // Neither is a 400 or a short page, from which a client would conclude that it has all.
+    // Neither error is a 400 or a short page, from which a client would conclude that it has all.
     if (!isPaged) throw new Refusal(422, 'This query reads too many captures. Ask for it by "page".');
     keepEnds(reading);
     paused.set(request, reading);
@@ -96,7 +96,7 @@ export async function readRows(
 function startOf(request: string, name: string, first: number): Reading {
   const earlier = paused.get(request);
   paused.delete(request);
-  // Counting goes on while crawls arrive, or it might never end. Rows are kept only if none can have left.
+  // Counting goes on while crawls arrive, or it might never end. Rows are kept only if the index is unchanged.
   if (earlier && (earlier.name === name || earlier.rows.length === 0)) return earlier;
   const ends = blockEnds.get(name)?.slice(0, first) ?? [];
   return {

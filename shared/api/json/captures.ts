@@ -34,15 +34,8 @@ function capturedJson(one: Omit<Capture, "mime" | "digest">) {
     raw: rawCapturePath(one),
     history: historyPath(url),
   };
-  return {
-    id,
-    url,
-    timestamp,
-    status,
-    collection,
-    crawl,
-    links: isLinkable(url) && !answersRequest(one) ? links : null,
-  };
+  const hasAddress = isLinkable(url) && !answersRequest(one);
+  return { id, url, timestamp, status, collection, crawl, links: hasAddress ? links : null };
 }
 
 function captureJson(one: Capture) {
@@ -88,7 +81,6 @@ export const captureOperations = [
       return { captures: found.map(captureJson), next: last ? cursorOf(last) : null };
     },
   ),
-  // The banner asks this, so that what it says comes from the index and not from the archived page.
   operation(
     {
       id: "nearestCapture",
@@ -101,9 +93,9 @@ export const captureOperations = [
       }),
       reply: capture.extend({ when: z.string().describe("The time, in words") }),
     },
-    async ({ url, ts, crawl }, { holdings, scope }) => {
-      const found = await findCapture(holdings.index, scope, { url, timestamp: ts, crawl });
-      if (!found) return notIndexed(holdings);
+    async ({ url, ts, crawl }, site) => {
+      const found = await findCapture(site, { url, timestamp: ts, crawl });
+      if (!found) return notIndexed(site.holdings);
       return { ...captureJson(found), when: captureTime(found) };
     },
   ),

@@ -30,7 +30,7 @@ const collection = z.object({
   span,
 });
 
-/** Replies are parsed with these two, so a field of the crawl's record is served only once it is named here. */
+/** Replies are parsed with `crawlSummary` or `crawlDetail`, so only the fields named here are served. */
 const crawlSummary = z.object({
   id: z.string(),
   collection: z.string(),
@@ -80,7 +80,7 @@ function shownOf(crawl: Crawl, audience: Audience) {
   const json = crawlJson(crawl);
   const shown = { ...json, name: fileNameOf(crawl) };
   if (audience !== "public") return shown;
-  // A cause may name the server's buckets and paths, and a count of credentials would say which file to go after.
+  // `error` may name the server's buckets and paths, and a count of credentials would show which file to attack.
   const receipt = json.receipt && { ...json.receipt, records: { read: json.receipt.records.read } };
   const provenance = json.provenance && {
     ...json.provenance,
@@ -100,9 +100,8 @@ export const holdingsOperations = [
     },
     async (_, { holdings, scope, curation }) => {
       await refuseIfIncomplete(holdings);
-      return {
-        collections: (await holdings.index.collections(scope)).map((one) => collectionJson(one, curation)),
-      };
+      const totals = await holdings.index.collections(scope);
+      return { collections: totals.map((one) => collectionJson(one, curation)) };
     },
   ),
   operation(

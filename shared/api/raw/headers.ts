@@ -3,19 +3,19 @@ import type { RecordHead } from "../../formats/warc/streamed-record.ts";
 import type { Capture } from "../../model/documents.ts";
 import { httpDate, linkHeader } from "../links.ts";
 
-/** Length and codings are those of the reply. */
+/** The reply has its own length and codings, so the archived ones are dropped. */
 const LEFT_OUT = /^(content-(length|encoding)|transfer-encoding)$/;
-/** With Link and Location, this keeps the header within what clients and CloudFront take. */
+/** Room for archived headers. With Link and Location, the total stays within what clients and CloudFront take. */
 const ARCHIVED_BYTES = 4000;
 export const isSendable = (value = "") => /^[ -~]{1,2000}$/.test(value);
 
-/** A browser saves such a reply. One that showed it all the same would give it no origin and run none of it. */
+/** Makes a browser save the reply. If it is displayed anyway, it has no origin and runs no script. */
 export const INERT = {
   "Content-Disposition": "attachment",
   "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
 };
 
-/** No archived header is sent under its own name, where it would speak for the replay host. */
+/** Archived headers get a prefix, as under their own names they would apply to the replay host. */
 export function rawHeaders(portalUrl: string, capture: Capture, record: RecordHead): Headers {
   const headers = new Headers({
     "Content-Type": isSendable(record.contentType) ? record.contentType : "application/octet-stream",

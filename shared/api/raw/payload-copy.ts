@@ -6,25 +6,19 @@ import type { Crawl } from "../../model/crawl.ts";
 import type { Capture } from "../../model/documents.ts";
 import { NotYet } from "../../model/refusal.ts";
 
-/** The capture whose record holds a payload, and its crawl. */
-export interface Held {
-  crawl: Crawl;
-  capture: Capture;
-}
-
 /** The redirect is followed at once, and a download that has begun outlasts its URL. */
 const SIGNED_SECONDS = 60;
 const RETRY_SECONDS = 15;
 const asked = new LRUCache<string, true>({ max: 10_000, ttl: 60_000 });
 
-/** It lies beside the crawl's access copy, where the sweep deletes it when it is unused, or when the file changes. */
+/** A payload's copy lies beside the crawl's access copy. The sweep deletes it when unused, or when the file changes. */
 export function payloadKeys(crawl: Crawl, capture: Pick<Capture, "id">) {
   const keys = copyKeys(crawl, `payload${capture.id}`);
   return { ...keys, file: keys.file.replace(/\.wacz$/, ".bytes") };
 }
 
-/** Where a reader who may see the capture can fetch its payload from the bucket. The first to ask has it put there. */
-export async function urlOfCopy({ derived, queue }: Holdings, { crawl, capture }: Held): Promise<string> {
+/** A signed URL for the copy of a large payload. If there is no copy yet, queues its job and throws `NotYet`. */
+export async function urlOfCopy({ derived, queue }: Holdings, crawl: Crawl, capture: Capture) {
   const { file, refusal } = payloadKeys(crawl, capture);
   const copy = await derived.head(file);
   const url = copy && (await derived.signedUrl?.(copy, SIGNED_SECONDS, "attachment"));

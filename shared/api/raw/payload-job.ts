@@ -28,7 +28,7 @@ declare module "../../model/job.ts" {
   }
 }
 
-/** Puts in `derived/` the payload of a capture, if that is more than a site can send. */
+/** Copies into `derived/` a payload that is too large for a site to send. */
 export const payloadJob: JobKind<"payload"> = {
   kind: "payload",
   schema,

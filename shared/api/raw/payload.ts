@@ -11,7 +11,7 @@ export interface Payload {
   coding?: string;
 }
 
-/** No server stacks more, and each one costs a decoder. */
+/** No real server applies more codings than this, and each one costs a decoder. */
 const MOST_CODINGS = 4;
 
 /** The payload, unchunked. It keeps its content coding, and so its digest, for a client that accepts that coding. */

@@ -1,33 +1,34 @@
 import { Readable } from "node:stream";
+import type { Context } from "hono";
 import parseRange from "range-parser";
 import { ByteReader } from "../../formats/byte-reader.ts";
+import type { SiteEnv } from "../../web/site.ts";
 import type { Payload } from "./payload.ts";
 
-/** This much is read before the status line, so that damage to most records is an error and no broken reply. */
+/** This much is read before the status line, so that most damage gives an error status, not a broken reply. */
 const CHECKED_BYTES = 4 << 20;
 /** A decoded payload up to this size is held in memory, which tells its length. */
 const MEASURED_BYTES = 16 << 20;
 
-interface Asked {
-  status: number;
-  headers: Headers;
-  range?: string;
-  headOnly: boolean;
-  /** What the host can send in one reply. */
-  mostBytes?: number;
-  /** Called when no more of the payload will be read. */
-  done(): void;
-}
-
-/** The reply with a payload, or with one range of it. None if that reaches past `mostBytes`. */
-export async function replyWith(payload: Payload, asked: Asked): Promise<Response | undefined> {
-  const { status, headers, range = "", headOnly, mostBytes, done } = asked;
+/**
+ * The reply with a payload, or with the range of it that is asked for. Undefined if that is more than the host can
+ * send. `done` is called when no more of the payload will be read.
+ */
+export async function replyWith(
+  c: Context<SiteEnv>,
+  payload: Payload,
+  { status, headers }: { status: number; headers: Headers },
+  done: () => void,
+): Promise<Response | undefined> {
+  const mostBytes = c.var.holdings.mostReplyBytes;
+  // No validator is sent, so no If-Range can match.
+  const range = c.req.header("If-Range") ? "" : (c.req.header("Range") ?? "");
   const bodiless = (init?: ResponseInit) => {
     done();
     return init && new Response(null, init);
   };
   if ([204, 205, 304].includes(status)) return bodiless({ status, headers });
-  // Under a limit it must be known beforehand that the reply fits.
+  // Where the host limits a reply's size, the payload is measured up to that limit before anything is sent.
   const { body, size = Infinity } =
     payload.size === undefined ? await lookAhead(payload.body, mostBytes ?? MEASURED_BYTES) : payload;
 
@@ -44,8 +45,8 @@ export async function replyWith(payload: Payload, asked: Asked): Promise<Respons
   if (payload.coding) headers.set("Content-Encoding", payload.coding);
   if (length < Infinity) headers.set("Content-Length", String(length));
   const head = { status: part ? 206 : status, headers };
-  if (headOnly) return bodiless(head);
-  // A late part counts too, as all before it must be unpacked to reach it.
+  if (c.req.method === "HEAD") return bodiless(head);
+  // A short range past the limit is refused too, as every byte before it must be unpacked.
   if (mostBytes !== undefined && end >= mostBytes) return bodiless();
 
   const reader = new ByteReader(body);
@@ -55,13 +56,13 @@ export async function replyWith(payload: Payload, asked: Asked): Promise<Respons
   return new Response(Readable.toWeb(stream) as BodyInit, head);
 }
 
-/** The same bytes, of which more than `bytes` have been read already, or all, which then gives their size. */
+/** Buffers the start of `chunks`, and gives back all of them. `size` is set if they end within `bytes`. */
 async function lookAhead(chunks: AsyncIterable<Buffer>, bytes: number): Promise<Payload> {
   const reader = new ByteReader(chunks);
-  const held: Buffer[] = [];
-  for await (const chunk of reader.stream(bytes + 1)) held.push(chunk);
+  const buffered: Buffer[] = [];
+  for await (const chunk of reader.stream(bytes + 1)) buffered.push(chunk);
   async function* body() {
-    yield* held.splice(0);
+    yield* buffered.splice(0);
     yield* reader.stream();
   }
   return { body: body(), size: reader.position <= bytes ? reader.position : undefined };

@@ -1,18 +1,18 @@
 import type { Context } from "hono";
 import { type StreamedRecord, streamRecord } from "../../formats/warc/streamed-record.ts";
 import { Lookup } from "../../lookup/lookup.ts";
-import { type Held, Records, refusalFor } from "../../lookup/records.ts";
+import { type CheckedRecord, Records, refusalFor } from "../../lookup/records.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { payloadOf } from "./payload.ts";
 import { urlOfCopy } from "./payload-copy.ts";
 import { replyWith } from "./reply.ts";
 
-/** What a browser says when it means to run the reply, which no policy of the reply's own can stop. */
+/** Request headers' values for a reply that is to run as code, which the reply's own CSP cannot prevent. */
 const RUNS = /script|worker|worklet|xslt/;
 
 interface Chosen {
-  holder: Held<StreamedRecord>;
+  content: CheckedRecord<StreamedRecord>;
   status: number;
   headers: Headers;
   /** The codings in which the payload may be left. */
@@ -32,19 +32,12 @@ export async function sendPayload(
   const lookup = new Lookup(holdings.index, scope);
   const records = new Records(holdings, lookup, ({ source }) => streamRecord(source, reading.signal));
   try {
-    const { holder, status, headers, acceptEncoding } = await choose(records);
-    // The copy that stands in for a large payload is unpacked, and every range must be of one and the same body.
-    const fits = holder.size <= (holdings.mostReplyBytes ?? Infinity);
-    const reply = await replyWith(await payloadOf(holder, fits ? acceptEncoding : ""), {
-      status,
-      headers,
-      // No validator is sent, so none can match.
-      range: c.req.header("If-Range") ? undefined : c.req.header("Range"),
-      headOnly: c.req.method === "HEAD",
-      mostBytes: holdings.mostReplyBytes,
-      done: () => reading.abort(),
-    });
-    return reply ?? c.redirect(await urlOfCopy(holdings, holder));
+    const { content, status, headers, acceptEncoding } = await choose(records);
+    // A large payload is always decoded, as its copy in the bucket is, so that all ranges are of the same bytes.
+    const fits = content.size <= (holdings.mostReplyBytes ?? Infinity);
+    const payload = await payloadOf(content, fits ? acceptEncoding : "");
+    const reply = await replyWith(c, payload, { status, headers }, () => reading.abort());
+    return reply ?? c.redirect(await urlOfCopy(holdings, content.crawl, content.capture));
   } catch (error) {
     reading.abort();
     throw refusalFor(error);

@@ -37,7 +37,7 @@ export async function checkReplay(holdings: Holdings, deployed?: Addresses): Pro
   // A link tries another host more than it tries this installation.
   crawls.sort((a, b) => Number(isLinkKey(a.source.key)) - Number(isLinkKey(b.source.key)));
   for (const { id, source } of crawls.filter(({ status }) => status === "indexed")) {
-    const captures = await listCaptures(holdings.index, scope, { crawl: id, limit: CAPTURES_TRIED });
+    const captures = await listCaptures({ ...holdings, scope }, { crawl: id, limit: CAPTURES_TRIED });
     const readable = captures.filter(
       ({ record, url, mime }) => record && "start" in record && isLinkable(url) && mime !== "warc/revisit",
     );

@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { compactTime } from "../../formats/timestamp.ts";
 import { capturesOf } from "../../lookup/find-capture.ts";
 import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../model/addresses.ts";
-import { bannerRoute } from "../../replay/banner-route.tsx";
+import { bannerRoute } from "../../replay/banner.tsx";
 import { isOtherSecond, readingOf } from "../../replay/reading.ts";
 import { timeOf } from "../../web/parameters.ts";
 import { findShown } from "../../web/shown.ts";
@@ -26,11 +26,8 @@ export const captureRoutes = new Hono<SiteEnv>()
     const hash = fragment ? `#${Buffer.from(fragment, "base64url")}` : "";
     const ref = { url: url + hash, timestamp: timeOf(time), crawl };
     // A year, a month or a day means a capture within it, even if one just before it is nearer.
-    const { holdings, scope } = c.var;
     const [first] =
-      time.length < 14
-        ? await capturesOf(holdings.index, scope, url, { crawl, from: ref.timestamp, limit: 1 })
-        : [];
+      time.length < 14 ? await capturesOf(c.var, url, { crawl, from: ref.timestamp, limit: 1 }) : [];
     if (first && compactTime(first.timestamp).startsWith(time)) {
       return c.redirect(capturePath({ ...first, crawl: crawl && first.crawl }, form as CaptureForm));
     }
@@ -41,18 +38,17 @@ export const captureRoutes = new Hono<SiteEnv>()
 
 /** `isExact`: the address gives a time to the second. */
 async function showCapture(c: Context<SiteEnv>, form: CaptureForm, ref: CaptureRef, isExact: boolean) {
-  const { holdings, scope } = c.var;
-  const shown = await findShown(holdings.index, scope, ref);
+  const shown = await findShown(c.var, ref);
   if (!shown) return notCaptured(c, ref.url, ref.timestamp);
   const { capture, crawl } = shown;
   const hasBanner = form === "web" || form === "text";
-  // A redirect could not tell a reader that the capture of their link is gone. Programs get it all the same.
-  const tells =
+  // If the linked capture is gone, a browser gets the nearest with a notice. Programs get a redirect to it.
+  const showsNotice =
     hasBanner &&
     isExact &&
     c.req.header("Sec-Fetch-Dest") === "document" &&
     isOtherSecond(ref.timestamp, capture.timestamp);
-  if (!tells && (capture.timestamp !== ref.timestamp || (ref.crawl && ref.crawl !== crawl.id)))
+  if (!showsNotice && (capture.timestamp !== ref.timestamp || (ref.crawl && ref.crawl !== crawl.id)))
     return c.redirect(capturePath({ ...capture, crawl: ref.crawl && crawl.id }, form));
   if (!hasBanner) return showCitation(c, form, shown);
   const reading = await readingOf(c.var, shown, form, ref.timestamp);

@@ -13,16 +13,12 @@ const FILES = {
 };
 
 export async function showCitation(c: Context<SiteEnv>, form: "cite" | keyof typeof FILES, shown: Shown) {
-  const { holdings, scope, curation, portalUrl } = c.var;
+  const { holdings, curation, portalUrl } = c.var;
   const { capture, page } = shown;
   const { url, timestamp, collection } = capture;
-  // The link names the crawl only where time and URL could mean something else.
-  const twins = await capturesOf(holdings.index, scope, addressOf(capture), {
-    from: timestamp,
-    to: timestamp,
-    limit: 50,
-  });
-  const alone = twins.length > 0 && twins.every(({ crawl }) => crawl === capture.crawl);
+  // The link names the crawl only if the time and URL alone could lead to another crawl.
+  const rivals = await capturesOf(c.var, addressOf(capture), { from: timestamp, to: timestamp, limit: 50 });
+  const alone = rivals.length > 0 && rivals.every(({ crawl }) => crawl === capture.crawl);
   const cited: Cited = {
     title: page?.title.trim() || url,
     author: page?.author ?? "",

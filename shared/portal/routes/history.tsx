@@ -18,23 +18,21 @@ const MOST_CAPTURES = 500;
 const BEYOND = 20;
 
 export async function showHistory(c: Context<SiteEnv>, url: string, digits?: string) {
-  const { holdings, scope } = c.var;
-  const { index } = holdings;
   const to = digits ? endOf(digits) : undefined;
   const [captures, [first], [last]] = await Promise.all([
-    capturesOf(index, scope, url, { to, reverse: true, limit: MOST_CAPTURES + BEYOND }),
-    capturesOf(index, scope, url, { limit: 1 }),
-    capturesOf(index, scope, url, { reverse: true, limit: 1 }),
+    capturesOf(c.var, url, { to, reverse: true, limit: MOST_CAPTURES + BEYOND }),
+    capturesOf(c.var, url, { limit: 1 }),
+    capturesOf(c.var, url, { reverse: true, limit: 1 }),
   ]);
   if (!first || !last) {
-    // The Wayback Machine's way of asking for all that lies under an address.
+    // As in the Wayback Machine, a closing `*` asks for every URL with that prefix.
     const prefix = /^([^*"]+)(?:\*|%2[aA])$/.exec(url)?.[1];
     if (prefix) return c.redirect(searchPath({ q: `url:"${prefix}"` }));
     // A listed page may have text, and so a search result, but no capture.
-    const listed = await findShown(index, scope, { url, timestamp: new Date().toISOString() });
+    const listed = await findShown(c.var, { url, timestamp: new Date().toISOString() });
     return listed ? c.redirect(capturePath(listed.capture)) : notCaptured(c, url);
   }
-  const versions = await versionsOf(index, scope, captures);
+  const versions = await versionsOf(c.var, captures);
   const [next] = versions.splice(MOST_CAPTURES);
   return c.render(
     <History
@@ -43,7 +41,7 @@ export async function showHistory(c: Context<SiteEnv>, url: string, digits?: str
       span={{ from: first.timestamp, to: last.timestamp }}
       until={to}
       earlier={next?.capture.timestamp}
-      incomplete={await isIncomplete(holdings)}
+      incomplete={await isIncomplete(c.var.holdings)}
     />,
   );
 }
@@ -63,7 +61,7 @@ export async function showComparison(c: Context<SiteEnv>) {
     const [, digits, crawl] = /^(\d+)(?:~([0-9a-f]+))?$/.exec(c.req.query(name) ?? "") ?? [];
     if (!url || !digits)
       throw new BadInputError("Choose two captures to compare in a page’s capture history.");
-    return findShown(c.var.holdings.index, c.var.scope, { url, timestamp: timeOf(digits), crawl });
+    return findShown(c.var, { url, timestamp: timeOf(digits), crawl });
   };
   const [a, b] = [await find("from"), await find("to")];
   if (!a || !b) return notCaptured(c, url ?? "");

@@ -3,7 +3,7 @@ import pMap from "p-map";
 import { replayState } from "../../copies/replay-state.ts";
 import { isIncomplete } from "../../crawls/completeness.ts";
 import { showsCollection } from "../../model/scope.ts";
-import { pageNumber } from "../../web/parameters.ts";
+import { pageNumber, windowOf } from "../../web/parameters.ts";
 import type { SiteEnv } from "../../web/site.ts";
 import { Collection } from "../views/collection.tsx";
 import { CrawlPage } from "../views/crawl.tsx";
@@ -26,34 +26,19 @@ export const holdingsRoutes = new Hono<SiteEnv>()
     const page = pageNumber(c);
     const [all, { total, crawls }] = await Promise.all([
       holdings.index.collections({ ...scope, collections: [id] }),
-      holdings.index.crawls(scope, {
-        collection: id,
-        offset: (page - 1) * CRAWLS_PER_PAGE,
-        limit: CRAWLS_PER_PAGE,
-      }),
+      holdings.index.crawls(scope, { collection: id, ...windowOf(page, CRAWLS_PER_PAGE) }),
     ]);
     if (crawls.length === 0 && (page > 1 || !curation.collections.has(id))) return notIndexed(c);
     const totals = all[0] ?? { id, crawls: 0, pages: 0, captures: 0, bytes: 0 };
-    return c.render(
-      <Collection
-        totals={totals}
-        crawls={crawls}
-        page={page}
-        last={Math.ceil(total / CRAWLS_PER_PAGE)}
-        incomplete={await isIncomplete(holdings, { maySayNothing: total === 0 })}
-      />,
-    );
+    const last = Math.ceil(total / CRAWLS_PER_PAGE);
+    const incomplete = await isIncomplete(holdings, { maySayNothing: total === 0 });
+    return c.render(<Collection {...{ totals, crawls, page, last, incomplete }} />);
   })
   .get("/crawl/:id", async (c) => {
     const { holdings, scope } = c.var;
     const crawl = await holdings.index.crawl(scope, c.req.param("id"));
     if (!crawl) return notIndexed(c);
     const needed = await pMap(crawl.dependsOn, (id) => holdings.index.crawl(scope, id), { concurrency: 16 });
-    return c.render(
-      <CrawlPage
-        crawl={crawl}
-        replay={await replayState(holdings, crawl)}
-        needs={needed.filter((other) => other !== undefined)}
-      />,
-    );
+    const needs = needed.filter((other) => other !== undefined);
+    return c.render(<CrawlPage crawl={crawl} needs={needs} replay={await replayState(holdings, crawl)} />);
   });

@@ -15,7 +15,7 @@ function refuse(c: Context<SiteEnv>, status: 400 | 404 | 503, title: string, mes
   return c.render(<Problem title={title}>{message}</Problem>);
 }
 
-/** The same for what is hidden as for what never was. */
+/** Hidden things get the same page as things that do not exist. */
 export const notFound: NotFoundHandler<SiteEnv> = (c) =>
   refuse(c, 404, "Page not found", "There is nothing at this address.");
 
@@ -24,7 +24,7 @@ function beingRebuilt(c: Context<SiteEnv>, message = "This may well be in the ar
   return refuse(c, 503, "The index is being rebuilt", `${message} Try again later.`);
 }
 
-/** For files, which carry no notice and would be taken for the whole. */
+/** Refuses downloads during a rebuild, as a file cannot carry the notice that results are incomplete. */
 export const onlyWhenComplete: MiddlewareHandler<SiteEnv> = async (c, next) =>
   (await isIncomplete(c.var.holdings, { maySayNothing: true }))
     ? beingRebuilt(c, "A download would be incomplete now.")
@@ -37,9 +37,7 @@ export async function notIndexed(c: Context<SiteEnv>) {
 export async function notCaptured(c: Context<SiteEnv>, url: string, timestamp = END_OF_TIME) {
   if (await isIncomplete(c.var.holdings, { maySayNothing: true })) return beingRebuilt(c);
   const front = parseWebUrl(url)?.origin;
-  const home = front
-    ? await findCapture(c.var.holdings.index, c.var.scope, { url: front, timestamp })
-    : undefined;
+  const home = front ? await findCapture(c.var, { url: front, timestamp }) : undefined;
   c.status(404);
   return c.render(<NotCaptured url={url} home={home} />);
 }
@@ -50,10 +48,6 @@ export const onError: ErrorHandler<SiteEnv> = (error, c) => {
   // The cause may name buckets and paths, so it goes only to the log.
   console.error(error);
   c.header("Retry-After", "30");
-  return refuse(
-    c,
-    503,
-    "The archive is unavailable",
-    "It cannot be read just now. Try again in a few minutes.",
-  );
+  const message = "It cannot be read just now. Try again in a few minutes.";
+  return refuse(c, 503, "The archive is unavailable", message);
 };

@@ -6,7 +6,7 @@ import type { SiteEnv } from "../../web/site.ts";
 
 export const NO_THUMBNAIL = "/static/no-thumbnail.svg";
 
-/** What is hidden gets the same stand-in as what has no picture. */
+/** A hidden crawl or collection gets the same placeholder as one without a picture. */
 function answer(c: Context<SiteEnv>, bytes?: Buffer) {
   const type = bytes && pictureType(bytes);
   return type ? c.body(new Uint8Array(bytes), 200, { "Content-Type": type }) : c.redirect(NO_THUMBNAIL);

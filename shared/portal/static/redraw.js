@@ -2,7 +2,7 @@
 const touched = new Set();
 
 addEventListener("input", ({ target }) => {
-  // A tick that gives consent is for the page as it was read.
+  // A confirming checkbox is not kept, as the curator ticked it for the page before the redraw.
   if (!target.matches("[type=checkbox][required]")) touched.add(target);
 });
 
@@ -26,8 +26,8 @@ export async function redraw(id, mayReplace = () => true) {
   const focused = document.activeElement;
   const action = (form) => form.getAttribute("action");
   for (const field of [...touched].filter((one) => old.contains(one))) {
-    const twin = [...page.forms].find((form) => action(form) === action(field.form));
-    if (action(field.form)) twin?.elements[field.name]?.replaceWith(field);
+    const freshForm = [...page.forms].find((form) => action(form) === action(field.form));
+    if (action(field.form)) freshForm?.elements[field.name]?.replaceWith(field);
   }
   for (const kept of old.querySelectorAll("[data-kept]")) page.getElementById(kept.id)?.replaceWith(kept);
   document.title = page.title;

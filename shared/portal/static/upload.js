@@ -14,14 +14,11 @@ function put(url, blob, onProgress) {
     const request = new XMLHttpRequest();
     request.open("PUT", url);
     request.upload.onprogress = ({ loaded }) => onProgress(loaded);
-    request.onloadend = () =>
-      request.status === 200
-        ? resolve(request.getResponseHeader("ETag") ?? "")
-        : reject(
-            new Error(
-              request.status ? `A part was refused with ${request.status}.` : "The connection broke.",
-            ),
-          );
+    request.onloadend = () => {
+      const { status } = request;
+      if (status === 200) resolve(request.getResponseHeader("ETag") ?? "");
+      else reject(new Error(status ? `A part was refused with ${status}.` : "The connection broke."));
+    };
     request.send(blob);
   });
 }

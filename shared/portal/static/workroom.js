@@ -31,15 +31,15 @@ function renewThumbnails() {
 
 /** Shows what an action has changed. */
 export async function update(message = "") {
-  await redraw("desk");
+  await redraw("workroom");
   say(message);
-  // The portal serves them, and takes this long to learn of a pin.
+  // The portal serves the thumbnails, and takes this long to see a newly pinned one.
   setTimeout(renewThumbnails, REFRESH_MS);
   // An upload can end while the curator is typing elsewhere.
   if (message && document.activeElement === document.body) said.focus();
 }
 
-/** Runs a form's work with its buttons off. A refusal is put at its head, and what was typed stays. */
+/** Runs a form's work with its buttons off. An error is shown at the top of the form, and what was typed stays. */
 export async function whileBusy(form, work) {
   const buttons = form.querySelectorAll("button");
   form.querySelector(".refusal")?.remove();

@@ -12,7 +12,7 @@ export function Citation({ cited, capture }: { cited: Cited; capture: Capture })
   ] as const;
   return (
     <Layout title={`Cite ${cited.title}`} sheet="records">
-      <Band kind="Cite this capture" title={<bdi>{cited.title}</bdi>}>
+      <Band kind="Cite this capture" title={cited.title}>
         <p class="lead">
           Archived copy from {captureTime(capture)}. <a href={capturePath(capture)}>Back to the page</a>
         </p>

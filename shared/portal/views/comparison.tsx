@@ -1,11 +1,11 @@
 import { capturePath, crawlPath, historyPath } from "../../model/addresses.ts";
 import { difference, type Stretch, withoutTitle } from "../../text/difference.ts";
 import { Layout } from "../../web/layout.tsx";
-import { Band, Notice, Url } from "../../web/parts.tsx";
+import { Band, NameLink, Notice } from "../../web/parts.tsx";
 import type { Shown } from "../../web/shown.ts";
 import { captureTime, counted, crawlTitle, number } from "../../web/wording.ts";
 
-/** Escaped, this many still fit in a Lambda's reply. */
+/** This many characters still fit in a Lambda's reply when they are escaped. */
 const MOST_CHARACTERS = 400_000;
 /** Characters of unchanged text on each side of a change. */
 const CONTEXT = 160;
@@ -14,7 +14,7 @@ export function Comparison({ before, after }: { before: Shown; after: Shown }) {
   const { url } = after.capture;
   return (
     <Layout title={`Changes to ${url}`} sheet={["records", "time"]}>
-      <Band kind="Comparison" title={<Url url={url} />} address>
+      <Band kind="Comparison" title={url} address>
         <dl class="figures">
           <Side name="Earlier" {...before} />
           <Side name="Later" {...after} />
@@ -39,9 +39,7 @@ function Side({ name, capture, crawl }: Shown & { name: string }) {
       </dd>
       <dd class="meta">
         {(capture.status ?? 200) !== 200 && <span class="tag">HTTP {capture.status}</span>}
-        <a href={crawlPath(crawl.id)}>
-          <bdi>{crawlTitle(crawl)}</bdi>
-        </a>
+        <NameLink href={crawlPath(crawl.id)} name={crawlTitle(crawl)} />
       </dd>
     </div>
   );

@@ -21,6 +21,7 @@ import {
   type Signature,
 } from "../../model/fixity-event.ts";
 import { useSite } from "../../web/layout.tsx";
+import { Part, Term } from "../../web/parts.tsx";
 import { counted, day, moment } from "../../web/wording.ts";
 import { fixityReportPath } from "../routes/fixity.ts";
 
@@ -43,62 +44,48 @@ export async function CrawlFixity({ crawl }: { crawl: Crawl }) {
   const due = new Date(dueAt({ ...crawl, fixity }, holdings.settings)).toISOString();
   return (
     <>
-      <section class="part" id="fixity">
-        <header>
-          <h2>Fixity</h2>
-          <p>Whether the file is still, byte for byte, the one that was deposited.</p>
-        </header>
-        <div>
-          {!result && <p>The file has not been checked yet.</p>}
-          {result && (
-            <dl class="facts">
-              <div>
-                <dt>Result</dt>
-                <dd>
-                  <strong>{result}</strong>. {RESULTS[result]}
-                  {fixity?.damagedRecords && " An audit of every record found some that are damaged."}
-                </dd>
-              </div>
-              {fixity?.checked && (
-                <div>
-                  <dt>Last checked</dt>
-                  <dd>
-                    {moment(fixity.checked)}. The next check is due by {day(due)}.
-                  </dd>
-                </div>
-              )}
-              {baseline && (
-                <div>
-                  <dt>Baseline SHA-256</dt>
-                  <dd>
-                    <code>{baseline.found.sha256}</code> <span class="source">{day(baseline.at)}</span>
-                    {arrival && arrival.sha256 !== baseline.found.sha256 && (
-                      <p>The file changed after it arrived, and a curator accepted the change.</p>
-                    )}
-                  </dd>
-                </div>
-              )}
-              {arrival && (
-                <div>
-                  <dt>On arrival</dt>
-                  <dd>
-                    {PACKAGE_VERDICTS[arrival.package]}
-                    {fixity?.accepted &&
-                      arrival.sha256 === baseline?.found.sha256 &&
-                      " A curator has accepted it as it is."}
-                    <Lines of={[...arrival.faults.map(damageLine), ...arrival.notes.map(english)]} />
-                  </dd>
-                </div>
-              )}
-            </dl>
-          )}
-          {events.length > 0 && <History events={events} open={result !== "OK"} />}
-          <p>
-            The whole collection’s record: <a href={fixityReportPath(crawl.collection, "csv")}>CSV</a>,{" "}
-            <a href={fixityReportPath(crawl.collection, "xml")}>PREMIS XML</a>
-          </p>
-        </div>
-      </section>
+      <Part
+        id="fixity"
+        title="Fixity"
+        note="Whether the file is still, byte for byte, the one that was deposited."
+      >
+        {!result && <p>The file has not been checked yet.</p>}
+        {result && (
+          <dl class="facts">
+            <Term name="Result">
+              <strong>{result}</strong>. {RESULTS[result]}
+              {fixity?.damagedRecords && " An audit of every record found some that are damaged."}
+            </Term>
+            {fixity?.checked && (
+              <Term name="Last checked">
+                {moment(fixity.checked)}. The next check is due by {day(due)}.
+              </Term>
+            )}
+            {baseline && (
+              <Term name="Baseline SHA-256">
+                <code>{baseline.found.sha256}</code> <span class="source">{day(baseline.at)}</span>
+                {arrival && arrival.sha256 !== baseline.found.sha256 && (
+                  <p>The file changed after it arrived, and a curator accepted the change.</p>
+                )}
+              </Term>
+            )}
+            {arrival && (
+              <Term name="On arrival">
+                {PACKAGE_VERDICTS[arrival.package]}
+                {fixity?.accepted &&
+                  arrival.sha256 === baseline?.found.sha256 &&
+                  " A curator has accepted it as it is."}
+                {paragraphs([...arrival.faults.map(damageLine), ...arrival.notes.map(english)])}
+              </Term>
+            )}
+          </dl>
+        )}
+        {events.length > 0 && <History events={events} open={result !== "OK"} />}
+        <p>
+          The whole collection’s record: <a href={fixityReportPath(crawl.collection, "csv")}>CSV</a>,{" "}
+          <a href={fixityReportPath(crawl.collection, "xml")}>PREMIS XML</a>
+        </p>
+      </Part>
       {fixity?.signature && <SignaturePart signature={fixity.signature} />}
     </>
   );
@@ -120,7 +107,7 @@ function History({ events, open }: { events: FixityEvent[]; open: boolean }) {
             <div class="meta">
               <time datetime={event.at}>{moment(event.at)}</time>
             </div>
-            <Lines of={event.type === "baseline" ? notesOf(event) : eventDetails(event)} />
+            {paragraphs(event.type === "baseline" ? notesOf(event) : eventDetails(event))}
           </li>
         ))}
       </ul>
@@ -130,29 +117,19 @@ function History({ events, open }: { events: FixityEvent[]; open: boolean }) {
 
 function SignaturePart({ signature }: { signature: Signature }) {
   return (
-    <section class="part" id="signature">
-      <header>
-        <h2>Signature</h2>
-        <p>What the file’s own signature proves, and what it does not.</p>
-      </header>
-      <div>
-        <p>
-          <strong>{VERDICTS[signature.verdict]}</strong>
-        </p>
-        <Lines of={[...signatureMeaning(signature), ...signature.notes.map(english)]} />
-      </div>
-    </section>
+    <Part id="signature" title="Signature" note="What the file’s own signature proves, and what it does not.">
+      <p>
+        <strong>{VERDICTS[signature.verdict]}</strong>
+      </p>
+      {paragraphs([...signatureMeaning(signature), ...signature.notes.map(english)])}
+    </Part>
   );
 }
 
-function Lines({ of }: { of: string[] }) {
-  return (
-    <>
-      {of.map((line) => (
-        <p>
-          <bdi>{line}</bdi>
-        </p>
-      ))}
-    </>
-  );
+function paragraphs(lines: string[]) {
+  return lines.map((line) => (
+    <p>
+      <bdi>{line}</bdi>
+    </p>
+  ));
 }

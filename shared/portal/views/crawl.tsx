@@ -21,6 +21,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
   const { provenance, receipt, warnings, span } = crawl;
   const { curation } = useSite();
   const note = curation.crawls.get(crawl.id)?.note;
+  const captured = span ? period(span) : "Unknown";
   const readable = crawl.status === "indexed";
   return (
     <Layout title={crawlTitle(crawl)} sheet="records">
@@ -31,14 +32,10 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
             <StaffMarks of={crawl} /> <InPartMark crawl={crawl} />
           </>
         }
-        title={<bdi>{crawlTitle(crawl)}</bdi>}
+        title={crawlTitle(crawl)}
         picture={hasThumbnail(curation, crawl) && <CrawlThumbnail crawl={crawl} />}
+        description={provenance?.description}
       >
-        {provenance?.description && (
-          <p class="lead" dir="auto">
-            {provenance.description}
-          </p>
-        )}
         {crawl.withheld === "in part" && replay.state !== "impossible" ? (
           <Notice title="Part of this crawl has been withdrawn.">
             The rest can be searched and replayed. Its file, its receipt and its own description are not
@@ -48,15 +45,7 @@ export function CrawlPage({ crawl, needs, replay }: { crawl: Crawl; replay: Repl
           <CrawlState crawl={crawl} replay={replay} />
         )}
         {isLinkKey(crawl.source.key) && <p>{NOT_PRESERVED}</p>}
-        {readable && (
-          <Figures
-            of={{
-              Captured: span ? period(span) : "Unknown",
-              Pages: crawl.pages,
-              Captures: crawl.captures,
-            }}
-          />
-        )}
+        {readable && <Figures of={{ Captured: captured, Pages: crawl.pages, Captures: crawl.captures }} />}
         <p class="actions">
           {readable && (
             <a class="button" href={searchPath({ filters: { crawl: [crawl.id] } })}>

@@ -18,7 +18,7 @@ export function Export({ state, total, hints, place, last, next }: Props) {
   const inParts = Boolean(next ?? place.after);
   return (
     <Layout title={`Export: ${subject}`} sheet="records">
-      <Band kind="Export" title={<bdi>{subject}</bdi>}>
+      <Band kind="Export" title={subject}>
         <p class="lead">
           {counted(total, "capture")}, {state.sort === "newest" ? "newest" : "oldest"} first.{" "}
           <a href={searchPath(state)}>Back to the results</a>

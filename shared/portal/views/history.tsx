@@ -7,8 +7,7 @@ import {
   urlInPath,
 } from "../../model/addresses.ts";
 import { Layout } from "../../web/layout.tsx";
-import { IncompleteNotice } from "../../web/marks.tsx";
-import { Band, CollectionLink, Part, Url } from "../../web/parts.tsx";
+import { Band, CollectionLink, IncompleteNotice, Part, Url } from "../../web/parts.tsx";
 import { captureTime, counted, moment, period } from "../../web/wording.ts";
 import type { Change, Version } from "../changes.ts";
 import { anchorOf, Calendar, isChanged } from "./calendar.tsx";
@@ -44,7 +43,7 @@ export function History({ url, versions, span, until, earlier, incomplete }: Pro
   const comparable = versions.filter(({ change }) => change !== "redirect");
   return (
     <Layout title={`Captures of ${url}`} sheet={["records", "time"]}>
-      <Band kind="Capture history" title={<Url url={url} />} address>
+      <Band kind="Capture history" title={url} address>
         <p class="lead">
           {earlier && "The latest "}
           {counted(versions.length, "capture")}

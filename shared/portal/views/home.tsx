@@ -1,7 +1,7 @@
 import type { CollectionTotals } from "../../search/search-index.ts";
 import { Layout, useSite } from "../../web/layout.tsx";
-import { IncompleteNotice } from "../../web/marks.tsx";
-import { AccessTag, CollectionLink, Figures, useCollection, yearsOf } from "../../web/parts.tsx";
+import { AccessTag } from "../../web/marks.tsx";
+import { CollectionLink, Figures, IncompleteNotice, useCollection, yearsOf } from "../../web/parts.tsx";
 import { SearchForm } from "../../web/search-form.tsx";
 import { counted, fileSize } from "../../web/wording.ts";
 import { CollectionThumbnail } from "./thumbnail.tsx";
@@ -11,6 +11,7 @@ const alphabet = new Intl.Collator("en", { numeric: true });
 export function Home({ collections, incomplete }: { collections: CollectionTotals[]; incomplete: boolean }) {
   const sum = (field: "crawls" | "pages" | "captures" | "bytes") =>
     collections.reduce((total, collection) => total + collection[field], 0);
+  const counts = { Pages: sum("pages"), Captures: sum("captures"), Crawls: sum("crawls") };
   const described = collections
     .map((totals) => ({ ...totals, ...useCollection(totals.id) }))
     .sort((a, b) => alphabet.compare(a.title, b.title));
@@ -23,16 +24,7 @@ export function Home({ collections, incomplete }: { collections: CollectionTotal
             Search the full text of archived pages, then open each one as it looked on the day.
           </p>
           <SearchForm label="Search all collections" />
-          {collections.length > 0 && (
-            <Figures
-              of={{
-                Pages: sum("pages"),
-                Captures: sum("captures"),
-                Crawls: sum("crawls"),
-                Size: fileSize(sum("bytes")),
-              }}
-            />
-          )}
+          {collections.length > 0 && <Figures of={{ ...counts, Size: fileSize(sum("bytes")) }} />}
         </div>
       </div>
       <section class="bounded" id="collections">

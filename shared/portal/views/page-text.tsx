@@ -5,7 +5,7 @@ import { Notice } from "../../web/parts.tsx";
 import { number } from "../../web/wording.ts";
 import { CrawlState } from "./crawl-state.tsx";
 
-/** Escaped, this many still fit in a Lambda's reply. */
+/** This many characters still fit in a Lambda's reply when they are escaped. */
 const MOST_CHARACTERS = 500_000;
 
 const LACKS = {

@@ -3,9 +3,8 @@ import { historyPath } from "../../model/addresses.ts";
 import type { Capture } from "../../model/documents.ts";
 import type { SearchResults } from "../../search/results.ts";
 import { Layout } from "../../web/layout.tsx";
-import { IncompleteNotice } from "../../web/marks.tsx";
 import { Pagination } from "../../web/pagination.tsx";
-import { Url } from "../../web/parts.tsx";
+import { IncompleteNotice, Url } from "../../web/parts.tsx";
 import { SearchForm } from "../../web/search-form.tsx";
 import {
   activeFilters,
@@ -28,13 +27,8 @@ interface Props {
   found: SearchResults;
 }
 
-export function Search({
-  state,
-  page,
-  found,
-  pasted,
-  incomplete,
-}: Props & { pasted?: Capture; incomplete: boolean }) {
+export function Search(props: Props & { pasted?: Capture; incomplete: boolean }) {
+  const { state, page, found, pasted, incomplete } = props;
   const host = parseWebUrl(found.pastedUrl ?? "")?.hostname.replace(/^www\./, "");
   const subject = state.q.trim() ? `Search for ${state.q}` : "All pages";
   return (

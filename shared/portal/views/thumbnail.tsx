@@ -4,7 +4,7 @@ import type { Crawl } from "../../model/crawl.ts";
 import { useSite } from "../../web/layout.tsx";
 import { NO_THUMBNAIL } from "../routes/thumbnails.ts";
 
-/** It stands beside a title that says all it could, so it has no text of its own. */
+/** `alt` is empty, as the title beside a thumbnail already says what it shows. */
 function Picture({ src }: { src: string }) {
   return <img class="thumbnail" src={src} alt="" width="640" height="360" loading="lazy" />;
 }

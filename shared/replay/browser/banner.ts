@@ -1,6 +1,6 @@
 // Keeps the banner, the address and the title true as the reader goes through an archived site. Archived scripts can
-// forge the viewer's reports, so one is only a reason to ask the server, and its words are never more than text.
-// It runs before the frame is parsed, as a module might not: a message that nobody hears is lost.
+// forge the viewer's reports, so a report only prompts a request to the server, and is shown only as text.
+// This is a classic script, as a module might run after the frame has sent its first message.
 import { MOST_URL_LENGTH, type Report, withoutFragment } from "../../model/replay-protocol.ts";
 import { cameByHistory, whenFramed } from "./frame.ts";
 import { showParts } from "./parts.ts";
@@ -59,7 +59,7 @@ async function follow(report: Report): Promise<void> {
     showParts(parts, banner.dataset.timestamp as string);
 }
 
-/** Whether the banner is that of the capture which the frame loaded. */
+/** Whether the banner already describes the capture that the frame loaded. */
 function isDrawn({ crawl, ts, url }: Report): boolean {
   const address = new URL(banner.dataset.address as string, location.href);
   const drawn = portal ? address.searchParams : undefined;
@@ -67,7 +67,7 @@ function isDrawn({ crawl, ts, url }: Report): boolean {
   return withoutFragment(path) === withoutFragment(`/web/${ts}~${crawl}/${url}`);
 }
 
-/** The portal says why there is nothing to show, or finds the page where this viewer may not look. */
+/** Goes to the portal, which says why there is nothing to show, or finds the page outside this viewer's scope. */
 function leave(report: Report): void {
   const { crawl, ts, url } = report;
   const address = `${portal}/web/${ts}~${crawl}/${url}`;

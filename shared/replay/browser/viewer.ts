@@ -1,4 +1,4 @@
-// Starts the service worker, and tells the banner where the archived frame is. It runs before that frame is parsed.
+// Starts the service worker, and tells the banner where the archived frame is. This runs before the frame is parsed.
 import {
   type FramePlace,
   type Part,
@@ -11,7 +11,7 @@ import {
 import { whenFramed } from "./frame.ts";
 
 const LOOK_EVERY_MS = 100;
-/** A browser stops a worker after 30 idle seconds, and with it goes what it holds of the site's styles and scripts. */
+/** A browser stops a worker after 30 idle seconds, which would empty its cache of the site's styles and scripts. */
 const WAKE_EVERY_MS = 20_000;
 const MOST_PARTS = 1000;
 const MOST_PAGES = 20;
@@ -20,7 +20,7 @@ const isFramed = parent !== window;
 const bannerOrigin = isFramed ? (document.currentScript?.dataset.portal as string) : location.origin;
 const tell = (message: object, ports: MessagePort[] = []) => parent.postMessage(message, bannerOrigin, ports);
 
-// No archived script can have this port, so none can make the portal give up its banner.
+// A message on this port makes the portal's page leave for the viewer. No archived script can get the port.
 const { port1: verdict, port2 } = new MessageChannel();
 tell({}, [port2]);
 const started = startWorker();

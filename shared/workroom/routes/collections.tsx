@@ -8,26 +8,27 @@ import type { CollectionFields } from "../../model/actions.ts";
 import { checkedMarkdown, pinCrawl } from "../../operations/curating.ts";
 import { pageNumber } from "../../web/parameters.ts";
 import {
-  type Asked,
-  absent,
-  collectionDesk,
   done,
+  editCollectionPath,
   formOf,
+  noSuch,
   optional,
+  pinFields,
   pinUpload,
   record,
+  type WorkroomContext,
   type WorkroomEnv,
 } from "../context.ts";
 import { collectionIds, crawlsOf, withProgress } from "../holdings.ts";
-import { CollectionDesk } from "../views/collection.tsx";
+import { EditCollection } from "../views/collection.tsx";
 
 const CRAWLS_PER_PAGE = 25;
 const line = z.string().trim().max(4000);
 
-async function named(c: Asked) {
+async function requestedCollection(c: WorkroomContext) {
   const id = c.req.query("id") ?? "";
   const crawls = id ? await crawlsOf(c.var.carrel, id) : [];
-  if (!collectionIds(c.var.curation, crawls).includes(id)) throw absent("collection");
+  if (!collectionIds(c.var.curation, crawls).includes(id)) throw noSuch("collection");
   const set = (fields: CollectionFields) => record(c, { kind: "set-collection", collection: id, fields });
   return { id, crawls, set, now: c.var.curation.collections.get(id) ?? {} };
 }
@@ -35,14 +36,12 @@ async function named(c: Asked) {
 export const collectionRoutes = new Hono<WorkroomEnv>()
   .get("/", async (c) => {
     const backlog = await c.var.carrel.queue.backlog();
-    const { id, crawls } = await named(c);
+    const { id, crawls } = await requestedCollection(c);
     const page = pageNumber(c);
-    const shown = await withProgress(
-      c.var.carrel,
-      crawls.slice((page - 1) * CRAWLS_PER_PAGE, page * CRAWLS_PER_PAGE),
-    );
+    const onPage = crawls.slice((page - 1) * CRAWLS_PER_PAGE, page * CRAWLS_PER_PAGE);
+    const shown = await withProgress(c.var.carrel, onPage);
     const last = Math.ceil(crawls.length / CRAWLS_PER_PAGE);
-    return c.render(<CollectionDesk {...{ id, crawls, shown, page, last }} busy={backlog > 0} />);
+    return c.render(<EditCollection {...{ id, crawls, shown, page, last }} busy={backlog > 0} />);
   })
   .post("/new", async (c) => {
     const { folder, title } = await formOf(c, {
@@ -53,13 +52,17 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
     });
     // Some disks would make one folder of two names that differ in case.
     const ids = collectionIds(c.var.curation, await crawlsOf(c.var.carrel));
-    const twin = ids.find((id) => id.normalize().toLowerCase() === folder.toLowerCase());
-    if (twin) throw new UsageError(`There is already a collection ${twin}.`);
+    const sameName = ids.find((id) => id.normalize().toLowerCase() === folder.toLowerCase());
+    if (sameName) throw new UsageError(`There is already a collection ${sameName}.`);
     await record(c, { kind: "set-collection", collection: folder, fields: { title } });
-    return done(c, "The collection is made. Only staff see it until you publish it.", collectionDesk(folder));
+    return done(
+      c,
+      "The collection is made. Only staff see it until you publish it.",
+      editCollectionPath(folder),
+    );
   })
   .post("/aid", async (c) => {
-    const { set, now } = await named(c);
+    const { set, now } = await requestedCollection(c);
     const form = await formOf(c, {
       title: line,
       description: line,
@@ -76,7 +79,7 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
       subjects,
       narrative: checkedMarkdown(form.narrative, "The narrative"),
     };
-    // Only these go in the log.
+    // Only the fields that changed go in the log.
     const changed = Object.entries(typed).filter(
       ([name, value]) => String(value) !== String(now[name as keyof typeof typed] ?? ""),
     );
@@ -84,13 +87,13 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
     return done(c, "The finding aid is saved.");
   })
   .post("/access", async (c) => {
-    const { set } = await named(c);
+    const { set } = await requestedCollection(c);
     const { access } = await formOf(c, { access: z.enum(["public", "private"]) });
     await set({ access });
     return done(c, access === "public" ? "The collection is published." : "The collection is now private.");
   })
   .post("/downloads", async (c) => {
-    const { set, crawls } = await named(c);
+    const { set, crawls } = await requestedCollection(c);
     const downloads = (await formOf(c, { downloads: z.enum(["on", "off"]) })).downloads === "on";
     await set({ downloads });
     if (!downloads) return done(c, "Only staff can download its files now.");
@@ -99,14 +102,14 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
     return done(c, "Each file is offered once it has been read for credentials.");
   })
   .post("/terms", async (c) => {
-    const { set } = await named(c);
+    const { set } = await requestedCollection(c);
     const { readers, holdNew } = await formOf(c, { readers: line, holdNew: optional });
     await set({ readers, holdNew: Boolean(holdNew) });
     return done(c, "Readers and review are saved.");
   })
   .post("/thumbnail", async (c) => {
-    const { id, set, crawls } = await named(c);
-    const form = await formOf(c, { file: z.file().optional(), crawl: optional, unpin: optional });
+    const { id, set, crawls } = await requestedCollection(c);
+    const form = await formOf(c, { ...pinFields, crawl: optional });
     const crawl = crawls.find((one) => one.id === form.crawl);
     const thumbnail = form.unpin
       ? null
@@ -117,7 +120,7 @@ export const collectionRoutes = new Hono<WorkroomEnv>()
   })
   .post("/remove", async (c) => {
     const { carrel, visitor } = c.var;
-    const { id } = await named(c);
+    const { id } = await requestedCollection(c);
     const { confirm, reason } = await formOf(c, { confirm: line, reason: optional });
     if (confirm.normalize() !== id.trim().normalize()) throw new UsageError(`To confirm, type ${id}.`);
     const crawls = await closeCollection(carrel, id, visitor.name);

@@ -17,7 +17,7 @@ const LATEST_CRAWLS = 10;
 export const overviewRoutes = new Hono<WorkroomEnv>()
   .get("/", async (c) => {
     const { carrel } = c.var;
-    // The backlog first, so that a page which says that all is done shows all that was done.
+    // The backlog is read before the crawls, so that a page with no jobs waiting shows every job's result.
     const backlog = await carrel.queue.backlog();
     const crawls = await crawlsOf(carrel);
     const latest = await withProgress(carrel, crawls.slice(0, LATEST_CRAWLS));

@@ -1,21 +1,21 @@
 import { Hono } from "hono";
-import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
 import type { Holdings } from "../../crawls/carrel.ts";
 import { withQuery } from "../../model/addresses.ts";
 import { isArchiveKey } from "../../model/archive-key.ts";
+import { Refusal } from "../../model/refusal.ts";
 import type { Upload } from "../../storage/object-store.ts";
 import { SESSION_SECONDS } from "../../web/session.ts";
-import { type Asked, formOf, record, type WorkroomEnv } from "../context.ts";
+import { formOf, record, type WorkroomContext, type WorkroomEnv } from "../context.ts";
 
 const PART_BYTES = 8 << 20;
 const MOST_PARTS = 10_000;
 const MOST_FILE_BYTES = 5e12;
 const SIGNED_SECONDS = 900;
 
-/** The browser carries this, sealed, from step to step, so it can choose no other key. */
-type Begun = Upload & { size: number; partSize: number };
+/** An upload under way. The browser carries it from step to step in a sealed token, and so cannot change the key. */
+type OpenUpload = Upload & { size: number; partSize: number };
 
 const upload = z.string();
 const partNumber = z.coerce.number().int().min(1).max(MOST_PARTS);
@@ -33,16 +33,14 @@ export async function uploadOrigins({ archive }: Holdings): Promise<string[]> {
   return sample ? [new URL(sample).origin] : [];
 }
 
-async function begun(c: Asked, token?: string): Promise<Begun> {
-  const found = await c.var.ownSeal.open<Begun>("upload", token);
+async function uploadOf(c: WorkroomContext, token?: string): Promise<OpenUpload> {
+  const found = await c.var.ownSeal.open<OpenUpload>("upload", token);
   if (!found) throw new UsageError("This upload has expired. Start it again.");
   return found;
 }
 
-function taken(key: string): HTTPException {
-  return new HTTPException(409, {
-    message: `The name ${key} is taken. Rename the file: none is ever replaced.`,
-  });
+function taken(key: string): Refusal {
+  return new Refusal(409, `The name ${key} is taken. Rename the file: none is ever replaced.`);
 }
 
 export const uploadRoutes = new Hono<WorkroomEnv>()
@@ -65,27 +63,20 @@ export const uploadRoutes = new Hono<WorkroomEnv>()
       throw taken(key);
     const inOrder = !archive.parts.signedUrl;
     const partSize = Math.max(PART_BYTES, Math.ceil(size / MOST_PARTS));
-    const state: Begun = { ...(await archive.parts.begin(key)), size, partSize };
-    return c.json({
-      upload: await c.var.ownSeal.close("upload", state, 3 * SESSION_SECONDS),
-      partSize,
-      inOrder,
-    });
+    const state: OpenUpload = { ...(await archive.parts.begin(key)), size, partSize };
+    const token = await c.var.ownSeal.close("upload", state, 3 * SESSION_SECONDS);
+    return c.json({ upload: token, partSize, inOrder });
   })
   .post("/address", async (c) => {
     const form = await formOf(c, { upload, number: partNumber });
-    const signed = await c.var.carrel.archive.parts.signedUrl?.(
-      await begun(c, form.upload),
-      form.number,
-      SIGNED_SECONDS,
-    );
-    return c.json({
-      url: signed ?? withQuery(`/workroom/upload/part/${form.number}`, { upload: form.upload }),
-    });
+    const { parts } = c.var.carrel.archive;
+    const signed = await parts.signedUrl?.(await uploadOf(c, form.upload), form.number, SIGNED_SECONDS);
+    const url = signed ?? withQuery(`/workroom/upload/part/${form.number}`, { upload: form.upload });
+    return c.json({ url });
   })
   // Only for an archive in a folder.
   .put("/part/:number{[1-9][0-9]*}", async (c) => {
-    const state = await begun(c, c.req.query("upload"));
+    const state = await uploadOf(c, c.req.query("upload"));
     const number = Number(c.req.param("number"));
     const offset = (number - 1) * state.partSize;
     const bytes = Buffer.from(await c.req.arrayBuffer());
@@ -97,7 +88,7 @@ export const uploadRoutes = new Hono<WorkroomEnv>()
   .post("/complete", async (c) => {
     const { archive, queue } = c.var.carrel;
     const form = await formOf(c, { upload, tags: z.string() });
-    const state = await begun(c, form.upload);
+    const state = await uploadOf(c, form.upload);
     const tags = form.tags.split(",");
     if (tags.length !== Math.ceil(state.size / state.partSize))
       throw new UsageError("Some parts were not sent.");
@@ -109,6 +100,6 @@ export const uploadRoutes = new Hono<WorkroomEnv>()
     return c.json({});
   })
   .post("/abort", async (c) => {
-    await c.var.carrel.archive.parts.abort(await begun(c, (await formOf(c, { upload })).upload));
+    await c.var.carrel.archive.parts.abort(await uploadOf(c, (await formOf(c, { upload })).upload));
     return c.json({});
   });

@@ -6,22 +6,20 @@ import { useSite } from "../../web/layout.tsx";
 import { Part, Url } from "../../web/parts.tsx";
 import { moment } from "../../web/wording.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
-import { Desk } from "./desk.tsx";
+import { WorkroomPage } from "./parts.tsx";
 
 const MOST_KEYS = 50;
 
 export function Audits({ crawls, last }: { crawls: Crawl[]; last?: Summary }) {
   const { settings } = useSite().holdings;
+  const overdue = crawls.filter((crawl) => isOverdue(crawl, settings));
   return (
-    <Desk title="Audits">
+    <WorkroomPage title="Audits">
       <Part title="Failing" note="Open one to see what changed, and to accept it if it was meant.">
         <CrawlRows crawls={crawls.filter(problemOf)} none="No audit is failing." />
       </Part>
       <Part title="Overdue" note={`Every file is read again within ${settings.auditDays} days.`}>
-        <CrawlRows
-          crawls={crawls.filter((crawl) => isOverdue(crawl, settings))}
-          none="No audit is overdue."
-        />
+        <CrawlRows crawls={overdue} none="No audit is overdue." />
       </Part>
       <Part title="Last scheduled run" note="It runs once a day.">
         <p>{last ? `${moment(last.at)}. ${headline(last)}.` : "There has been none yet."}</p>
@@ -31,6 +29,6 @@ export function Audits({ crawls, last }: { crawls: Crawl[]; last?: Summary }) {
           </p>
         ))}
       </Part>
-    </Desk>
+    </WorkroomPage>
   );
 }

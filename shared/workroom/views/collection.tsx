@@ -3,30 +3,33 @@ import { collectionPath } from "../../model/addresses.ts";
 import type { Crawl } from "../../model/crawl.ts";
 import { CollectionThumbnail } from "../../portal/views/thumbnail.tsx";
 import { useSite } from "../../web/layout.tsx";
+import { AccessTag } from "../../web/marks.tsx";
 import { Pagination } from "../../web/pagination.tsx";
-import { AccessTag, Part, useCollection } from "../../web/parts.tsx";
+import { Part, useCollection } from "../../web/parts.tsx";
 import { staticPath } from "../../web/static-files.ts";
-import { collectionDesk } from "../context.ts";
-import type { Watched } from "../holdings.ts";
+import { editCollectionPath } from "../context.ts";
+import type { CrawlWithProgress } from "../holdings.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
-import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
 import { CollectionDownloads } from "./downloads.tsx";
+import { Field, Form, Live, PinControls, Submit, Tick, WorkroomPage } from "./parts.tsx";
 
 interface Props {
   id: string;
   crawls: Crawl[];
-  shown: Watched[];
+  shown: CrawlWithProgress[];
   page: number;
   last: number;
   busy: boolean;
 }
 
-export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
+export function EditCollection({ id, crawls, shown, page, last, busy }: Props) {
   const { curation } = useSite();
   const { title, thumbnail, readers, holdNew } = useCollection(id);
-  const pictured = shown.filter((crawl) => hasThumbnail(curation, crawl));
+  const pictured = shown
+    .filter((crawl) => hasThumbnail(curation, crawl))
+    .map((crawl): [string, string] => [crawl.id, crawl.source.key]);
   return (
-    <Desk
+    <WorkroomPage
       title={title}
       kind={
         <>
@@ -40,7 +43,7 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
       <Live busy={busy}>
         <Part title="Crawls" note="Newest first.">
           <CrawlRows crawls={shown} none="None has arrived." />
-          <Pagination page={page} last={last} pathOf={(n) => `${collectionDesk(id)}&page=${n}`} />
+          <Pagination page={page} last={last} pathOf={(n) => `${editCollectionPath(id)}&page=${n}`} />
         </Part>
         <Publishing id={id} />
         <CollectionDownloads id={id} crawls={crawls} />
@@ -65,7 +68,7 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
         <script type="module" src={staticPath("upload.js")} />
       </Part>
       <Part title="Readers and review" note="Who else may read it, and when.">
-        <Form to={collectionDesk(id, "/terms")}>
+        <Form to={editCollectionPath(id, "/terms")} submit="Save readers and review">
           <Field
             name="readers"
             label="Readers’ group"
@@ -75,21 +78,13 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
           <Tick name="holdNew" checked={holdNew}>
             Hold new crawls until staff release them
           </Tick>
-          <button type="submit">Save readers and review</button>
         </Form>
       </Part>
       <FindingAid id={id} />
       <Part title="Thumbnail" note="Unless one is pinned, it is that of the latest crawl.">
-        <Form to={collectionDesk(id, "/thumbnail")}>
+        <Form to={editCollectionPath(id, "/thumbnail")}>
           <CollectionThumbnail id={id} />
-          <Field
-            name="crawl"
-            label="A crawl’s thumbnail"
-            options={[
-              ["", "None"],
-              ...pictured.map((crawl): [string, string] => [crawl.id, crawl.source.key]),
-            ]}
-          />
+          <Field name="crawl" label="A crawl’s thumbnail" options={[["", "None"], ...pictured]} />
           <PinControls pinned={Boolean(thumbnail)} />
         </Form>
       </Part>
@@ -97,34 +92,31 @@ export function CollectionDesk({ id, crawls, shown, page, last, busy }: Props) {
         title="Remove"
         note="Its crawls and its finding aid leave Carrel for good. The files stay in the archive."
       >
-        <Form to={collectionDesk(id, "/remove")}>
+        <Form to={editCollectionPath(id, "/remove")} submit="Remove collection" look="danger">
           <Field name="reason" label="Reason" hint="For the record." />
           <Field name="confirm" label={`To confirm, type ${id}`} required />
-          <button type="submit" class="danger">
-            Remove collection
-          </button>
         </Form>
       </Part>
-    </Desk>
+    </WorkroomPage>
   );
 }
 
 function Publishing({ id }: { id: string }) {
-  const isPublic = useCollection(id).access === "public";
+  const { access } = useCollection(id);
+  const isPublic = access === "public";
   return (
     <Part title="Publishing" note="Publishing lets anyone search it and replay its pages.">
-      <Form to={collectionDesk(id, "/access")}>
+      <Form to={editCollectionPath(id, "/access")}>
         <p>{isPublic ? "It is public." : "It is not public."}</p>
         <p class="actions">
-          {!isPublic && (
-            <button type="submit" name="access" value="public">
-              Publish
-            </button>
-          )}
-          {useCollection(id).access !== "private" && (
-            <button type="submit" class="quiet" name="access" value="private">
-              {isPublic ? "Unpublish" : "Make private"}
-            </button>
+          {!isPublic && <Submit label="Publish" name="access" value="public" />}
+          {access !== "private" && (
+            <Submit
+              label={isPublic ? "Unpublish" : "Make private"}
+              look="quiet"
+              name="access"
+              value="private"
+            />
           )}
         </p>
       </Form>
@@ -136,7 +128,7 @@ function FindingAid({ id }: { id: string }) {
   const aid = useSite().curation.collections.get(id) ?? {};
   return (
     <Part title="Finding aid" note="A field that you leave empty is filled from what the crawls say.">
-      <Form to={collectionDesk(id, "/aid")}>
+      <Form to={editCollectionPath(id, "/aid")} submit="Save finding aid">
         <Field name="title" label="Title" value={aid.title} />
         <Field name="description" label="Description" value={aid.description} rows={3} />
         <div class="pair">
@@ -158,7 +150,6 @@ function FindingAid({ id }: { id: string }) {
           value={aid.narrative}
           rows={8}
         />
-        <button type="submit">Save finding aid</button>
       </Form>
     </Part>
   );

@@ -3,13 +3,14 @@ import { problemOf } from "../../fixity/summary.ts";
 import { barriersTo } from "../../model/visibility.ts";
 import { StatusTag } from "../../portal/views/crawl-state.tsx";
 import { useSite } from "../../web/layout.tsx";
+import { NameLink } from "../../web/parts.tsx";
 import { counted, fileSize, moment } from "../../web/wording.ts";
-import { crawlDesk } from "../context.ts";
-import type { Watched } from "../holdings.ts";
+import { editCrawlPath } from "../context.ts";
+import type { CrawlWithProgress } from "../holdings.ts";
 
 const MOST_ROWS = 50;
 
-export function CrawlSummary({ crawl }: { crawl: Watched }) {
+export function CrawlSummary({ crawl }: { crawl: CrawlWithProgress }) {
   const { progress, error, warnings } = crawl;
   const barriers = barriersTo(useSite().curation, crawl).map(({ code }) => code);
   const problem = problemOf(crawl);
@@ -38,15 +39,13 @@ export function CrawlSummary({ crawl }: { crawl: Watched }) {
   );
 }
 
-export function CrawlRows({ crawls, none }: { crawls: Watched[]; none?: string }) {
+export function CrawlRows({ crawls, none }: { crawls: CrawlWithProgress[]; none?: string }) {
   if (crawls.length === 0) return <p>{none}</p>;
   return (
     <ul class="rows">
       {crawls.slice(0, MOST_ROWS).map((crawl) => (
         <li>
-          <a href={crawlDesk(crawl.id)}>
-            <bdi>{crawl.source.key}</bdi>
-          </a>
+          <NameLink href={editCrawlPath(crawl.id)} name={crawl.source.key} />
           <CrawlSummary crawl={crawl} />
         </li>
       ))}

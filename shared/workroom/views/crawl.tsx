@@ -7,26 +7,23 @@ import { CrawlFixity } from "../../portal/views/crawl-fixity.tsx";
 import { ReceiptTables } from "../../portal/views/receipt.tsx";
 import { CrawlThumbnail } from "../../portal/views/thumbnail.tsx";
 import { useSite } from "../../web/layout.tsx";
-import { Part, useCollection } from "../../web/parts.tsx";
-import { collectionDesk, crawlDesk } from "../context.ts";
-import type { Watched } from "../holdings.ts";
+import { NameLink, Part, useCollection } from "../../web/parts.tsx";
+import { editCollectionPath, editCrawlPath } from "../context.ts";
+import type { CrawlWithProgress } from "../holdings.ts";
 import { CrawlSummary } from "./crawl-rows.tsx";
-import { Desk, Field, Form, Live, PinControls, Tick } from "./desk.tsx";
 import { CrawlDownload } from "./downloads.tsx";
+import { Field, Form, Live, PinControls, Tick, WorkroomPage } from "./parts.tsx";
 
-export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
+export function EditCrawl({ crawl, busy }: { crawl: CrawlWithProgress; busy: boolean }) {
   const { id, collection, receipt, warnings, fixity } = crawl;
   const { note, thumbnail } = useSite().curation.crawls.get(id) ?? {};
   const kind = (
     <>
-      Crawl in{" "}
-      <a href={collectionDesk(collection)}>
-        <bdi>{useCollection(collection).title}</bdi>
-      </a>
+      Crawl in <NameLink href={editCollectionPath(collection)} name={useCollection(collection).title} />
     </>
   );
   return (
-    <Desk title={fileNameOf(crawl)} kind={kind}>
+    <WorkroomPage title={fileNameOf(crawl)} kind={kind}>
       <p class="actions">
         <a class="button quiet" href={crawlPath(id)}>
           See it in the portal
@@ -49,64 +46,54 @@ export function CrawlDesk({ crawl, busy }: { crawl: Watched; busy: boolean }) {
         <CrawlDownload crawl={crawl} />
         <CrawlFixity crawl={crawl} />
         <Part title="Audit" note="Reads the whole file again.">
-          <Form to={crawlDesk(id, "/audit")}>
-            <button type="submit" class="quiet">
-              Check now
-            </button>
-          </Form>
+          <Form to={editCrawlPath(id, "/audit")} submit="Check now" look="quiet" />
           {(fixity?.result === "MODIFIED" || (fixity?.result === "OK" && problemWith(fixity))) && (
-            <Form to={crawlDesk(id, "/accept")}>
+            <Form to={editCrawlPath(id, "/accept")} submit="Accept the file">
               <Field name="why" label="Reason for accepting" hint="For the record." />
               <Tick name="confirm" required>
                 Take the file as it is now for its baseline
               </Tick>
-              <button type="submit">Accept the file</button>
             </Form>
           )}
         </Part>
       </Live>
       <Part title="Curator’s note" note="Shown to everyone who can see the crawl.">
-        <Form to={crawlDesk(id, "/note")}>
+        <Form to={editCrawlPath(id, "/note")} submit="Save note">
           <Field name="note" label="Note" hint="Markdown." value={note} rows={5} />
-          <button type="submit">Save note</button>
         </Form>
       </Part>
       <Part title="Thumbnail" note="Unless one is pinned, it is taken from the first pages.">
-        <Form to={crawlDesk(id, "/thumbnail")}>
+        <Form to={editCrawlPath(id, "/thumbnail")}>
           <CrawlThumbnail crawl={crawl} />
           <Field name="url" label="The address of a page or image in the crawl" />
           <PinControls pinned={Boolean(thumbnail)} />
         </Form>
       </Part>
       <Part title="Remove" note="It leaves Carrel for good. Its file stays in the archive.">
-        <Form to={crawlDesk(id, "/remove")}>
+        <Form to={editCrawlPath(id, "/remove")} submit="Remove crawl" look="danger">
           <Field name="reason" label="Reason" hint="For the record." />
           <Tick name="confirm" required>
             Remove this crawl, and break the links that cite it
           </Tick>
-          <button type="submit" class="danger">
-            Remove crawl
-          </button>
         </Form>
       </Part>
-    </Desk>
+    </WorkroomPage>
   );
 }
 
-function Visibility({ crawl }: { crawl: Watched }) {
+function Visibility({ crawl }: { crawl: CrawlWithProgress }) {
   const { curation } = useSite();
   const hasLapsed = holdersOf(curation, crawl.id).length === 0;
   return (
     <Part title="Who sees it" note="Single pages may be withdrawn besides.">
       <p>{visibilityInWords(barriersTo(curation, crawl))}</p>
       {curation.holds.has(crawl.id) && (
-        <Form to={crawlDesk(crawl.id, "/release")}>
+        <Form to={editCrawlPath(crawl.id, "/release")} submit="Release">
           <p>
             {hasLapsed
               ? "Its bytes came from a collection that was private. Unless it is released, it is held again if that one closes."
               : "Once released, it has the access of its collection."}
           </p>
-          <button type="submit">Release</button>
         </Form>
       )}
     </Part>

@@ -4,7 +4,7 @@ import { useSite } from "../../web/layout.tsx";
 import { Pagination } from "../../web/pagination.tsx";
 import { Part } from "../../web/parts.tsx";
 import { moment } from "../../web/wording.ts";
-import { Desk } from "./desk.tsx";
+import { WorkroomPage } from "./parts.tsx";
 
 const REQUESTS = {
   upload: "Uploaded",
@@ -31,12 +31,9 @@ function inWords(action: Action, { restrictions }: Curation): string {
       return `${REQUESTS[action.what]} ${action.subject ?? ""}`;
     case "set-collection": {
       const { access, downloads } = action.fields;
-      const said = access
-        ? `: it is ${access}`
-        : downloads === undefined
-          ? ""
-          : `: downloads are ${downloads ? "allowed" : "stopped"}`;
-      return `Set the ${changes(action.fields)} of ${action.collection}${said}`;
+      const set = `Set the ${changes(action.fields)} of ${action.collection}`;
+      if (access) return `${set}: it is ${access}`;
+      return downloads === undefined ? set : `${set}: downloads are ${downloads ? "allowed" : "stopped"}`;
     }
     case "remove-collection":
       return `Removed the collection ${action.collection}`;
@@ -69,7 +66,7 @@ function inWords(action: Action, { restrictions }: Curation): string {
 export function Log({ actions, page, last }: { actions: RecordedAction[]; page: number; last: number }) {
   const { curation } = useSite();
   return (
-    <Desk title="Log">
+    <WorkroomPage title="Log">
       <Part title="Actions" note="Who did what, newest first.">
         {actions.length === 0 && <p>None.</p>}
         <ul class="rows">
@@ -84,6 +81,6 @@ export function Log({ actions, page, last }: { actions: RecordedAction[]; page: 
         </ul>
         <Pagination page={page} last={last} pathOf={(n) => `/workroom/log?page=${n}`} />
       </Part>
-    </Desk>
+    </WorkroomPage>
   );
 }

@@ -2,29 +2,24 @@ import { problemOf } from "../../fixity/summary.ts";
 import type { Crawl } from "../../model/crawl.ts";
 import { holdersOf } from "../../model/visibility.ts";
 import { useSite } from "../../web/layout.tsx";
-import { AccessTag, Figures, Part, useCollection } from "../../web/parts.tsx";
+import { AccessTag } from "../../web/marks.tsx";
+import { Figures, NameLink, Part, useCollection } from "../../web/parts.tsx";
 import { counted } from "../../web/wording.ts";
-import { collectionDesk } from "../context.ts";
-import { collectionIds, type Watched } from "../holdings.ts";
+import { editCollectionPath } from "../context.ts";
+import { type CrawlWithProgress, collectionIds } from "../holdings.ts";
 import { CrawlRows } from "./crawl-rows.tsx";
-import { Desk, Field, Form, Live } from "./desk.tsx";
+import { Field, Form, Live, WorkroomPage } from "./parts.tsx";
 
-export function Overview({
-  crawls,
-  latest,
-  backlog,
-}: {
-  crawls: Crawl[];
-  latest: Watched[];
-  backlog: number;
-}) {
+type Props = { crawls: Crawl[]; latest: CrawlWithProgress[]; backlog: number };
+
+export function Overview({ crawls, latest, backlog }: Props) {
   const { curation, holdings } = useSite();
   const failed = crawls.filter(({ status }) => status === "failed");
   const held = crawls.filter(({ id }) => holdersOf(curation, id).length > 0);
   const ids = collectionIds(curation, crawls);
   const sources = Object.keys(holdings.settings.sources);
   return (
-    <Desk title="Overview">
+    <WorkroomPage title="Overview">
       <Live busy={backlog > 0}>
         <Figures
           of={{
@@ -62,22 +57,15 @@ export function Overview({
         </Part>
       </Live>
       <Part title="Jobs" note="These run in the background.">
-        <Form to="/workroom/retry">
-          <button type="submit" class="quiet">
-            Retry failed jobs
-          </button>
-        </Form>
+        <Form to="/workroom/retry" submit="Retry failed jobs" look="quiet" />
         {sources.length > 0 && (
-          <Form to="/workroom/sync">
+          <Form to="/workroom/sync" submit="Start a sync" look="quiet">
             <Field name="source" label="Source" options={sources.map((name) => [name, name])} />
-            <button type="submit" class="quiet">
-              Start a sync
-            </button>
           </Form>
         )}
       </Part>
       <Part title="New collection" note="It is not published until you say so.">
-        <Form to="/workroom/collection/new">
+        <Form to="/workroom/collection/new" submit="Make collection">
           <Field name="title" label="Title" />
           <Field
             name="folder"
@@ -85,10 +73,9 @@ export function Overview({
             hint="Its lasting name in the archive and in links, such as city-council."
             required
           />
-          <button type="submit">Make collection</button>
         </Form>
       </Part>
-    </Desk>
+    </WorkroomPage>
   );
 }
 
@@ -96,9 +83,7 @@ function CollectionRow({ id, count }: { id: string; count: number }) {
   const { title, access } = useCollection(id);
   return (
     <li>
-      <a href={collectionDesk(id)}>
-        <bdi>{title}</bdi>
-      </a>
+      <NameLink href={editCollectionPath(id)} name={title} />
       <div class="meta">
         {access === "public" ? <span>Public</span> : <AccessTag id={id} />}
         <span>{counted(count, "crawl")}</span>

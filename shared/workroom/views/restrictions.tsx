@@ -4,8 +4,8 @@ import type { Reach } from "../../search/search-index.ts";
 import { useSite } from "../../web/layout.tsx";
 import { CaptureLink, Part, Url } from "../../web/parts.tsx";
 import { counted, moment } from "../../web/wording.ts";
-import { crawlDesk } from "../context.ts";
-import { Desk, Field, Form } from "./desk.tsx";
+import { editCrawlPath } from "../context.ts";
+import { Field, Form, Submit, WorkroomPage } from "./parts.tsx";
 
 type Target = Omit<Rule, "reason" | "until">;
 
@@ -20,7 +20,7 @@ export function Restrictions({ asked, reach, problem }: { asked: Target; reach?:
   const all = listRestrictions(useSite().curation).reverse();
   const past = all.filter(({ state }) => state !== "in force");
   return (
-    <Desk title="Restrictions">
+    <WorkroomPage title="Restrictions">
       {reach && <Preview asked={asked} reach={reach} />}
       <Part
         title={reach ? "Change the rule" : "Withdraw"}
@@ -39,9 +39,7 @@ export function Restrictions({ asked, reach, problem }: { asked: Target; reach?:
             <Field name="to" type="date" label="Captured up to (optional)" value={asked.to} />
           </div>
           <Field name="crawl" label="Or a whole crawl" hint="Its id." value={asked.crawl} />
-          <button type="submit" class={reach && "quiet"}>
-            Preview
-          </button>
+          <Submit label="Preview" look={reach && "quiet"} />
         </form>
       </Part>
       <Part title="In force" note="Staff still see what these withdraw.">
@@ -52,7 +50,7 @@ export function Restrictions({ asked, reach, problem }: { asked: Target; reach?:
           <Rules of={past} />
         </Part>
       )}
-    </Desk>
+    </WorkroomPage>
   );
 }
 
@@ -93,7 +91,7 @@ function Preview({ asked, reach }: { asked: Target; reach: Reach }) {
           <Captures captures={borrowers} />
         </>
       )}
-      <Form to="/workroom/restrictions">
+      <Form to="/workroom/restrictions" submit="Withdraw">
         {Object.entries(asked).map(
           ([name, value]) => value && <input type="hidden" name={name} value={value} />,
         )}
@@ -104,7 +102,6 @@ function Preview({ asked, reach }: { asked: Target; reach: Reach }) {
           label="Embargo until (optional)"
           hint="It lifts by itself on that day. Otherwise it is for good."
         />
-        <button type="submit">Withdraw</button>
       </Form>
     </Part>
   );
@@ -117,7 +114,7 @@ function Rules({ of }: { of: ListedRestriction[] }) {
       {of.map((rule) => (
         <li>
           {rule.crawl ? (
-            <a href={crawlDesk(rule.crawl)}>{describeRestriction(rule)}</a>
+            <a href={editCrawlPath(rule.crawl)}>{describeRestriction(rule)}</a>
           ) : (
             <Url url={describeRestriction(rule)} />
           )}
@@ -136,11 +133,11 @@ function Rules({ of }: { of: ListedRestriction[] }) {
           {rule.state === "in force" && (
             <details>
               <summary>Lift…</summary>
-              <Form to={`/workroom/restrictions/${rule.id}/lift`}>
-                <button type="submit" class="quiet">
-                  Lift, and show it again
-                </button>
-              </Form>
+              <Form
+                to={`/workroom/restrictions/${rule.id}/lift`}
+                submit="Lift, and show it again"
+                look="quiet"
+              />
             </details>
           )}
         </li>

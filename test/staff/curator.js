@@ -3,19 +3,19 @@ import { expect } from "vitest";
 import { accessibilityFaults } from "../support/browser.js";
 
 /** What a curator does in the workroom of a `servedWithSignIn`. */
-export function deskOf(room) {
-  const desk = {
+export function curatorIn(room) {
+  const curator = {
     fill: (label, text) => room.tab.getByLabel(label, { exact: true }).fill(text),
     button: (name) => room.tab.getByRole("button", { name, exact: true }),
     async press(name, said) {
-      await desk.button(name).click();
+      await curator.button(name).click();
       await room.tab.locator("#said, .refusal").filter({ hasText: said }).waitFor();
     },
     choose: (label, name, buffer) =>
       room.tab.getByLabel(label).setInputFiles({ name, mimeType: "application/octet-stream", buffer }),
     async upload(name, bytes, said) {
-      await desk.choose("WACZ, WARC or ARC files", name, bytes);
-      await desk.press("Upload", said);
+      await curator.choose("WACZ, WARC or ARC files", name, bytes);
+      await curator.press("Upload", said);
     },
     async look(name) {
       expect(await accessibilityFaults(room.tab)).toEqual([]);
@@ -26,5 +26,5 @@ export function deskOf(room) {
       await room.tab.setViewportSize({ width: 1280, height: 800 });
     },
   };
-  return desk;
+  return curator;
 }

@@ -3,21 +3,20 @@ import { useRequestContext } from "hono/jsx-renderer";
 import { Layout, useSite } from "../../web/layout.tsx";
 import { staticPath } from "../../web/static-files.ts";
 
-const PLACES = {
+const TABS = {
   "/workroom": "Overview",
   "/workroom/restrictions": "Restrictions",
   "/workroom/audits": "Audits",
   "/workroom/log": "Log",
 };
 
-/** A page of the workroom. */
-export function Desk({ title, kind, children }: { title: string; kind?: Child; children?: Child }) {
+export function WorkroomPage({ title, kind, children }: { title: string; kind?: Child; children?: Child }) {
   const { path } = useRequestContext().req;
   return (
     <Layout title={`${title} – Workroom`} sheet={["records", "workroom"]}>
-      <nav class="desk" aria-label="Workroom">
+      <nav class="workroom-nav" aria-label="Workroom">
         <div class="bounded">
-          {Object.entries(PLACES).map(([href, name]) => (
+          {Object.entries(TABS).map(([href, name]) => (
             <a href={href} aria-current={href === path ? "page" : undefined}>
               {name}
             </a>
@@ -27,7 +26,7 @@ export function Desk({ title, kind, children }: { title: string; kind?: Child; c
           </span>
         </div>
       </nav>
-      <section class="bounded" id="desk">
+      <section class="bounded" id="workroom">
         {kind && <p class="kind">{kind}</p>}
         <h1>
           <bdi>{title}</bdi>
@@ -52,11 +51,26 @@ export function Live({ busy, children }: { busy: boolean; children?: Child }) {
   );
 }
 
-export function Form({ to, children }: { to: string; children?: Child }) {
+type Look = "quiet" | "danger";
+type FormProps = { to: string; submit?: string; look?: Look; children?: Child };
+
+/** With `submit`, the form ends in a button of that label and `look`. */
+export function Form({ to, submit, look, children }: FormProps) {
   return (
     <form class="form" method="post" action={to}>
       {children}
+      {submit && <Submit label={submit} look={look} />}
     </form>
+  );
+}
+
+type SubmitProps = { label: string; look?: Look; name?: string; value?: string };
+
+export function Submit({ label, look, ...field }: SubmitProps) {
+  return (
+    <button type="submit" class={look} {...field}>
+      {label}
+    </button>
   );
 }
 
@@ -101,16 +115,9 @@ export function Field({ label, hint, value, rows, options, ...rest }: FieldProps
   );
 }
 
-export function Tick({
-  children,
-  ...box
-}: {
-  name: string;
-  value?: string;
-  checked?: boolean;
-  required?: boolean;
-  children?: Child;
-}) {
+type TickProps = { name: string; value?: string; checked?: boolean; required?: boolean; children?: Child };
+
+export function Tick({ children, ...box }: TickProps) {
   return (
     <label class="tick">
       <input type="checkbox" {...box} />
@@ -131,12 +138,8 @@ export function PinControls({ pinned }: { pinned: boolean }) {
         accept="image/png,image/jpeg,image/webp"
       />
       <p class="actions">
-        <button type="submit">Pin thumbnail</button>
-        {pinned && (
-          <button type="submit" class="quiet" name="unpin" value="yes">
-            Unpin
-          </button>
-        )}
+        <Submit label="Pin thumbnail" />
+        {pinned && <Submit label="Unpin" look="quiet" name="unpin" value="yes" />}
       </p>
     </>
   );
