@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { load, withHome } from "../carrel.js";
-import { median, timeOf } from "../measure.js";
+import { median } from "../measure.js";
 import { amount, count } from "../report.js";
 
 /** Holds, releases and notes, so that a third of the crawls stay held. */
@@ -12,6 +12,14 @@ function actionOf(n) {
   if (n % 3 === 0) return { kind: "hold-crawl", crawl, heldBy: "staff/review" };
   if (n % 3 === 1 && n % 9 !== 1) return { kind: "release-crawl", crawl };
   return { kind: "set-crawl", crawl, fields: { note: `Checked against order ${n}` } };
+}
+
+/** In milliseconds of processor time, which shows work that grows with the log whatever the disk does. */
+async function timeOf(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 export async function catalog({ folder, runs, sized, report }) {
@@ -39,6 +47,9 @@ export async function catalog({ folder, runs, sized, report }) {
     }
     await writer.close();
     for (const [name, all] of Object.entries(times))
-      report.figure(`${count(size)} actions in a folder: ${name}`, `${amount(median(all))} ms`);
+      report.figure(
+        `${count(size)} actions in a folder: ${name}`,
+        `${amount(median(all))} ms of processor time`,
+      );
   });
 }

@@ -44,7 +44,8 @@ describe("the functions' rights", () => {
   });
 
   it("let all but intake read the catalog", () => {
-    expect(who("s3:GetObject", CATALOG)).toEqual(["worker", "portal", "replay"]);
+    for (const object of [CATALOG, "<StorageState.Arn>/derived/actions/snapshot.json.gz"])
+      expect(who("s3:GetObject", object)).toEqual(["worker", "portal", "replay"]);
     expect(who("s3:ListBucket", "<StorageState.Arn>")).toEqual(["worker", "portal", "replay"]);
   });
 
