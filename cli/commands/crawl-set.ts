@@ -100,7 +100,7 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
   // Released last, or the crawl would for a while have the access of the collection that it is leaving.
   if (options.release && curation.holds.has(crawl.id)) {
     await catalog.record({ kind: "release-crawl", crawl: crawl.id }, curator());
-    // While it was held, it lent its text to no revisit.
+    // Revisits in other crawls could not take their text from this one while it was held.
     const jobs = await revisitJobsFor(carrel.index, { ...crawl, collection: target?.id ?? crawl.collection });
     if (jobs.length > 0) await runJobs(carrel, jobs);
   }
