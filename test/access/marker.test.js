@@ -45,7 +45,8 @@ for (const { name, needs, open } of SET_UPS) {
     let before;
     let derived;
     let queued;
-    const listDerived = () => listOf(home.carrel.derived.list(""));
+    const listDerived = async () =>
+      (await listOf(home.carrel.derived.list(""))).filter(({ key }) => !key.startsWith("actions/"));
     beforeAll(async () => {
       home = await open();
       const crawls = [...(await stockTown(home)), ...(await addPointingCrawls(home))];
