@@ -10,7 +10,7 @@ declare module "../model/job.ts" {
   }
 }
 
-/** Finds a fresh URL for a link, for a function that has no login. It has its own group, so the link's other jobs cannot delay it. */
+/** Finds a fresh URL for a link, for a function that has no login. The link's other jobs cannot delay it. */
 export const locateJob: JobKind<"locate"> = {
   kind: "locate",
   schema,

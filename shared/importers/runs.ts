@@ -42,7 +42,7 @@ export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promis
   return catalog.write(`imports/runs/${sourceId(source)}.json`, run);
 }
 
-/** Each source in carrel.json, and the latest run by hand. That is shown only for a week, as no later run may replace it. */
+/** Each source in carrel.json, and the latest run by hand for a week, as no later run may ever replace it. */
 export async function sourceStandings({ catalog, settings }: Holdings): Promise<SourceStatus[]> {
   const statusOf = async (name: string | null, id: string) => {
     const run = await catalog.read<Run>(`imports/runs/${id}.json`);

@@ -15,7 +15,7 @@ export interface Carry {
   fromKey?: string;
 }
 
-/** Copies a crawl's documents from the live generation to the next, tokenising them anew. Yields wherever `at` can be saved. */
+/** Copies a crawl's documents into the next generation, tokenising them anew. Yields wherever `at` can be saved. */
 export async function* carryOver(index: RebuildableIndex, crawl: Crawl, at: Carry): AsyncGenerator<void> {
   await index.refresh();
   while (at.fromKey === undefined) {

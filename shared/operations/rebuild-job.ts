@@ -33,7 +33,7 @@ declare module "../model/job.ts" {
   }
 }
 
-/** Puts one crawl in the next generation. It is in the group of the crawl's key, so no other job changes the crawl meanwhile. */
+/** Puts one crawl in the next generation. Its group is the crawl's key, so no other job changes the crawl. */
 export const rebuildJob: JobKind<"rebuild"> = {
   kind: "rebuild",
   schema,
@@ -112,7 +112,7 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
 /** The originals may not be in the next generation yet. Revisits stay as they are, and are resolved after the switch. */
 async function withLiveRevisits(carrel: Carrel, crawl: Crawl, read: Crawl): Promise<Crawl> {
   for await (const _ of carryOver(carrel.index, crawl, { revisit: true }));
-  // A redirect that ends at a revisit must name the revisit's content source, or a rule for that source would miss the redirect.
+  // A redirect that ends at a revisit must name the revisit's content source, or a rule for that would miss it.
   for await (const _ of followRedirects({ ...carrel, index: carrel.index.next }, crawl, {}));
   const tally = crawl.revisitTally ?? emptyTally();
   const { pages, receipt } = await withRevisits(carrel, read, { ...noFindings(), tally });

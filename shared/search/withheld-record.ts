@@ -56,7 +56,7 @@ function plainFacts(provenance: Provenance): Provenance {
   return { ...facts, from, requires, signature, warcinfo: [], seeds: [] };
 }
 
-/** What `stripped` gives, with the counts of what is left, and the seeds and picture that are known to be of other pages. */
+/** The `stripped` record, with the counts of what is left and the seeds and thumbnail that are safe to show. */
 export function withoutWithheld(rules: readonly Withdrawn[], crawl: Crawl, withheld: Withheld): Crawl {
   const isLeft = (url: string) =>
     !withheld.keys.has(askedKey(url)) && !covers(rules, askedKey(url), crawl.span);

@@ -75,7 +75,7 @@ export class Withholding {
     return left;
   }
 
-  /** By collection, the ids of the captures that are withheld only because they revisit, or redirect to, something withdrawn. */
+  /** By collection, the ids of captures that are withheld only as revisits of, or redirects to, what is withdrawn. */
   async #leading(scope: Scope, where: Condition, lookUpBy?: "crawl"): Promise<Map<string, Set<string>>> {
     const found = new Map<string, Set<string>>();
     const condition = all(where, isRuledOut(scope, "pages"), not(isRuledOut(scope, "captures")));

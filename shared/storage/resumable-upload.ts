@@ -79,7 +79,7 @@ export class ResumableUpload {
     return FIRST_PART_BYTES * 2 ** Math.floor(this.state.tags.length / 1000);
   }
 
-  /** The key has the offset and size, so a turn that dies before saving its cursor overwrites nothing that the saved cursor needs. */
+  /** Has the offset and size, so a turn that dies early overwrites nothing that the saved cursor needs. */
   #waitingKey(): string {
     return `${this.work.prefix}${this.state.sent}-${this.state.waiting}`;
   }

@@ -1,6 +1,6 @@
 import { Tokenizer } from "htmlparser2";
 
-/** Receives a document's text, and its tags in lower case. Inline tags such as `a`, and leading white space, may be skipped. */
+/** Receives a document's text, and its tags in lower case. Inline tags and leading white space may be skipped. */
 export interface MarkupVisitor {
   text(text: string): void;
   /** Only `html` and `meta` come with their attributes. */

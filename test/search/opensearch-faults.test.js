@@ -10,6 +10,10 @@ import { deleteIndexes, uniquePrefix } from "../support/engines.js";
 import { describeWith, OPENSEARCH_URL } from "../support/needs.js";
 import { fill, page } from "./documents.js";
 
+/** Each write first asks whether a next generation is being built. */
+const isAliasRead = (path) => path.endsWith("/_alias");
+const writesIn = (requests) => requests.filter(({ path }) => !isAliasRead(path));
+
 /** An index reached through a proxy. Each of `faults` answers one request, and may `pass` a body on. */
 async function behindProxy({ sign, user = "" } = {}) {
   const faults = [];
@@ -24,7 +28,8 @@ async function behindProxy({ sign, user = "" } = {}) {
       const reply = await fetch(OPENSEARCH_URL + url, options);
       return [reply.status, await reply.json()];
     };
-    const [status, body] = await (faults.shift() ?? (() => pass()))(pass, sent);
+    const fault = isAliasRead(url) ? undefined : faults.shift();
+    const [status, body] = await (fault ? fault(pass, sent) : pass());
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -66,7 +71,7 @@ describeWith(["opensearch"], "a troubled OpenSearch", () => {
       refuseFirst(429),
     );
     await index.putPages(pages(3));
-    expect(requests.map(({ sent }) => sent.trim().split("\n").length / 2)).toEqual([3, 3, 3, 3, 1]);
+    expect(writesIn(requests).map(({ sent }) => sent.trim().split("\n").length / 2)).toEqual([3, 3, 3, 3, 1]);
     await index.refresh();
     expect((await search(index)).total).toBe(4);
   });
@@ -75,13 +80,13 @@ describeWith(["opensearch"], "a troubled OpenSearch", () => {
     const { index, faults, requests } = await behindProxy();
     faults.push(refuseFirst(403));
     await expect(index.putPages(pages(2))).rejects.toThrow(/refused document first .* no room/);
-    expect(requests).toHaveLength(1);
+    expect(writesIn(requests)).toHaveLength(1);
   });
 
   it("gets a large write in requests under its limit", async () => {
     const { index, requests } = await behindProxy();
     await index.putPages(pages(12, { text: "word ".repeat(200_000) }));
-    expect(requests).toHaveLength(3);
+    expect(writesIn(requests)).toHaveLength(3);
   });
 
   it.each([

@@ -171,7 +171,7 @@ export abstract class GenerationalIndex extends IndexReader {
     return JSON.stringify((await this.#mappingOf("crawls")) ?? "");
   }
 
-  /** Gives nothing if no generation exists. A generation that has lost an index throws, so that it is not taken for empty. */
+  /** Gives nothing if no generation exists. Throws if one has lost an index, which must not read as empty. */
   protected async ifPresent<Result>(table: Table, work: () => Promise<Result>): Promise<Result | undefined> {
     const result = await work().catch(unlessAbsent);
     if (result !== undefined || !(await this.#claim())) return result;

@@ -13,6 +13,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, randomId } from "../../base/ids.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
+import { IndexReader } from "../index-reader.ts";
 import { DOCUMENTS_LAYOUT } from "../prepare-page.ts";
 import type { Claim } from "../search-index.ts";
 import { Connection } from "./connection.ts";
@@ -55,19 +56,19 @@ export function isOutdated(database: Connection): boolean {
   return database.rows("PRAGMA user_version")[0]?.[0] !== LAYOUT;
 }
 
-export type Alias = "live" | "next";
+type Alias = "live" | "next";
 
 /** Lets a process that has just read the alias open the database that it named. */
 const GRACE_MS = 500;
 
 export const databaseOf = (folder: string, generation: string) => join(folder, generation, "index.db");
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
+const remove = (folder: string, name: string) => rmSync(join(folder, name), { recursive: true, force: true });
 
 function named(folder: string, alias: Alias): string | undefined {
   try {
     return readFileSync(join(folder, alias, "generation"), "utf8");
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw error;
   }
 }
@@ -80,10 +81,10 @@ export function generationOf(folder: string, alias: Alias): string | undefined {
 }
 
 /** Makes a generation in a new folder, then points the alias at it, unless another process was quicker. */
-export function createGeneration(folder: string, alias: Alias, claim: Claim): void {
+function createGeneration(folder: string, alias: Alias, claim: Claim): void {
   const before = named(folder, alias);
   if (generationOf(folder, alias)) return;
-  if (before || alias === "next") rmSync(join(folder, alias), { recursive: true, force: true });
+  if (before || alias === "next") remove(folder, alias);
 
   const generation = randomId();
   const draft = join(folder, generation, alias);
@@ -104,47 +105,126 @@ export function createGeneration(folder: string, alias: Alias, claim: Claim): vo
     renameSync(draft, join(folder, alias));
   } catch (error) {
     if (!named(folder, alias)) throw error;
-    rmSync(join(folder, generation), { recursive: true });
+    remove(folder, generation);
   }
 }
 
-/** One rename gives the live alias the next generation, and leaves the other alias with none. */
-export async function switchGeneration(folder: string): Promise<void> {
-  renameSync(join(folder, "next", "generation"), join(folder, "live", "generation"));
-  await sleep(GRACE_MS);
-  const live = named(folder, "live");
-  for (const name of readdirSync(folder))
-    if (/^[0-9a-f]+$/.test(name) && name !== live)
-      rmSync(join(folder, name), { recursive: true, force: true });
+function claimOf(database: Connection): Claim {
+  const [id, confirmed] = database.rows("SELECT id, confirmed FROM claim")[0] as [string, number];
+  return { id, confirmed: confirmed === 1 };
 }
 
-/** The old database's write lock lets only one of several processes replace it. */
-export async function replaceGeneration(folder: string, old: Connection, claim: Claim): Promise<void> {
-  await old.transaction("write", () => {
-    if (old.path !== databaseOf(folder, named(folder, "live") ?? "")) return;
-    rmSync(join(folder, "next"), { recursive: true, force: true });
-    createGeneration(folder, "next", claim);
-    // `switchGeneration` renames before its first `await`, and so under the lock.
-    return switchGeneration(folder);
-  });
-}
+/** The generations in a folder, and the connection to the one that `alias` names. */
+export abstract class GenerationalIndex extends IndexReader {
+  #connection?: Connection;
 
-/** The alias goes first, so that no process opens what is being deleted. */
-export async function cancelGeneration(folder: string): Promise<void> {
-  const next = generationOf(folder, "next");
-  rmSync(join(folder, "next"), { recursive: true, force: true });
-  await sleep(GRACE_MS);
-  if (next && next !== named(folder, "live")) rmSync(join(folder, next), { recursive: true, force: true });
-}
+  constructor(
+    readonly location: string,
+    protected readonly alias: Alias = "live",
+  ) {
+    super();
+  }
 
-/** Says so if the disk cannot hold a copy of the live generation. */
-export function obstacleToRebuild(folder: string): string | undefined {
-  const live = generationOf(folder, "live");
-  if (!live) return undefined;
-  const { bavail, bsize } = statfsSync(folder);
-  const [free, needed] = [bavail * bsize, statSync(databaseOf(folder, live)).size];
-  const inMiB = (bytes: number) => `${Math.ceil(bytes / 2 ** 20).toLocaleString("en")} MiB`;
-  return free >= needed
-    ? undefined
-    : `${folder} has ${inMiB(free)} free, and a rebuild needs ${inMiB(needed)}`;
+  async setUp(installation: string): Promise<Claim> {
+    createGeneration(this.location, this.alias, { id: installation, confirmed: false });
+    return claimOf(this.#existing());
+  }
+
+  async confirm(): Promise<void> {
+    this.write((database) => database.run("UPDATE claim SET confirmed = 1"));
+  }
+
+  async claim(): Promise<Claim | undefined> {
+    const database = this.connection();
+    this.wasClaimed ||= database !== undefined;
+    return database && claimOf(database);
+  }
+
+  /** The stamp is the rowid of the claim, which an index of any layout has. */
+  async stampRules(): Promise<void> {
+    this.write((database) => database.run("UPDATE claim SET rowid = rowid + 1"));
+  }
+
+  async rulesStamp(): Promise<string> {
+    const database = this.connection();
+    return `${database?.path} ${database?.rows("SELECT rowid FROM claim")}`;
+  }
+
+  async beginGeneration(): Promise<string> {
+    createGeneration(this.location, "next", claimOf(this.#existing()));
+    return generationOf(this.location, "next") as string;
+  }
+
+  /** One rename gives the live alias the next generation, and leaves the other alias with none. */
+  async switchGeneration(): Promise<void> {
+    renameSync(join(this.location, "next", "generation"), join(this.location, "live", "generation"));
+    await sleep(GRACE_MS);
+    const live = named(this.location, "live");
+    for (const name of readdirSync(this.location))
+      if (/^[0-9a-f]+$/.test(name) && name !== live) remove(this.location, name);
+  }
+
+  /** The alias goes first, so that no process opens what is being deleted. */
+  async cancelGeneration(): Promise<void> {
+    const next = generationOf(this.location, "next");
+    remove(this.location, "next");
+    await sleep(GRACE_MS);
+    if (next && next !== named(this.location, "live")) remove(this.location, next);
+  }
+
+  async isOutdated(): Promise<boolean> {
+    const database = this.connection();
+    return database !== undefined && isOutdated(database);
+  }
+
+  /** The old database's write lock lets only one of several processes replace it. */
+  async replaceOutdated(): Promise<void> {
+    const old = this.connection();
+    if (!old || !isOutdated(old)) return;
+    await old.transaction("write", () => {
+      if (old.path !== databaseOf(this.location, named(this.location, "live") ?? "")) return;
+      remove(this.location, "next");
+      createGeneration(this.location, "next", claimOf(old));
+      // `switchGeneration` renames before its first `await`, and so under the lock.
+      return this.switchGeneration();
+    });
+  }
+
+  async obstacleToRebuild(): Promise<string | undefined> {
+    const live = generationOf(this.location, "live");
+    if (!live) return undefined;
+    const { bavail, bsize } = statfsSync(this.location);
+    const [free, needed] = [bavail * bsize, statSync(databaseOf(this.location, live)).size];
+    const inMiB = (bytes: number) => `${Math.ceil(bytes / 2 ** 20).toLocaleString("en")} MiB`;
+    if (free < needed)
+      return `${this.location} has ${inMiB(free)} free, and a rebuild needs ${inMiB(needed)}`;
+  }
+
+  async close(): Promise<void> {
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  /** Follows the alias each time, as another process may have switched it or deleted the folder. */
+  protected connection(): Connection | undefined {
+    const generation = generationOf(this.location, this.alias);
+    const path = generation && databaseOf(this.location, generation);
+    if (path !== this.#connection?.path) {
+      this.#connection?.close();
+      this.#connection = undefined;
+      if (path) this.#connection = new Connection(path);
+    }
+    return this.#connection;
+  }
+
+  protected write<Result>(work: (database: Connection) => Result): Result {
+    const database = this.#existing();
+    return database.transaction("write", () => work(database));
+  }
+
+  #existing(): Connection {
+    const database = this.connection();
+    if (!database) throw new Error(`there is no search index at ${this.location} to write to`);
+    return database;
+  }
 }

@@ -5,23 +5,12 @@ import type { Capture } from "../../model/documents.ts";
 import type { Condition, Table } from "../conditions.ts";
 import { crawlRow, spanOf, toDrop } from "../crawl-row.ts";
 import { type RebuildableIndex, writeToBoth } from "../generations.ts";
-import { IndexReader } from "../index-reader.ts";
 import { type Matches, type MatchRequest, noMatches } from "../matches.ts";
 import { capturedColumns, type PreparedPage, recordOf } from "../prepare-page.ts";
-import type { Claim, CollectionTotals } from "../search-index.ts";
+import type { CollectionTotals } from "../search-index.ts";
 import type { Row, Selection } from "../selection.ts";
-import { Connection } from "./connection.ts";
-import {
-  type Alias,
-  cancelGeneration,
-  createGeneration,
-  databaseOf,
-  generationOf,
-  isOutdated,
-  obstacleToRebuild,
-  replaceGeneration,
-  switchGeneration,
-} from "./generations.ts";
+import type { Connection } from "./connection.ts";
+import { GenerationalIndex, generationOf, isOutdated } from "./generations.ts";
 import { rank } from "./rank.ts";
 import { Sql } from "./sql.ts";
 
@@ -29,16 +18,8 @@ import { Sql } from "./sql.ts";
 const DROP_BATCH = 2000;
 
 /** The embedded index. Any number of processes may share its folder. */
-export class SqliteIndex extends IndexReader implements RebuildableIndex {
-  #connection?: Connection;
+export class SqliteIndex extends GenerationalIndex implements RebuildableIndex {
   #next?: SqliteIndex;
-
-  constructor(
-    readonly location: string,
-    private readonly alias: Alias = "live",
-  ) {
-    super();
-  }
 
   get next(): SqliteIndex {
     if (this.alias === "next") return this;
@@ -52,60 +33,8 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     return generation;
   }
 
-  async beginGeneration(): Promise<string> {
-    createGeneration(this.location, "next", claimOf(this.#existing()));
-    return generationOf(this.location, "next") as string;
-  }
-
-  async isOutdated(): Promise<boolean> {
-    const database = this.#live();
-    return database !== undefined && isOutdated(database);
-  }
-
-  async replaceOutdated(): Promise<void> {
-    const database = this.#live();
-    if (database && isOutdated(database)) await replaceGeneration(this.location, database, claimOf(database));
-  }
-
   async checkFile(): Promise<void> {
-    this.#live()?.check();
-  }
-
-  switchGeneration(): Promise<void> {
-    return switchGeneration(this.location);
-  }
-
-  cancelGeneration(): Promise<void> {
-    return cancelGeneration(this.location);
-  }
-
-  async obstacleToRebuild(): Promise<string | undefined> {
-    return obstacleToRebuild(this.location);
-  }
-
-  async setUp(installation: string): Promise<Claim> {
-    createGeneration(this.location, this.alias, { id: installation, confirmed: false });
-    return claimOf(this.#existing());
-  }
-
-  async confirm(): Promise<void> {
-    this.#write((database) => database.run("UPDATE claim SET confirmed = 1"));
-  }
-
-  async claim(): Promise<Claim | undefined> {
-    const database = this.#live();
-    this.wasClaimed ||= database !== undefined;
-    return database && claimOf(database);
-  }
-
-  /** The stamp is the rowid of the claim, which an index of any layout has. */
-  async stampRules(): Promise<void> {
-    this.#write((database) => database.run("UPDATE claim SET rowid = rowid + 1"));
-  }
-
-  async rulesStamp(): Promise<string> {
-    const database = this.#live();
-    return `${database?.path} ${database?.rows("SELECT rowid FROM claim")}`;
+    this.connection()?.check();
   }
 
   async putCaptures(captures: readonly Capture[]): Promise<void> {
@@ -151,19 +80,16 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     const sql = new Sql();
     const where = `${sql.where(condition)} LIMIT ${DROP_BATCH}`;
     for (const table of ["pages", "captures"] as const) {
-      while (this.#live()) {
-        const dropped = this.#write((database) =>
-          dropRows(database, table, where, database.bind(sql.values)),
-        );
+      while (this.connection()) {
+        const dropped = this.write((database) => dropRows(database, table, where, database.bind(sql.values)));
         if (dropped < DROP_BATCH) break;
         await setImmediate();
       }
     }
   }
 
-  async close(): Promise<void> {
-    this.#connection?.close();
-    this.#connection = undefined;
+  override async close(): Promise<void> {
+    await super.close();
     await this.#next?.close();
   }
 
@@ -198,26 +124,8 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
     });
   }
 
-  /** Follows the alias each time, as another process may have switched it or deleted the folder. */
-  #live(): Connection | undefined {
-    const generation = generationOf(this.location, this.alias);
-    const path = generation && databaseOf(this.location, generation);
-    if (path !== this.#connection?.path) {
-      this.#connection?.close();
-      this.#connection = undefined;
-      if (path) this.#connection = new Connection(path);
-    }
-    return this.#connection;
-  }
-
-  #existing(): Connection {
-    const database = this.#live();
-    if (!database) throw new Error(`there is no search index at ${this.location} to write to`);
-    return database;
-  }
-
   #readable(): Connection | undefined {
-    const database = this.#live() ?? this.refuseIfGone();
+    const database = this.connection() ?? this.refuseIfGone();
     return database && !isOutdated(database) ? database : undefined;
   }
 
@@ -228,18 +136,8 @@ export class SqliteIndex extends IndexReader implements RebuildableIndex {
   }
 
   #writeToBoth(work: (database: Connection) => void): Promise<void> {
-    return writeToBoth<SqliteIndex>(this, (index) => index.#write(work));
+    return writeToBoth<SqliteIndex>(this, (index) => index.write(work));
   }
-
-  #write<Result>(work: (database: Connection) => Result): Result {
-    const database = this.#existing();
-    return database.transaction("write", () => work(database));
-  }
-}
-
-function claimOf(database: Connection): Claim {
-  const [id, confirmed] = database.rows("SELECT id, confirmed FROM claim")[0] as [string, number];
-  return { id, confirmed: confirmed === 1 };
 }
 
 /** Gives the rowid. */
