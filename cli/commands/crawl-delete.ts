@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
-import { askForRemoval } from "../../shared/crawls/removals.ts";
-import { closeCollection } from "../../shared/fixity/remove-collection.ts";
+import { askForRemoval, closeCollection } from "../../shared/crawls/removals.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";
 import { isLinkKey } from "../../shared/model/link-key.ts";

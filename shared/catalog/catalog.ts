@@ -83,7 +83,7 @@ export class Catalog {
     return crawl?.source.key === key ? crawl : undefined;
   }
 
-  /** The same, even if its file has moved to another key since. */
+  /** The crawl that last was at a key, even if its file has moved to another key since. */
   async crawlFrom(key: string): Promise<Crawl | undefined> {
     const id = await this.#idAt(key);
     return id === undefined ? undefined : this.crawl(id);
@@ -98,7 +98,7 @@ export class Catalog {
     return (await this.#alike(fingerprint)).twins;
   }
 
-  /** The same, and those that had this key or these bytes but have no record. One that is being admitted has none yet. */
+  /** The duplicates of a file, and the crawls that had its key or bytes but have no record, being lost or still on their way in. */
   async kinOf(key: string, fingerprint: string): Promise<{ twins: Crawl[]; lost: LostCrawl[] }> {
     const [atKey, { ids, twins, unrecorded }] = await Promise.all([
       this.#idAt(key),
@@ -167,7 +167,7 @@ export class Catalog {
     }
   }
 
-  /** Looks first, as not every writer has read what it replaces. */
+  /** Reads the old object first, so that one from a newer Carrel is never replaced. */
   async write(key: string, value: object): Promise<void> {
     refuseNewer(await this.store.get(key), key, this.store.location);
     await this.store.put(key, `${JSON.stringify({ format: FORMAT, ...value }, null, 2)}\n`);

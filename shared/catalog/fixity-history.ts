@@ -12,7 +12,7 @@ const folderOf = ({ id }: Subject) => `fixity/${id}/events/`;
 const numberOf = (id = "0") => Number.parseInt(id, 10);
 const padded = (number: number) => String(number).padStart(6, "0");
 
-/** A crawl's events, oldest first. One that is lost or cannot be parsed may have set the baseline, so a doubt stands in for it. */
+/** A crawl's events, oldest first. A lost or damaged event may have set the baseline, so an UNREADABLE one replaces it. */
 export async function eventsOf(catalog: Catalog, crawl: Subject): Promise<FixityEvent[]> {
   const read = async (id: string) => {
     const name = `${folderOf(crawl)}${id}.json`;
@@ -49,7 +49,7 @@ export async function recordEvent(catalog: Catalog, crawl: Subject, event: NewEv
   return recorded;
 }
 
-/** The loss of the latest events leaves no gap, so the one that the crawl's record names for its baseline is counted in. */
+/** The loss of the latest events leaves no gap, so the baseline event that the crawl's record names is always expected. */
 async function idsOf(catalog: Catalog, crawl: Subject): Promise<string[]> {
   const ids = await catalog.names(folderOf(crawl));
   const named = crawl.fixity?.baseline?.event;

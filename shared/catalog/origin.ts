@@ -9,7 +9,7 @@ export function saveOrigin(catalog: Catalog, key: string, size: number, origin: 
   return catalog.write(placeOf(key), { key, size, origin });
 }
 
-/** It follows a file that is moved, and does not pass to another that takes its name. */
+/** An origin follows a file that is moved. The size keeps it from passing to another file that takes the old key. */
 export async function originOf(catalog: Catalog, { source, formerKeys }: Crawl): Promise<Origin | undefined> {
   for (const key of [...formerKeys, source.key]) {
     const saved = await catalog.read<{ size: number; origin: Origin }>(placeOf(key));

@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import { msg } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
@@ -21,18 +20,16 @@ interface CopyCursor {
   writer: WriterState;
 }
 
-const schema = ofKey({});
-
 declare module "../model/job.ts" {
   interface JobKinds {
-    copy: z.infer<typeof schema>;
+    copy: { key: string };
   }
 }
 
 /** Makes the access copy of a crawl whose records cannot be read by offset. */
 export const copyJob: JobKind<"copy"> = {
   kind: "copy",
-  schema,
+  schema: ofKey({}),
   async isDue(crawl, { hasDerived }) {
     const { file, refusal } = copyKeys(crawl);
     return needsCopy(crawl) && !(await hasDerived(file)) && !(await hasDerived(refusal));

@@ -23,7 +23,7 @@ export interface Holdings {
   mostReplyBytes?: number;
 }
 
-/** One installation, whichever implementation each seam has. */
+/** One installation, whichever back ends it has. */
 export interface Carrel extends Holdings {
   queue: JobQueue;
   /** Where copies of the catalog are kept. */
@@ -31,6 +31,9 @@ export interface Carrel extends Holdings {
   /** Tells the operators how a scheduled audit went. */
   announce?(summary: Summary): Promise<void>;
 }
+
+/** The parts of an installation that a function uses. */
+export type Parts<Name extends keyof Carrel> = Pick<Carrel, Name>;
 
 export function holdingsOf(
   parts: Omit<Holdings, "catalog" | "rules" | "upstream"> & { catalog: ObjectStore; upstream?: Upstream },

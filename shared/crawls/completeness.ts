@@ -4,31 +4,31 @@ import type { Job } from "../model/job.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import type { SearchIndex } from "../search/search-index.ts";
 import { readJson } from "../storage/read-json.ts";
-import type { Holdings } from "./carrel.ts";
+import type { Parts } from "./carrel.ts";
 import { isUnderWay } from "./life-cycle.ts";
 
-type Parts = Pick<Holdings, "catalog" | "derived" | "index">;
+type Stores = Parts<"catalog" | "derived" | "index">;
 
 /** The ids of the crawls that the index was found to have lost. */
 const LOST = "index-incomplete.json";
 const REMEMBERED_MS = 5000;
 const answers = new WeakMap<SearchIndex, { at: number; answer: Promise<boolean> }>();
 
-/** A job that is under way may yet enter its crawl without what it wrote to the lost index. This one comes after it. */
+/** Reads a crawl again, after any ingest that is under way: that one may have written part of its pages to the lost index. */
 export const readAfresh = ({ source }: Crawl): Job => ({ kind: "retry", key: source.key, afresh: true });
 
 /**
  * Whether the index is outdated, or has lost crawls that are not yet back. Cheap enough to ask at every request.
- * An answer that `maySayNothing` must not rest on what was true before the index was replaced by an empty one.
+ * With `maySayNothing`, for a reply with no results, a remembered "complete" is checked again.
  */
-export async function isIncomplete(parts: Parts, { maySayNothing = false } = {}): Promise<boolean> {
+export async function isIncomplete(parts: Stores, { maySayNothing = false } = {}): Promise<boolean> {
   if (await wasIncomplete(parts)) return true;
   const isNews = maySayNothing && (await hasFewerThan(parts, await missed(parts)));
   if (isNews) answers.delete(parts.index);
   return isNews;
 }
 
-function wasIncomplete(parts: Parts): Promise<boolean> {
+function wasIncomplete(parts: Stores): Promise<boolean> {
   const last = answers.get(parts.index);
   if (last && isRecent(last.at, REMEMBERED_MS)) return last.answer;
   const answer = lacksAny(parts);
@@ -37,27 +37,27 @@ function wasIncomplete(parts: Parts): Promise<boolean> {
   return answer;
 }
 
-export async function lostCrawls({ derived }: Parts): Promise<Set<string>> {
+export async function lostCrawls({ derived }: Stores): Promise<Set<string>> {
   return new Set(await readJson<string[]>(derived, LOST));
 }
 
-export async function noteLost({ derived, index }: Parts, ids: string[]): Promise<void> {
+export async function noteLost({ derived, index }: Stores, ids: string[]): Promise<void> {
   await (ids.length > 0 ? derived.put(LOST, JSON.stringify(ids)) : derived.deleteAll(LOST));
   answers.delete(index);
 }
 
 /** Those of the lost crawls that are to come back. */
-async function missed(parts: Parts): Promise<Set<string>> {
+async function missed(parts: Stores): Promise<Set<string>> {
   const lost = await lostCrawls(parts);
   if (lost.size > 0) for (const id of (await parts.catalog.curation()).removals.keys()) lost.delete(id);
   return lost;
 }
 
-async function hasFewerThan({ index }: Parts, { size }: Set<string>): Promise<boolean> {
+async function hasFewerThan({ index }: Stores, { size }: Set<string>): Promise<boolean> {
   return size > 0 && (await index.crawls(EVERYTHING, { limit: 0 })).total < size;
 }
 
-async function lacksAny(parts: Parts): Promise<boolean> {
+async function lacksAny(parts: Stores): Promise<boolean> {
   if (await parts.index.isOutdated()) return true;
   const lost = await missed(parts);
   if (lost.size === 0) return false;

@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { JobOf } from "../model/job.ts";
+import type { Carrel } from "./carrel.ts";
 
 /** Records a removal, which hides the crawls whatever the queue is busy with. Gives the jobs that carry it out. */
 export async function askForRemoval(
@@ -17,4 +18,10 @@ export async function askForRemoval(
 /** A job's `revive`: the number that the next removal will have. The job undoes only those before it. */
 export async function revivalNow(catalog: Catalog): Promise<number> {
   return (await catalog.curation()).lastRemoval + 1;
+}
+
+/** Hides a collection at once, and gives its crawls, each of which is still to be removed by a job. */
+export async function closeCollection({ catalog }: Carrel, collection: string, by: string): Promise<Crawl[]> {
+  await catalog.record({ kind: "remove-collection", collection }, by);
+  return (await catalog.crawls()).filter((crawl) => crawl.collection === collection);
 }

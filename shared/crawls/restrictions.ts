@@ -24,7 +24,7 @@ export async function addRestriction(
   if (rule.crawl) await crawlsWithBytesOf(catalog, rule.crawl);
   const id = randomId(8);
   await catalog.record({ kind: "add-restriction", restriction: id, rule }, by);
-  // A file that arrives from here on finds the rule by itself.
+  // A duplicate that arrives later is put under the rule by `extendRestrictions`.
   for (const crawl of rule.crawl ? await crawlsWithBytesOf(catalog, rule.crawl) : []) {
     if (crawl !== rule.crawl)
       await catalog.record({ kind: "extend-restriction", restriction: id, crawl }, by);

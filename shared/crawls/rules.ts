@@ -62,10 +62,10 @@ export class Rules {
   }
 }
 
-type Parts = { catalog: Catalog; index: SearchIndex };
+type RuleStores = { catalog: Catalog; index: SearchIndex };
 
 /** Makes every reader read the rules again at its next request. Call it before indexing what new rules must hide. */
-export async function announceRules({ catalog, index }: Parts): Promise<void> {
+export async function announceRules({ catalog, index }: RuleStores): Promise<void> {
   // The rule may be from an attempt that was killed before it had written the mark.
   await catalog.log.settle();
   await storeHiddenCrawls({ catalog, index });
@@ -73,7 +73,7 @@ export async function announceRules({ catalog, index }: Parts): Promise<void> {
 }
 
 /** Keeps queries short. Nothing that is shown or hidden depends on it. */
-export async function storeHiddenCrawls({ catalog, index }: Parts): Promise<void> {
+export async function storeHiddenCrawls({ catalog, index }: RuleStores): Promise<void> {
   await index.hiddenCrawls?.store(async () => compileScope(await catalog.curation(), "public").hiddenCrawls);
 }
 

@@ -5,7 +5,7 @@ import type { Crawl } from "../model/crawl.ts";
 import type { Holdings } from "./carrel.ts";
 import type { Decision } from "./rules.ts";
 
-/** In `derived/`, by crawl id, those made from captures. In the catalog, by hash, a curator's own. */
+/** The folder of thumbnails. In `derived/` they are named by crawl id, and a curator's uploads in the catalog by hash. */
 export const THUMBNAILS = "thumbnails/";
 /** How many of a collection's latest crawls are looked at for one. */
 const CRAWLS_TRIED = 25;

@@ -1,5 +1,4 @@
 import { postToGetUrl } from "warcio/utils";
-import type * as z from "zod";
 import { needsScreening } from "../crawls/download-offer.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
@@ -25,18 +24,16 @@ interface ScreenCursor {
   found: Screening;
 }
 
-const schema = ofKey({});
-
 declare module "../model/job.ts" {
   interface JobKinds {
-    screen: z.infer<typeof schema>;
+    screen: { key: string };
   }
 }
 
 /** Reads every record of a file that readers may download, and notes in its crawl how many carry credentials. */
 export const screenJob: JobKind<"screen"> = {
   kind: "screen",
-  schema,
+  schema: ofKey({}),
   isDue: (crawl, { curation }) => needsScreening(curation, crawl),
   async steps(carrel, { key }, turn) {
     const { catalog } = carrel;

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/iterables.ts";
 import { distinct, type Message, msg } from "../base/messages.ts";
 import type { Part } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
@@ -52,8 +53,7 @@ export async function checkManifest(
   { parts, manifest, digest }: Package,
   hashing: Hashing,
 ): Promise<ManifestCheck> {
-  const byName = new Map<string, Part[]>();
-  for (const part of parts) byName.set(part.name, [...(byName.get(part.name) ?? []), part]);
+  const byName = groupBy(parts, ({ name }) => name);
   const resources: ManifestCheck["resources"] = [];
   for (const { name, hash, bytes } of manifest?.resources ?? []) {
     const named = byName.get(name) ?? [];

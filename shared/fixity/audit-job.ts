@@ -25,7 +25,7 @@ export const auditJob: JobKind<"audit"> = {
     const run = turn.keep(workspace, begun ?? newRun(await due(), { by: "schedule" }));
     await advance(carrel, run, turn);
     if (!isOver(run)) throw new OutOfTime();
-    // A summary that cannot be sent must not have all read again.
+    // Saved now, so that a failure to send the summary does not have every file read again.
     await turn.save();
     const summary = await summarise(carrel, run);
     await saveSummary(carrel, summary);

@@ -92,7 +92,7 @@ export async function runCheck(
   const stated = expected ? undefined : await statedSha256(holdings.catalog, crawl.source.key);
   if (stated && finding.found && finding.found.sha256 !== stated) {
     const note = msg("not-as-stated", { stated });
-    // Only a curator makes such bytes the baseline, and the doubt has that decision recorded.
+    // Only a curator can make these bytes the baseline. `doubt` has the acceptance recorded as an event.
     const standing = check.accept ? { doubt: true } : ({ type: "audit", expected: stated } as const);
     return { ...finding, ...standing, result: "MODIFIED", note };
   }
@@ -157,7 +157,7 @@ async function compare(
   const lost =
     isChanged && parts.length === 0 ? await capturesPast(holdings, crawl, file.size).catch(() => []) : [];
   const changes = isChanged ? await pinpoint(before, parts, hashing, scans) : [];
-  // A file that arrived faulty is searched only in the WARCs that its manifest disowns.
+  // On arrival, only the WARCs that fail their manifest's hash are searched for damaged records.
   const faulty = new Set(isSame || isChanged ? [] : found.faults.map(({ member }) => member));
   const all = packages.length > 0 ? parts : [wholeAsWarc(file.size)];
   const searched = deep ? all : parts.filter(({ name }) => faulty.has(name));

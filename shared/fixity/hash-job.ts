@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import { isColdStorage } from "../base/errors.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import type { Carrel } from "../crawls/carrel.ts";
@@ -16,18 +15,16 @@ import type { JobOf, Verdict } from "../model/job.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
 import { newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
 
-const schema = ofKey({});
-
 declare module "../model/job.ts" {
   interface JobKinds {
-    hash: z.infer<typeof schema>;
+    hash: { key: string };
   }
 }
 
 /** Checks a revision that has not been read yet, and brings the crawl's record up to its fixity events. */
 export const hashJob: JobKind<"hash"> = {
   kind: "hash",
-  schema,
+  schema: ofKey({}),
   isDue: ({ status, sha256, fixity }) =>
     (status === "indexed" || status === "failed") && !(sha256 && fixity && fixity.result !== "MISSING"),
   steps: hashCrawl,
@@ -80,7 +77,7 @@ async function needsCheck(carrel: Carrel, crawl: Crawl, events: FixityEvent[]): 
   return object ? revisionOf(object) === crawl.revision : false;
 }
 
-/** Whether a check that is new to the record found other bytes under the revision, by which access copies are kept. */
+/** Whether a check since the record's last found other bytes under the same revision, which makes its access copies stale. */
 function changedInPlace({ revision, fixity }: Crawl, events: FixityEvent[]): boolean {
   const readings = events.filter(isCheck).filter(({ found }) => found?.revision === revision);
   return readings.some(
@@ -99,12 +96,9 @@ async function checkRevision(
   const workspace = workspaceOf(crawl, "hash");
   const check = await turn.resume(workspace, newCheck(object));
   const report = progressReporter(carrel.derived, workspace);
-  const clock = {
-    get deadline() {
-      return turn.deadline;
-    },
+  const clock = Object.assign(turn, {
     onProgress: (fraction: number) => report({ phase: "hashing", fraction }),
-  };
+  });
   check.sums = (await takeHeadStart(crawl, clock)) ?? check.sums;
   const finding = await runCheck(carrel, crawl, events, check, clock).catch((error) => {
     if (!(error instanceof ReadFault && isColdStorage(error))) throw error;

@@ -119,7 +119,7 @@ function rowOf(event: FixityEvent, events: FixityEvent[]) {
     ...{ key, event: id, time: at, type, by },
     result: isCheck(event) ? event.result : undefined,
     outcome: outcomeOf(event, events),
-    // What a changed file makes of its manifest is no verdict on how it arrived.
+    // The package verdict is of the file as it arrived, and not of bytes that changed since.
     package:
       found && isCheck(event) && event.result === "OK"
         ? arrivalOf(events.slice(0, events.indexOf(event) + 1))?.found.package

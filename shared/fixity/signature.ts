@@ -56,7 +56,7 @@ export async function judgeSignature(
   }
 }
 
-/** A file stands as its worst package. An unsigned wrapper counts only if it holds more than the packages that were judged. */
+/** A file gets the verdict of its worst package. An unsigned wrapper counts only if it holds more than the packages that were judged. */
 export function combinedSignature(packages: (Package & { signature: Signature })[]): Signature {
   const [outer, ...inner] = packages;
   if (!outer) return { kind: "none", verdict: "unsigned", notes: [] };

@@ -27,17 +27,17 @@ export async function admit(
   const { archive, catalog, queue } = carrel;
   const { key, size, tag, versionId } = object;
   const fingerprint = await fingerprintOf(archive.open(object));
-  // Other bytes under a removed crawl's name have nothing to do with it.
+  // A different file under a removed crawl's key is a new crawl.
   const known = atKey?.removed && atKey.fingerprint !== fingerprint ? undefined : atKey;
   const kin =
     known?.fingerprint === fingerprint ? { twins: [], lost: [] } : await catalog.kinOf(key, fingerprint);
   const { twins } = kin;
   const before = known ?? twins.find(({ source, removed }) => source.key === key && !removed);
   const lost = before?.fingerprint === fingerprint ? [] : kin.lost;
-  // Holds, refilings, fixity history and citations all go by the id.
+  // A crawl whose record is lost gets its old id back, as holds, refilings, fixity history and citations name the id.
   const lostId = before ? undefined : lost.find(({ hadKey, hadBytes }) => hadKey && hadBytes)?.id;
   const formerId = before?.id ?? lostId;
-  // When a folder of identical files is renamed, each keeps its own history.
+  // A duplicate with the same file name comes first, so that identical files in a renamed folder keep their own ids.
   const otherName = (twin: Crawl) => Number(fileNameOf(twin) !== fileNameOf({ source: object }));
   for (const twin of formerId ? [] : twins.toSorted((a, b) => otherName(a) - otherName(b))) {
     if (twin.fingerprint !== fingerprint || (await archive.head(twin.source.key))) continue;
@@ -67,7 +67,7 @@ export async function admit(
     revision,
     fingerprint,
     provenance: undefined,
-    // A file that has been away is read again, whatever its tag says.
+    // A file that was missing is hashed again, even if its tag is the same.
     sha256: before?.revision === revision && before.status !== "missing" ? before.sha256 : undefined,
   };
   await inheritRestrictions(
@@ -112,7 +112,7 @@ async function removedAs(catalog: Catalog, crawl: Crawl, twins: Crawl[], lost: L
   return (removedOriginal(crawl, twins) ?? lost.find(({ id, hadBytes }) => hadBytes && removals.has(id)))?.id;
 }
 
-/** A rename may be a copy and then a delete. Where a twin is still held, the file's name says which was copied. */
+/** The removed crawl that a new file was copied from. If other duplicates are not removed, the file name decides. */
 function removedOriginal(copy: Crawl, twins: Crawl[]): Crawl | undefined {
   const same = twins.filter(({ fingerprint }) => fingerprint === copy.fingerprint);
   const named = same.filter((twin) => fileNameOf(twin) === fileNameOf(copy));

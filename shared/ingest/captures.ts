@@ -12,13 +12,13 @@ import type { Work } from "./work.ts";
 
 const ATTACHMENTS_KEPT = 100;
 
-/** A capture, and how to come by its content. */
+/** A capture, and where its content is to be read. */
 export interface Found {
   capture: Capture;
   package: number;
   /** In milliseconds. */
   time: number;
-  /** A crawler's note that its index does not list. Its text is wanted, but it is no capture. */
+  /** A `urn:` record that the CDX does not list. Its text may go into a page, but it is not indexed as a capture. */
   unlisted?: true;
   wanted?: Wanted;
   lack?: PageTask["lack"];

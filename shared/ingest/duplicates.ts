@@ -8,8 +8,8 @@ import { arrivalOf, baselineOf, type Reading } from "../model/fixity-event.ts";
 import { fingerprintOf } from "../storage/fingerprint.ts";
 
 /**
- * Gives a new crawl the baseline of the one that it is a copy of. A move in a bucket is a copy and then a deletion,
- * and must not pass a changed file off as a new deposit. Says whether there was a baseline to carry.
+ * Gives a new crawl the baseline of its duplicate, and says whether there was one. A move in a bucket is a copy and
+ * then a deletion, and must not make a changed file look like a new deposit.
  */
 export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Reading): Promise<boolean> {
   // Some systems make a file empty, or full of zeros, and then fill it. All such files are alike.
@@ -18,16 +18,16 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Readi
   const known = [];
   for (const twin of await twinsOf(catalog, crawl)) {
     const events = await eventsOf(catalog, twin);
-    const standing = baselineOf(events);
+    const baseline = baselineOf(events);
     const isBetterCopy = found.package === "ok" && twin.sha256 && twin.sha256 !== found.sha256;
-    if (standing && !isBetterCopy) known.push({ twin, standing, arrival: arrivalOf(events) ?? standing });
+    if (baseline && !isBetterCopy) known.push({ twin, baseline, arrival: arrivalOf(events) ?? baseline });
   }
   const original =
-    known.find(({ standing }) => standing.found.sha256 !== found.sha256) ??
-    known.find(({ standing }) => standing.type === "accept");
+    known.find(({ baseline }) => baseline.found.sha256 !== found.sha256) ??
+    known.find(({ baseline }) => baseline.type === "accept");
   if (!original) return false;
-  const { twin, standing, arrival } = original;
-  const { sha256 } = standing.found;
+  const { twin, baseline, arrival } = original;
+  const { sha256 } = baseline.found;
   const inventory = await loadInventory(catalog, twin.id, sha256);
   if (inventory) await saveInventory(catalog, crawl.id, sha256, inventory);
   await recordEvent(catalog, crawl, {
@@ -40,13 +40,13 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Readi
     copyOf: twin.id,
     note: msg("copy-of", { file: placeOf(twin), at: arrival.at }),
   });
-  if (standing.type === "accept")
+  if (baseline.type === "accept")
     await recordEvent(catalog, crawl, {
       type: "accept",
-      key: standing.key,
-      found: standing.found,
-      by: standing.by,
-      note: standing.note,
+      key: baseline.key,
+      found: baseline.found,
+      by: baseline.by,
+      note: baseline.note,
       expected: arrival.found.sha256,
     });
   return true;

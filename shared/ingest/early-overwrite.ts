@@ -8,7 +8,7 @@ import type { Crawl } from "../model/crawl.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { fingerprintOf } from "../storage/fingerprint.ts";
 
-/** For a crawl whose key now holds other bytes. If it has no baseline yet, no later check could tell. */
+/** Records that a crawl's file was replaced before it had a baseline, which no later audit could detect. */
 export async function recordEarlyOverwrite(
   { archive, catalog }: Holdings,
   crawl: Crawl,

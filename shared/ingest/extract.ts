@@ -5,7 +5,7 @@ import { pageTypeOf } from "../text/page-type.ts";
 import { type Cursor, MisindexedError } from "./cursor.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { fetchRecords, inFileOrder, MERGE_GAP } from "./fetch-records.ts";
-import { type Location, type PageTask, wantedBy } from "./plan.ts";
+import { firstLocation, type Location, type PageTask, wantedBy } from "./plan.ts";
 import { addPointer } from "./pointers.ts";
 import { count, countOutcome } from "./tally.ts";
 import { buildInThread, THREADS } from "./threads.ts";
@@ -52,8 +52,6 @@ export async function* extract(work: Work): Steps {
     }
   }
 }
-
-const firstLocation = (task: PageTask) => wantedBy(task).find(({ location }) => location)?.location;
 
 async function* stepsFrom(work: Work, at: Cursor["at"]): AsyncGenerator<Step> {
   for await (const { bucket, items } of work.tasks.buckets(at.item)) {

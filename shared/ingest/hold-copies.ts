@@ -3,7 +3,7 @@ import type { Carrel } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import type { Crawl } from "../model/crawl.ts";
 
-/** For a crawl whose first record has just been saved. Of two that are admitted at once, the later sees both. */
+/** Runs `holdNeededCopies` both ways for a crawl that was just admitted, as its duplicate may be arriving at the same time. */
 export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<void> {
   const twins = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
   for (const twin of twins) {
@@ -13,8 +13,8 @@ export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<voi
 }
 
 /**
- * Nobody chose to show a crawl that came only because another needs it. So when its bytes arrive in a private
- * collection, or held, it is held as it would be had they been there first. Gives the crawls that it has held.
+ * Holds the duplicates that were imported only because another crawl needs them, when the same file arrives in a
+ * private collection or is itself held. No curator chose to show those copies. Gives the crawls that it has held.
  */
 export async function holdNeededCopies(
   { catalog, index, queue }: Carrel,
@@ -33,7 +33,7 @@ export async function holdNeededCopies(
     if (fresh.length === 0 || !(await isNeeded(twin))) continue;
     for (const heldBy of fresh)
       await catalog.record({ kind: "hold-crawl", crawl: twin.id, heldBy }, "ingest");
-    // Revisits must give back the text that they borrowed.
+    // Revisits in other crawls must stop showing the held crawl's text.
     await queue.send(await revisitJobsFor(index, twin));
     held.push(twin);
   }

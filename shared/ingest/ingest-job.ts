@@ -98,7 +98,7 @@ export async function ingest(carrel: JobParts, job: JobOf<"ingest">, turn: JobTu
     const cursor =
       crawl?.status === "indexing" ? await turn.load<Cursor>(workspaceOf(crawl, "ingest")) : undefined;
     if (!cursor) {
-      // The watcher or the sweep comes back to it.
+      // The folder watcher or the sweep queues the key again later.
       if (!job.whole && (await isBeingCopied(carrel, object))) return "done";
       crawl = await admit(carrel, object, known, revive);
     }

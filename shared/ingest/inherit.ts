@@ -16,7 +16,7 @@ export async function inheritRestrictions(
   const holders = new Set<string>();
   for (const twin of twins) {
     const collection = refiled.get(twin.id) ?? twin.collection;
-    // With its record, a refiled crawl would have stayed where it was put.
+    // Had its record not been lost, a refiled crawl would have stayed in the collection that a curator chose.
     const wouldStay = "hadKey" in twin && refiled.has(twin.id);
     if (collection && (wouldStay || collections.get(collection)?.access === "private"))
       holders.add(collection);

@@ -1,7 +1,8 @@
+import { groupBy } from "../base/iterables.ts";
 import { BUCKETS } from "../storage/spill.ts";
 import { capturesOf } from "./captures.ts";
 import { tasksOf } from "./page-tasks.ts";
-import { type PageTask, type PlanEntry, wantedBy } from "./plan.ts";
+import { firstLocation, type PageTask } from "./plan.ts";
 import { startThreads } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 
@@ -14,16 +15,9 @@ export async function* join(work: Work): Steps {
   const place = placer(work);
   let tasks = 0;
   for await (const { bucket, items } of work.entries.buckets(at.item)) {
-    const groups = new Map<string, PlanEntry[]>();
-    for (const item of items) {
-      if (!groups.get(item.about)?.push(item)) groups.set(item.about, [item]);
-    }
-    for (const group of groups.values()) {
-      const found = capturesOf(
-        work,
-        bucket,
-        group.flatMap((item) => ("sighting" in item ? [item.sighting] : [])),
-      );
+    for (const group of groupBy(items, ({ about }) => about).values()) {
+      const sightings = group.flatMap((item) => ("sighting" in item ? [item.sighting] : []));
+      const found = capturesOf(work, bucket, sightings);
       const listed = group.filter((item) => "listed" in item);
       for (const task of tasksOf(work, found, listed)) {
         await work.tasks.add(place(task) ?? bucket, task);
@@ -45,7 +39,7 @@ function placer({ cursor }: Work): (task: PageTask) => number | undefined {
     return total - size;
   });
   return (task) => {
-    const location = wantedBy(task).find((wanted) => wanted.location)?.location;
+    const location = firstLocation(task);
     const position = location && (starts[location.warc] ?? 0) + location.offset;
     return position === undefined
       ? undefined

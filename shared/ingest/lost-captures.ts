@@ -41,7 +41,7 @@ export async function capturesPast(
   return lost;
 }
 
-/** Names those of `changes` that are lost captures, and adds the others after the last damaged record. */
+/** Merges `lost` into `changes`: a change at a lost capture's offset gets its URL, and the other lost captures are added. */
 export function withLost(changes: Damage[], lost: Damage[]): Damage[] {
   const at = (place: Damage) => (other: Damage) =>
     other.member === place.member && other.offset === place.offset;

@@ -12,7 +12,7 @@ import type { Reading } from "./reading.ts";
 
 const BODY_SOURCES = { html: "html", pdf: "pdf", text: "plain", other: "none" } as const;
 
-/** A page, a reason, both where a hidden page is kept for revisits, or neither where it was no document. */
+/** Has `page`, or why there is none. It has both for a hidden page kept for revisits, and neither for a non-document. */
 export interface Verdict {
   page?: Page;
   leftOut?: LeftOutReason;
@@ -60,7 +60,7 @@ export async function makePage(task: PageTask): Promise<Verdict> {
     language,
   };
   if (own.location) {
-    // Its text is another page's: no rule could reach it until that is known, and its digest is not of that text.
+    // The text is that of the redirect's target. The page stays hidden until rules can reach it through that target.
     page.redirect = { key: askedKey(own.location), standing };
     page.standing = "hidden";
     page.payload = "";
@@ -72,7 +72,7 @@ export async function makePage(task: PageTask): Promise<Verdict> {
   return { page, leftOut };
 }
 
-/** The ladder: the page list, then a rendered-text record, then the body. A snapshot adds what scripts drew. */
+/** Takes the text from the page list, else a rendered-text record, else the body. A snapshot adds what scripts drew. */
 function textOf(
   { listed, textRecord, snapshot }: PageTask,
   body: Content,

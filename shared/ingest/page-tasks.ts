@@ -34,7 +34,7 @@ export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[
     const { url, mime, method, status } = other.capture;
     const type = pageTypeOf(mime, url);
     if (tasks.has(other) || !isPageUrl(url)) continue;
-    // Only its record says where it leads, which rules must know.
+    // A CDX line does not say where a redirect leads, and rules must know, so its record is read.
     if (isRedirect(status) && other.wanted) tasks.set(other, taskOf(work, other));
     if (tasks.has(other) || type === "other") continue;
     const leftOut = method
@@ -132,7 +132,7 @@ function uncaptured(work: Work, { listed, package: number }: Listed): PageTask {
   const { url, timestamp } = listed;
   const { id: crawl, revision, collection } = work.crawl;
   const within = work.packageAt(number);
-  // A page that loaded was recorded, so it may be the index that leaves it out.
+  // A page that loaded must have a record. If the CDX lacks it, the WARCs are scanned.
   const loaded = (listed.title || listed.text) && isPageUrl(url);
   if (loaded && work.cursor.warcs.some((warc) => warc.package === number && !isScanned(work, warc))) {
     throw new MisindexedError({ path: within.path });

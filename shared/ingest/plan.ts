@@ -25,7 +25,7 @@ export interface Sighting extends CdxLine {
   scanned?: { number: number; reading?: Reading };
 }
 
-/** What the first spill holds. `about` is the key of the page, which all that belongs to that page shares. */
+/** What the first spill holds. All entries that belong to one page have the same `about`. */
 export type PlanEntry = { about: string } & (
   | { sighting: Sighting }
   | { listed: ListedPage; package: number }
@@ -49,7 +49,7 @@ export interface PageTask {
   listed?: { title: string; text: string };
   /** Whether its package has a page list, so that being left off it means something. */
   othersListed: boolean;
-  /** It can be no page, and is read only for the URL that it names. */
+  /** The record is read only for the URL that it refers to, and makes no page. */
   pointerOnly?: true;
   textRecord?: Wanted;
   snapshot?: Wanted;
@@ -73,3 +73,5 @@ export function aboutOf(
     return `${urlKey(url)} ${parseTime(time).timestamp.slice(0, 19)}`;
   return urlKey(textRecordOf(url)?.page ?? (isAttachment(url, within) ? within.mainPage : undefined) ?? url);
 }
+
+export const firstLocation = (task: PageTask) => wantedBy(task).find(({ location }) => location)?.location;

@@ -20,7 +20,7 @@ export function hiddenPage(captured: Captured, more: Partial<Page>): Page {
 }
 
 /**
- * A record that names another URL, as a redirect or a revisit does, gets a hidden page that borrows from that URL.
+ * A record that names another URL, as a redirect or a revisit does, gets a hidden page with that URL as its content source.
  * A rule for the URL then reaches the record, even in a crawl that never captured it.
  */
 export async function addPointer(
@@ -35,7 +35,7 @@ export async function addPointer(
     const lenderKey = askedKey(url);
     if (lenderKey !== askedKey(captured.url)) await add({ id, lenderKey, pointer: true, ...more });
   };
-  // Without a status, it is not taken for a hop.
+  // The revisit's pointer has no status, so that `followRedirects` does not take it for a redirect.
   if (repeats)
     await point(pointerId(captured.id, "revisit"), repeats.url, {
       lenderTime: repeats.date,
@@ -45,6 +45,6 @@ export async function addPointer(
   await point(pointerId(captured.id, "redirect"), location, { status });
   if (!page && !listed) return;
   work.cursor.hasRedirectedPages = true;
-  // Without text it is no page, but as a seed it still has the title of the one that it led to.
+  // A redirected seed with no text is no page, but its title is its target's, so rules must still reach it.
   if (!page) await add({ status, redirect: { key: askedKey(location), standing: "hidden" } });
 }

@@ -80,7 +80,7 @@ export function isScoop(software: string): boolean {
   return /\b(scoop|mischief)\b/i.test(software);
 }
 
-/** The first to state a fact stands. */
+/** Adds the facts that the provenance lacks. An earlier source is never overruled. */
 function state(provenance: Provenance, facts: Facts, source: "manifest" | "warcinfo"): void {
   for (const [name, value] of Object.entries(facts) as [keyof Facts, string | undefined][]) {
     if (!value || provenance[name]) continue;

@@ -58,7 +58,7 @@ export async function staysRemoved(
   if (object.tag === crawl.source.tag) return true;
   const now = await sourceOf(carrel, crawl, object);
   if (now.fingerprint !== crawl.fingerprint) return false;
-  // The new tag is kept, so that the sweep has no more to ask.
+  // The record takes the new tag, or every sweep would queue the key again.
   await transition(carrel, crawl, "amend", now);
   return true;
 }

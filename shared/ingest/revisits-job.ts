@@ -1,4 +1,3 @@
-import type * as z from "zod";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
 import { workspaceOf } from "../crawls/progress.ts";
@@ -16,18 +15,16 @@ interface Cursor {
   redirects?: { after?: string };
 }
 
-const schema = ofKey({});
-
 declare module "../model/job.ts" {
   interface JobKinds {
-    revisits: z.infer<typeof schema>;
+    revisits: { key: string };
   }
 }
 
 /** Another crawl has come or gone, so this one's revisits may have gained or lost their originals. */
 export const revisitsJob: JobKind<"revisits"> = {
   kind: "revisits",
-  schema,
+  schema: ofKey({}),
   async steps(carrel, { key, hop }, turn) {
     const { catalog, index } = carrel;
     const crawl = await catalog.crawlAt(key);

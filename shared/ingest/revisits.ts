@@ -30,7 +30,7 @@ export async function* resolveRevisits(
   at: { after?: string },
 ): AsyncGenerator<number> {
   const { index, catalog } = carrel;
-  // A held crawl lends its text to no other.
+  // A held crawl's text must not show through another crawl's revisits.
   const held = [...(await catalog.curation()).holds.keys()].filter((id) => id !== crawl.id);
   const scope: Scope = { collections: [crawl.collection], hiddenCollections: [], hiddenCrawls: held };
   const own = { crawl: crawl.id, revision: crawl.revision };

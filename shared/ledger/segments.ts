@@ -1,3 +1,4 @@
+import { groupBy } from "../base/iterables.ts";
 import { connect, flag, type Node } from "./node.ts";
 
 /** Links each continuation to its first segment, and says whether a record's segments add up. */
@@ -17,12 +18,9 @@ export function linkSegments(nodes: readonly Node[], byId: Map<string, Node>): v
 
 /** The segments of each record in their order, and why they do not add up. */
 export function segmentedRecords(nodes: readonly Node[]): { segments: Node[]; fault?: string }[] {
-  const records = new Map<string | Node, Node[]>();
-  for (const node of nodes) {
-    if (!node.segment) continue;
-    const origin = (node.type === "continuation" ? node.segmentOrigin : node.id) ?? node;
-    if (!records.get(origin)?.push(node)) records.set(origin, [node]);
-  }
+  const originOf = (node: Node) => (node.type === "continuation" ? node.segmentOrigin : node.id) ?? node;
+  const segmented = nodes.filter(({ segment }) => segment);
+  const records = groupBy(segmented, originOf);
   return [...records.values()].map((segments) => {
     segments.sort((a, b) => (a.segment?.number ?? 0) - (b.segment?.number ?? 0));
     return { segments, fault: faultOf(segments) };

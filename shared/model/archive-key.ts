@@ -1,7 +1,7 @@
 /** The endings of the files that Carrel reads. */
 export const ARCHIVE_ENDING = /\.(wacz|w?arc(\.gz)?)$/i;
 
-/** Whether a key names a file that Carrel reads. macOS leaves `._` twins beside files on other systems' disks. */
+/** Whether a key names a file that Carrel reads. macOS leaves `._` files beside others on other systems' disks. */
 export function isArchiveKey(key: string): boolean {
   return ARCHIVE_ENDING.test(key) && !/(^|\/)(\._|__MACOSX\/)/.test(key);
 }

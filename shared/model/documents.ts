@@ -56,7 +56,7 @@ export interface Content {
 
 /**
  * `minor` pages (errors, fragments) rank below all others. A `hidden` one is no page to a reader: it is never
- * matched or counted, and is kept because it waits for its lender, or may be the original of a revisit.
+ * matched or counted, and is kept because it waits for its content source, or may be the original of a revisit.
  */
 export type Standing = "page" | "minor" | "hidden";
 
@@ -76,15 +76,15 @@ export interface Page extends Captured, Content {
   /** Set on a revisit: what it says of its original, and the title that it has without one. */
   revisit?: { url: string; date?: string; container?: string; title: string };
   /**
-   * Set where its own record is a redirect: the key that this names, the standing that it has once its lender is
-   * known, and the captures that lie between it and that lender.
+   * Set where its own record is a redirect: the key that this names, the standing that it has once its content
+   * source is known, and the captures that lie between the two.
    */
   redirect?: { key: string; standing: Standing; via?: Stop[] };
   /** The capture whose content it shows: a revisit's original, or a redirect's target. It is withdrawn with that. */
   lenderKey?: string;
   lenderTime?: string;
   lenderCrawl?: string;
-  /** It stands for no document, but for a record that names the lender's URL. It has an id of its own. */
+  /** A hidden page that only lets rules reach a record through the URL that it refers to. It has an id of its own. */
   pointer?: true;
 }
 

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type * as z from "zod";
 import { BadInputError } from "../base/errors.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
@@ -9,18 +8,16 @@ import type { Crawl } from "../model/crawl.ts";
 import { candidates } from "./candidates.ts";
 import { thumbnailOf } from "./picture.ts";
 
-const schema = ofKey({});
-
 declare module "../model/job.ts" {
   interface JobKinds {
-    thumbnail: z.infer<typeof schema>;
+    thumbnail: { key: string };
   }
 }
 
 /** Makes a crawl's thumbnail, and notes in its record which capture it shows. */
 export const thumbnailJob: JobKind<"thumbnail"> = {
   kind: "thumbnail",
-  schema,
+  schema: ofKey({}),
   isDue: async ({ id, status, thumbnail }, { isJustRead, hasDerived }) =>
     status === "indexed" && (isJustRead || (thumbnail !== undefined && !(await hasDerived(THUMBNAILS + id)))),
   async steps(carrel, { key }) {
