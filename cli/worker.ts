@@ -32,7 +32,8 @@ export async function work(
     } catch (error) {
       const fate =
         error instanceof NoRoomError ? "waits" : lastAttempt ? "was given up" : "will be tried again";
-      log(`${describeJob(job)} ${fate}: ${messageOf(error)}`);
+      const subject = "key" in job ? `The ${job.kind} job for ${job.key}` : `The ${job.kind}`;
+      log(`${subject} ${fate}: ${messageOf(error)}`);
       // The cause may be that the index has been deleted. Any other cause shows again at the next attempt.
       if (!(error instanceof NoRoomError)) await setUpIndex(carrel).catch(() => {});
       throw error;
@@ -41,8 +42,4 @@ export async function work(
     }
     await after?.(job);
   }, signal);
-}
-
-function describeJob(job: Job): string {
-  return "key" in job ? `The ${job.kind} job for ${job.key}` : `The ${job.kind}`;
 }

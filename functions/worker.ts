@@ -8,8 +8,7 @@ import { s3Client } from "../shared/storage/s3-client.ts";
 import { announce } from "./support/announce.ts";
 import { required } from "./support/environment.ts";
 import { deployedHoldings } from "./support/holdings.ts";
-import { logger } from "./support/logger.ts";
-import { report } from "./support/metrics.ts";
+import { logger, report } from "./support/monitoring.ts";
 import { queueHandler } from "./support/queue-handler.ts";
 import { readMeter } from "./support/read-meter.ts";
 

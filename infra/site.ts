@@ -1,15 +1,24 @@
 import { Duration, Stack } from "aws-cdk-lib";
-import { AllowedMethods, CachePolicy, type Distribution } from "aws-cdk-lib/aws-cloudfront";
+import { Certificate } from "aws-cdk-lib/aws-certificatemanager";
+import {
+  AllowedMethods,
+  CachePolicy,
+  Distribution,
+  HttpVersion,
+  SecurityPolicyProtocol,
+} from "aws-cdk-lib/aws-cloudfront";
 import type { IGrantable, IPrincipal } from "aws-cdk-lib/aws-iam";
 import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lambda";
 import { Construct } from "constructs";
 import { LOOKUP_PATH, PLAYER } from "../shared/model/replay-protocol.ts";
 import { total } from "./alerts.ts";
 import type { Backend } from "./backend.ts";
+import { behind, streamedBy, UNCACHED } from "./behaviours.ts";
 import { carrelFunction } from "./carrel-function.ts";
-import { behind, distribution, streamedBy, UNCACHED } from "./front.ts";
 import { grantReadParameter } from "./parameter.ts";
 
+/** CloudFront keeps these for 10 s even with caching off. */
+const CACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
 const PLAYER_PATHS = ["/static/*", `${PLAYER}sw.js`];
 
 /**
@@ -85,11 +94,19 @@ export class Site extends Construct implements IGrantable {
     const streamed = streamedBy(streamer, common.origin);
     // CloudFront takes a POST only along with every other method. The function refuses the rest.
     const posted = { ...common, ...UNCACHED, allowedMethods: AllowedMethods.ALLOW_ALL };
-    this.hostName = deployment.hostNames?.[host];
-    const front = distribution(this, {
+    const { hostNames } = deployment;
+    this.hostName = hostNames?.[host];
+    const ownName = hostNames &&
+      this.hostName && {
+        domainNames: [this.hostName],
+        certificate: Certificate.fromCertificateArn(this, "Certificate", hostNames.certificateArn),
+        minimumProtocolVersion: SecurityPolicyProtocol.TLS_V1_2_2021,
+      };
+    this.distribution = new Distribution(this, "Distribution", {
+      ...ownName,
       comment: `Carrel's ${name} (${Stack.of(this).stackName})`,
-      hostName: this.hostName,
-      certificateArn: deployment.hostNames?.certificateArn,
+      httpVersion: HttpVersion.HTTP2_AND_3,
+      errorResponses: CACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
       defaultBehavior: { ...common, ...UNCACHED },
       additionalBehaviors: Object.fromEntries([
         ...staticPaths.map((path) => [path, cached]),
@@ -97,8 +114,7 @@ export class Site extends Construct implements IGrantable {
         ...(id === "Portal" ? [] : [[LOOKUP_PATH, posted]]),
       ]),
     });
-    this.url = front.url;
-    this.distribution = front.distribution;
+    this.url = `https://${this.hostName ?? this.distribution.distributionDomainName}`;
 
     // Staff replay's failed requests count as replay's.
     if (id === "StaffReplay") return;

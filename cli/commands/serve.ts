@@ -18,7 +18,7 @@ import { indexFiles } from "./index.ts";
 const ASK_EVERY_MS = 2000;
 const port = wholeNumber(0, 65535);
 
-type Options = Omit<SiteOptions, "replayPort"> & { replayPort?: number; sample?: boolean };
+type Options = SiteOptions & { sample?: boolean };
 
 export function addServeCommand(program: Command): void {
   program
@@ -47,9 +47,7 @@ export function addServeCommand(program: Command): void {
       const { startSites } = await import("../server/sites.ts");
       const failed = new AbortController();
       const signal = AbortSignal.any([interruption(0), failed.signal]);
-      const replayPort = options.replayPort ?? (options.port === 0 ? 0 : 8081);
-      const staffReplayPort = options.staffReplayPort ?? (options.port === 0 ? 0 : 8082);
-      const sites = await startSites(carrel, { ...options, replayPort, staffReplayPort });
+      const sites = await startSites(carrel, options);
       try {
         if (options.sample && !outage) await addSample(carrel);
         if (signal.aborted) return;

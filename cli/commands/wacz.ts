@@ -4,8 +4,8 @@ import { parseWebUrl } from "../../shared/formats/url-key.ts";
 import { ARCHIVE_ENDING } from "../../shared/model/archive-key.ts";
 import type { WarcInput } from "../../shared/packaging/add-warc.ts";
 import type { Metadata } from "../../shared/packaging/datapackage.ts";
-import { asking, canAsk } from "../ask.ts";
 import { crawlSummary } from "../crawl-text.ts";
+import { askForRest } from "../indexing/ask.ts";
 import { freeKeys } from "../indexing/deposit.ts";
 import { collectionNamed } from "../names.ts";
 import { count } from "../output.ts";
@@ -21,16 +21,6 @@ interface Options extends Omit<Metadata, "keywords" | "extra"> {
   mendIndex?: boolean;
   yes?: boolean;
 }
-
-const QUESTIONS = {
-  title: "Title",
-  description: "Description",
-  creator: "Creator",
-  keywords: "Keywords, with commas between them",
-  license: "Licence, as an identifier or a URL",
-  mainPageUrl: "URL of the main page",
-  software: "Software that made the WARCs",
-} as const;
 
 export function addWaczCommand(program: Command): void {
   program
@@ -61,7 +51,7 @@ async function build(paths: string[], options: Options): Promise<void> {
   const file = output ? await openOutput(output) : undefined;
   const inputs = await checkInputs(paths, recompress);
   const given = { ...stated, keywords: keyword };
-  const metadata = !yes && canAsk() ? await asking((ask) => askForRest(given, ask)) : given;
+  const metadata = yes ? given : await askForRest(given);
   metadata.software ??= `Carrel ${manifest.version}`;
   const signal = interruption();
 
@@ -92,17 +82,4 @@ function webUrl(text: string): string {
   const url = parseWebUrl(text.trim());
   if (url) return url.href;
   throw new InvalidArgumentError("Give an http or https URL.");
-}
-
-async function askForRest(given: Metadata, ask: (question: string) => Promise<string>): Promise<Metadata> {
-  const metadata = { ...given };
-  for (const [name, question] of Object.entries(QUESTIONS) as [keyof typeof QUESTIONS, string][]) {
-    while (!metadata[name]) {
-      const answer = await ask(`${question} (Enter for none): `);
-      if (!answer) break;
-      if (name === "keywords") metadata.keywords = answer.split(/\s*,\s*/).filter(Boolean);
-      else metadata[name] = name === "mainPageUrl" ? parseWebUrl(answer)?.href : answer;
-    }
-  }
-  return metadata;
 }

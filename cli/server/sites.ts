@@ -15,7 +15,7 @@ const STAFF_HOST = "staff.localhost";
 
 export interface SiteOptions {
   port: number;
-  replayPort: number;
+  replayPort?: number;
   bind?: string;
   /** This and the other URLs are origins, with no path. */
   publicUrl?: string;
@@ -61,9 +61,9 @@ export async function startSites(holdings: WorkroomCarrel, options: SiteOptions)
     for (const server of [portal, replay, staffReplay]) server.close().closeAllConnections();
   };
   try {
-    const { publicUrl, replayPort, staffReplayPort = 0 } = options;
+    const { publicUrl, port, replayPort = port ? 8081 : 0, staffReplayPort = port ? 8082 : 0 } = options;
     const bindFor = (url?: string) => (url ? bind : LOOPBACK);
-    const at = await listen(portal, bind, options.port, "--port");
+    const at = await listen(portal, bind, port, "--port");
     const replayAt = await listen(replay, bindFor(options.replayUrl), replayPort, "--replay-port");
     const staffAt = hasSignIn
       ? await listen(staffReplay, bindFor(options.staffReplayUrl), staffReplayPort, "--staff-replay-port")

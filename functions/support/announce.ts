@@ -2,7 +2,7 @@ import { PublishCommand, SNSClient } from "@aws-sdk/client-sns";
 import { headline, isNews, summaryLines } from "../../shared/fixity/summary.ts";
 import type { Summary } from "../../shared/model/audit-summary.ts";
 import { required } from "./environment.ts";
-import { report } from "./metrics.ts";
+import { report } from "./monitoring.ts";
 
 const sns = new SNSClient({});
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isRecent } from "../../shared/base/clock.ts";
-import { logger } from "./logger.ts";
+import { logger } from "./monitoring.ts";
 
 export const LOOK_EVERY_MS = 60_000;
 

@@ -2,7 +2,7 @@ import { injectLambdaContext } from "@aws-lambda-powertools/logger/middleware";
 import middy from "@middy/core";
 import sqsPartialBatchFailure from "@middy/sqs-partial-batch-failure";
 import type { Context, SQSEvent, SQSRecord } from "aws-lambda";
-import { logger } from "./logger.ts";
+import { logger } from "./monitoring.ts";
 
 /** A handler for an SQS event source, which puts back only the messages that `handle` threw for. */
 export function queueHandler(handle: (record: SQSRecord, context: Context) => Promise<void>) {

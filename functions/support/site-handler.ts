@@ -8,8 +8,7 @@ import { required } from "./environment.ts";
 import { following } from "./following.ts";
 import { HANDED_OVER, isFault, requestOf, resultOf, streamedResultOf } from "./function-url.ts";
 import { deployedHoldings } from "./holdings.ts";
-import { logger } from "./logger.ts";
-import { report } from "./metrics.ts";
+import { logger, report } from "./monitoring.ts";
 
 interface App {
   fetch(request: Request): Response | Promise<Response>;

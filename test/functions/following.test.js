@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { following, LOOK_EVERY_MS } from "../../functions/support/following.ts";
-import { logger } from "../../functions/support/logger.ts";
+import { logger } from "../../functions/support/monitoring.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,26 +1,16 @@
-import { Duration } from "aws-cdk-lib";
-import { Certificate } from "aws-cdk-lib/aws-certificatemanager";
 import {
   AllowedMethods,
   CachedMethods,
   CachePolicy,
-  Distribution,
-  type DistributionProps,
   FunctionEventType,
-  HttpVersion,
   type IOrigin,
   OriginRequestPolicy,
-  SecurityPolicyProtocol,
   ViewerProtocolPolicy,
 } from "aws-cdk-lib/aws-cloudfront";
 import { FunctionUrlOrigin, OriginGroup } from "aws-cdk-lib/aws-cloudfront-origins";
 import { FunctionUrlAuthType, type IFunction, InvokeMode } from "aws-cdk-lib/aws-lambda";
-import type { Construct } from "constructs";
 import { HAND_OVER_STATUS } from "../shared/config/hand-over.ts";
 import { addressPacker } from "./address-packer.ts";
-
-/** CloudFront keeps these for 10 s even with caching off. */
-const CACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
 
 export const UNCACHED = {
   // Another site's script asks first before it sends a header such as Accept-Datetime.
@@ -56,26 +46,4 @@ export function streamedBy(streamer: IFunction, buffered: IOrigin) {
     // An origin group hands over only these methods. The policy still caches nothing.
     cachedMethods: CachedMethods.CACHE_GET_HEAD_OPTIONS,
   };
-}
-
-interface FrontProps extends DistributionProps {
-  hostName?: string;
-  certificateArn?: string;
-}
-
-/** `url` is an origin, with no slash at its end. */
-export function distribution(scope: Construct, { hostName, certificateArn, ...props }: FrontProps) {
-  const own = hostName &&
-    certificateArn && {
-      domainNames: [hostName],
-      certificate: Certificate.fromCertificateArn(scope, "Certificate", certificateArn),
-      minimumProtocolVersion: SecurityPolicyProtocol.TLS_V1_2_2021,
-    };
-  const made = new Distribution(scope, "Distribution", {
-    httpVersion: HttpVersion.HTTP2_AND_3,
-    errorResponses: CACHED_ERRORS.map((httpStatus) => ({ httpStatus, ttl: Duration.seconds(0) })),
-    ...own,
-    ...props,
-  });
-  return { url: `https://${own ? hostName : made.distributionDomainName}`, distribution: made };
 }
