@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
-import { revisitJobsFor } from "../../shared/crawls/dependents.ts";
 import { offerInWords } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { type CrawlFields, filedUnder } from "../../shared/model/actions.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { accessOf } from "../../shared/model/visibility.ts";
-import { confirmDownload, pinCapture } from "../../shared/operations/curating.ts";
+import { confirmDownload, pinCapture, releaseCrawl } from "../../shared/operations/curating.ts";
 import { crawlDetails } from "../crawl-text.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
 import { runJobs } from "../indexing/run.ts";
@@ -99,9 +98,8 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
   }
   // Released last, or the crawl would for a while have the access of the collection that it is leaving.
   if (options.release && curation.holds.has(crawl.id)) {
-    await catalog.record({ kind: "release-crawl", crawl: crawl.id }, curator());
-    // Revisits in other crawls could not take their text from this one while it was held.
-    const jobs = await revisitJobsFor(carrel.index, { ...crawl, collection: target?.id ?? crawl.collection });
+    const collection = target?.id ?? crawl.collection;
+    const jobs = await releaseCrawl(carrel, { ...crawl, collection }, curator());
     if (jobs.length > 0) await runJobs(carrel, jobs);
   }
 }

@@ -1,5 +1,5 @@
 import type { ArchiveStore } from "../../storage/object-store.ts";
-import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
+import { fault, type Outcome, ok, skipped, timeLimit } from "./finding.ts";
 
 /** Asks a bucket what a browser asks before it reads a range. */
 export async function checkCors(store: ArchiveStore, origin: string): Promise<Outcome> {
@@ -10,7 +10,7 @@ export async function checkCors(store: ArchiveStore, origin: string): Promise<Ou
   const { headers } = await fetch(signed, {
     method: "OPTIONS",
     headers: { origin, "access-control-request-method": "GET", "access-control-request-headers": "range" },
-    signal: patience(),
+    signal: timeLimit(),
   });
   const lists = (header: string, value: string) =>
     (headers.get(`access-control-${header}`) ?? "")

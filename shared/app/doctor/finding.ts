@@ -32,4 +32,4 @@ function reasonOf(error: unknown): string {
 }
 
 /** For a request to a site or a bucket. CloudFront gives up after 30 seconds. */
-export const patience = () => AbortSignal.timeout(35_000);
+export const timeLimit = () => AbortSignal.timeout(35_000);

@@ -1,5 +1,5 @@
 import type { ArchiveStore } from "../../storage/object-store.ts";
-import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
+import { fault, type Outcome, ok, skipped, timeLimit } from "./finding.ts";
 
 const GRANTED = "bytes=0-0";
 
@@ -10,7 +10,7 @@ export async function checkGrants(store: ArchiveStore): Promise<Outcome> {
     const url = object.size > 1 && (await store.signedRange?.(object, GRANTED, 60));
     if (!url) continue;
     const statusOf = async (range?: string) => {
-      const reply = await fetch(url, { headers: range ? { range } : {}, signal: patience() });
+      const reply = await fetch(url, { headers: range ? { range } : {}, signal: timeLimit() });
       await reply.body?.cancel();
       return reply.status;
     };

@@ -7,9 +7,9 @@ import { isLinkKey } from "../../model/link-key.ts";
 import { type Answer, LOOKUP_PATH, type Question } from "../../model/replay-protocol.ts";
 import { framePlaceOf } from "../../replay/answers.ts";
 import { createReplay } from "../../replay/app.ts";
-import { fault, type Outcome, ok, patience, skipped } from "./finding.ts";
+import { fault, type Outcome, ok, skipped, timeLimit } from "./finding.ts";
 
-/** Where `carrel serve` puts them by default. */
+/** Where `carrel serve` puts the sites by default. */
 export const LOCAL_SITES: Addresses = {
   portalUrl: "http://127.0.0.1:8080",
   replayUrl: "http://localhost:8081",
@@ -19,22 +19,22 @@ const CRAWLS_TRIED = 20;
 const CAPTURES_TRIED = 20;
 
 export async function checkPortal({ portalUrl }: Addresses): Promise<Outcome> {
-  const { status } = await fetch(`${portalUrl}/api/search?q=carrel&limit=1`, { signal: patience() });
+  const { status } = await fetch(`${portalUrl}/api/search?q=carrel&limit=1`, { signal: timeLimit() });
   if (status === 200) return ok(`${portalUrl} answers a search`);
   return fault(`${portalUrl} answers a search with ${status}`, "See PortalErrors in docs/operations.md.");
 }
 
-/** Looks a capture up and reads it as the worker would: from a stack's replay host, or else from one in this process. */
+/** Looks a capture up and reads it as the service worker would: from a stack's replay host, or else from one in this process. */
 export async function checkReplay(holdings: Holdings, deployed?: Addresses): Promise<Outcome> {
   const audience = deployed ? "public" : "staff";
   const sites = deployed ?? LOCAL_SITES;
   const local = createReplay({ ...holdings, queue: undefined }, { ...sites, audience });
   const send = async (path: string, init: RequestInit = {}) =>
-    deployed ? fetch(sites.replayUrl + path, { ...init, signal: patience() }) : local.request(path, init);
+    deployed ? fetch(sites.replayUrl + path, { ...init, signal: timeLimit() }) : local.request(path, init);
 
   const { scope } = await holdings.rules.decide(audience);
   const { crawls } = await holdings.index.crawls(scope, { limit: CRAWLS_TRIED });
-  // A link tries another host more than it tries this installation.
+  // Linked crawls come last, as reading one tests another host more than this installation.
   crawls.sort((a, b) => Number(isLinkKey(a.source.key)) - Number(isLinkKey(b.source.key)));
   for (const { id, source } of crawls.filter(({ status }) => status === "indexed")) {
     const captures = await listCaptures({ ...holdings, scope }, { crawl: id, limit: CAPTURES_TRIED });
@@ -53,7 +53,7 @@ export async function checkReplay(holdings: Holdings, deployed?: Addresses): Pro
     const answers: Answer[] = reply.ok ? await reply.json() : [];
     const payloads = answers.flatMap((answer) => ("payload" in answer ? answer.payload : []));
     const grant = payloads.find((payload) => "grant" in payload)?.grant;
-    const read = grant && (await fetch(grant.url, { headers: { range: grant.range }, signal: patience() }));
+    const read = grant && (await fetch(grant.url, { headers: { range: grant.range }, signal: timeLimit() }));
     await read?.body?.cancel();
     const file = JSON.stringify(source.key);
     if (read ? read.status === 206 : payloads.length > 0) return ok(`A record of ${file} was read`);

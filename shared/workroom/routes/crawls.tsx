@@ -1,12 +1,11 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
-import { revisitJobsFor } from "../../crawls/dependents.ts";
 import { askForRemoval } from "../../crawls/removals.ts";
 import { newRun } from "../../fixity/run.ts";
 import { queueRun } from "../../fixity/verify-job.ts";
 import type { Crawl } from "../../model/crawl.ts";
-import { checkedMarkdown, confirmDownload, pinCapture } from "../../operations/curating.ts";
+import { checkedMarkdown, confirmDownload, pinCapture, releaseCrawl } from "../../operations/curating.ts";
 import {
   done,
   editCollectionPath,
@@ -54,10 +53,8 @@ export const crawlRoutes = new Hono<WorkroomEnv>()
     return done(c, thumbnail ? "The thumbnail is pinned." : "Carrel chooses the thumbnail again.");
   })
   .post("/:id/release", async (c) => {
-    const crawl = await requestedCrawl(c);
-    await record(c, { kind: "release-crawl", crawl: crawl.id });
-    // While the crawl was held, no revisit could take its text from it.
-    await c.var.carrel.queue.send(await revisitJobsFor(c.var.carrel.index, crawl));
+    const { carrel, visitor } = c.var;
+    await carrel.queue.send(await releaseCrawl(carrel, await requestedCrawl(c), visitor.name));
     return done(c, "The crawl is released.");
   })
   .post("/:id/download", async (c) => {
