@@ -36,8 +36,8 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
 /** The crawls that a takedown covers, in whole or in part. */
 async function withWithdrawn({ index }: OpenCarrel, curation: Curation, crawls: Crawl[]): Promise<Crawl[]> {
   if (inForce(curation).length === 0) return [];
-  const ledThrough = await index.ledThrough(restricted(curation, EVERYTHING).withdrawn);
-  const scope = restricted(curation, EVERYTHING, ledThrough);
+  const viaRedirects = await index.viaRedirects(restricted(curation, EVERYTHING).withdrawn);
+  const scope = restricted(curation, EVERYTHING, viaRedirects);
   const shown = await pMap(crawls, ({ id }) => index.crawl(scope, id), { concurrency: 8 });
   return crawls.filter((_, i) => !shown[i] || shown[i].withheld);
 }

@@ -1,6 +1,6 @@
 import { runJob } from "../shared/app/run-job.ts";
 import { NoRoomError } from "../shared/base/errors.ts";
-import { isFailing, sourceStandings } from "../shared/importers/runs.ts";
+import { isFailing, sourceStatuses } from "../shared/importers/runs.ts";
 import { parseJob } from "../shared/model/job.ts";
 import { replaceOutdatedIndex, setUpIndex } from "../shared/operations/set-up.ts";
 import { SqsQueue } from "../shared/queue/sqs-queue.ts";
@@ -37,7 +37,7 @@ export const handler = queueHandler(async (record, context) => {
     }
     await runJob(carrel, job, { deadline, lastAttempt });
     if (job.kind === "sync")
-      report({ SyncsFailing: (await sourceStandings(carrel)).filter(isFailing).length });
+      report({ SyncsFailing: (await sourceStatuses(carrel)).filter(isFailing).length });
     logger.info("A job's turn is done", { job });
     report({ TurnsDone: 1, OriginalBytesRead: takeBytesRead() });
   } catch (error) {

@@ -8,13 +8,13 @@ import { checkPair } from "../../shared/crawls/installation.ts";
 import { killedJobs } from "../../shared/crawls/jobs/attempts.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import {
+  fixityProblemsOf,
   headline,
   lastSummary,
-  standingOf,
   summaryLines,
   uncataloguedKeys,
 } from "../../shared/fixity/summary.ts";
-import { isFailing, sourceStandings, standingLines } from "../../shared/importers/runs.ts";
+import { isFailing, sourceStatuses, statusLines } from "../../shared/importers/runs.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { backupsOf } from "../../shared/operations/backup.ts";
 import { reindexState } from "../../shared/operations/reindex-state.ts";
@@ -54,7 +54,7 @@ async function statusOf(carrel: OpenCarrel) {
   await unlessDown("access", Promise.all([refuseLostCatalog(carrel), catalog.log.check()]));
   const statuses = { queued: 0, indexing: 0, indexed: 0, failed: 0, missing: 0 };
   for (const { status } of crawls) statuses[status]++;
-  const standing = await standingOf(carrel, { crawls, damaged });
+  const standing = await fixityProblemsOf(carrel, { crawls, damaged });
   return {
     crawls: statuses,
     bytes: crawls.reduce((sum, { status, source }) => sum + (status === "missing" ? 0 : source.size), 0),
@@ -66,7 +66,7 @@ async function statusOf(carrel: OpenCarrel) {
     ...((await unlessDown("queue", failedJobs(carrel))) ?? { givenUp: null, deadLetters: null }),
     index: await unlessDown("search", indexState(carrel, crawls)),
     lastBackup: (await backupsOf(carrel)).at(-1)?.at ?? null,
-    sources: await sourceStandings(carrel),
+    sources: await sourceStatuses(carrel),
     fixity: { ...standing, lastRun: lastRun ?? null },
     down,
   };
@@ -134,7 +134,7 @@ function linesOf(status: Status): string[] {
     ),
     ...summaryLines(fixity),
     ...status.unreadable,
-    ...standingLines(sources),
+    ...statusLines(sources),
   ];
   return [
     ...table([

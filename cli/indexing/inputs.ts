@@ -4,7 +4,7 @@ import { BadInputError, messageOf } from "../../shared/base/errors.ts";
 import type { RangeSource } from "../../shared/formats/range-source.ts";
 import { bareFormatOf } from "../../shared/formats/warc/bare.ts";
 import { isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
-import { shown } from "../../shared/remote/http.ts";
+import { withoutQuery } from "../../shared/remote/http.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import type { ArchiveStore } from "../../shared/storage/object-store.ts";
 
@@ -25,7 +25,7 @@ export async function findInputs(args: readonly string[], archive: ArchiveStore)
   for (const arg of args) {
     try {
       const url = urlOf(arg);
-      if (url) inputs.push({ path: shown(url), url });
+      if (url) inputs.push({ path: withoutQuery(url), url });
       else
         for (const path of await filesOf(arg))
           inputs.push({ ...(await inputAt(path, archive)), unnamed: path !== arg });

@@ -7,7 +7,7 @@ import { Scratch } from "../../shared/ledger/scratch.ts";
 import { isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
 import { linkKey } from "../../shared/model/link-key.ts";
 import { download, extentOf, type Getter, probe, tagOf } from "../../shared/remote/download.ts";
-import { request, shown } from "../../shared/remote/http.ts";
+import { request, withoutQuery } from "../../shared/remote/http.ts";
 import { saveLink } from "../../shared/remote/link.ts";
 import { log } from "../output.ts";
 import { interruption } from "../session.ts";
@@ -34,7 +34,7 @@ export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Pro
 
   const reason = reasonToCopy(url, name, probed.status);
   if (taking.copy || reason) {
-    if (!taking.copy) log(`${shown(url)} ${reason}, so it is copied in`);
+    if (!taking.copy) log(`${withoutQuery(url)} ${reason}, so it is copied in`);
     const scratch = await Scratch.open();
     try {
       for await (const chunk of download(sameFile(get))) {

@@ -13,7 +13,7 @@ import { auditJob } from "../../shared/fixity/audit-job.ts";
 import { DAY_MS } from "../../shared/fixity/schedule.ts";
 import { headline, isNews, lastSummary, summaryLines } from "../../shared/fixity/summary.ts";
 import { isArchiveKey } from "../../shared/model/archive-key.ts";
-import type { Summary } from "../../shared/model/audit-summary.ts";
+import type { AuditSummary } from "../../shared/model/audit-summary.ts";
 import { log } from "../output.ts";
 
 const SWEEP_EVERY_MS = 60_000;
@@ -50,7 +50,7 @@ async function syncRegularly({ queue, settings }: OpenCarrel, signal: AbortSigna
 /** The audit stays out of the queue, whose few workers are for ingest. */
 function auditDaily(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
   const every = Math.min(1, carrel.settings.auditDays) * DAY_MS;
-  const announce = async (summary: Summary) => {
+  const announce = async (summary: AuditSummary) => {
     if (isNews(summary)) for (const line of [headline(summary), ...summaryLines(summary)]) log(line);
   };
   return repeat(Math.min(every, CHECK_AUDIT_EVERY_MS), signal, "The audit will be tried again", async () => {

@@ -95,12 +95,12 @@ export class Catalog {
 
   /** The crawls that hold these bytes, or once did. */
   async crawlsLike(fingerprint: string): Promise<Crawl[]> {
-    return (await this.#alike(fingerprint)).twins;
+    return (await this.#alike(fingerprint)).duplicates;
   }
 
   /** The duplicates of a file, and the crawls that had its key or bytes but have no record, being lost or still on their way in. */
-  async kinOf(key: string, fingerprint: string): Promise<{ twins: Crawl[]; lost: LostCrawl[] }> {
-    const [atKey, { ids, twins, unrecorded }] = await Promise.all([
+  async relatedTo(key: string, fingerprint: string): Promise<{ duplicates: Crawl[]; lost: LostCrawl[] }> {
+    const [atKey, { ids, duplicates, unrecorded }] = await Promise.all([
       this.#idAt(key),
       this.#alike(fingerprint),
     ]);
@@ -110,7 +110,7 @@ export class Catalog {
       const pointer = await this.read<{ collection?: string }>(`fingerprints/${fingerprint}/${id}.json`);
       lost.push({ id, collection: pointer?.collection, hadKey: id === atKey, hadBytes: Boolean(pointer) });
     }
-    return { twins, lost };
+    return { duplicates, lost };
   }
 
   async #alike(fingerprint: string) {
@@ -118,7 +118,7 @@ export class Catalog {
     const crawls = await pMap(ids, (id) => this.crawl(id), { concurrency: READS_AT_ONCE });
     return {
       ids,
-      twins: crawls.filter((crawl) => crawl !== undefined),
+      duplicates: crawls.filter((crawl) => crawl !== undefined),
       unrecorded: ids.filter((_, i) => !crawls[i]),
     };
   }

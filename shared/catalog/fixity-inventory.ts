@@ -7,7 +7,7 @@ import { damageOf } from "./damage.ts";
 
 /** Where each member lay in one set of bytes, and its hashes. It can be used when the ZIP directory is lost. */
 export interface Inventory {
-  parts: Part[];
+  parts: HashedMember[];
   sums: Sums["done"];
 }
 
@@ -30,7 +30,7 @@ export async function saveInventory(catalog: Catalog, crawl: string, sha256: str
 }
 
 /** A member at any depth. Its `name` leads from the outermost ZIP, and its `start` counts from the start of the file. */
-export interface Part extends Member, HashMethod {
+export interface HashedMember extends Member, HashMethod {
   role?: "warc" | "index" | "package" | "manifest" | "digest" | "litter";
   /** Why it cannot be read. */
   fault?: Message;

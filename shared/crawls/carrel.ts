@@ -1,6 +1,6 @@
 import { Catalog } from "../catalog/catalog.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Summary } from "../model/audit-summary.ts";
+import type { AuditSummary } from "../model/audit-summary.ts";
 import type { JobQueue } from "../model/job.ts";
 import { LinkedArchive } from "../remote/linked-archive.ts";
 import { LOCAL_UPSTREAM, type Upstream } from "../remote/upstream.ts";
@@ -29,7 +29,7 @@ export interface Carrel extends Holdings {
   /** Where copies of the catalog are kept. */
   backups?: ObjectStore;
   /** Tells the operators how a scheduled audit went. */
-  announce?(summary: Summary): Promise<void>;
+  announce?(summary: AuditSummary): Promise<void>;
 }
 
 /** The parts of an installation that a function uses. */

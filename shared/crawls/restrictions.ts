@@ -7,7 +7,7 @@ import type { Capture, Page } from "../model/documents.ts";
 import { readRule, readTarget } from "../model/read-rule.ts";
 import { type Restriction, type Rule, stateOf } from "../model/restriction.ts";
 import { EVERYTHING } from "../model/scope.ts";
-import { aboutKey, coversStop, inForce, withdrawnBy } from "../model/withdrawn.ts";
+import { coversStop, inForce, pageKeyOf, withdrawnBy } from "../model/withdrawn.ts";
 import type { Reach } from "../search/search-index.ts";
 import type { Holdings } from "./carrel.ts";
 
@@ -64,16 +64,16 @@ function linkedPage({ url = "" }: Pick<Rule, "url">): string | undefined {
 }
 
 type Marked = Pick<Capture, "crawl" | "url" | "timestamp" | "attachedTo"> &
-  Pick<Page, "lenderKey" | "lenderTime" | "lenderCrawl" | "redirect">;
+  Pick<Page, "contentKey" | "contentTime" | "contentCrawl" | "redirect">;
 
 /** The rules in force that withdraw a capture or page, or the whole of a crawl. */
 export function restrictionsOn(curation: Curation, subject: Marked | Pick<Crawl, "id">): Restriction[] {
   return inForce(curation).filter((rule) => {
     if (!("url" in subject)) return rule.crawls.includes(subject.id);
-    const { crawl, timestamp, lenderKey, lenderTime = timestamp, lenderCrawl } = subject;
-    if (rule.crawl) return rule.crawls.some((id) => id === crawl || id === lenderCrawl);
-    const stops = [{ key: aboutKey(subject), timestamp }, ...(subject.redirect?.via ?? [])];
-    if (lenderKey !== undefined) stops.push({ key: lenderKey, timestamp: lenderTime });
+    const { crawl, timestamp, contentKey, contentTime = timestamp, contentCrawl } = subject;
+    if (rule.crawl) return rule.crawls.some((id) => id === crawl || id === contentCrawl);
+    const stops = [{ key: pageKeyOf(subject), timestamp }, ...(subject.redirect?.via ?? [])];
+    if (contentKey !== undefined) stops.push({ key: contentKey, timestamp: contentTime });
     return stops.some((stop) => coversStop([withdrawnBy(rule)], stop));
   });
 }
@@ -91,10 +91,10 @@ export function describeRestriction({ url, match = "exact", from, to, crawl }: O
 
 /** Puts a crawl under the rules that withdraw its bytes elsewhere. Gives whether any does. */
 export async function extendRestrictions(catalog: Catalog, { id, fingerprint }: Crawl): Promise<boolean> {
-  const twins = await catalog.names(`fingerprints/${fingerprint}/`);
-  if (twins.every((twin) => twin === id)) return false;
+  const duplicates = await catalog.names(`fingerprints/${fingerprint}/`);
+  if (duplicates.every((duplicate) => duplicate === id)) return false;
   const rules = inForce(await catalog.curation()).filter(({ crawls }) =>
-    crawls.some((one) => twins.includes(one)),
+    crawls.some((one) => duplicates.includes(one)),
   );
   for (const rule of rules.filter(({ crawls }) => !crawls.includes(id)))
     await catalog.record({ kind: "extend-restriction", restriction: rule.id, crawl: id }, "ingest");

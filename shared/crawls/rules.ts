@@ -21,7 +21,7 @@ interface Compiled {
   /** When the next restriction ends by itself. */
   expires: number;
   withdrawn?: Withdrawn[];
-  ledThrough: Withdrawn[];
+  viaRedirects: Withdrawn[];
   scopes: Map<string, Scope>;
 }
 
@@ -41,9 +41,9 @@ export class Rules {
     if (this.#latest?.stamp !== stamp || hasExpired || !isRecent(this.#latest.since, RULES_MAX_AGE_MS)) {
       this.#latest = { since: Date.now(), stamp, read: this.#read() };
     }
-    const { curation, ledThrough, scopes } = await this.#latest.read;
+    const { curation, viaRedirects, scopes } = await this.#latest.read;
     const reader = JSON.stringify([audience, groups]);
-    const scope = scopes.get(reader) ?? compileScope(curation, audience, groups, ledThrough);
+    const scope = scopes.get(reader) ?? compileScope(curation, audience, groups, viaRedirects);
     scopes.set(reader, scope);
     return { scope, curation };
   }
@@ -54,9 +54,9 @@ export class Rules {
     const curation = await this.catalog.curation();
     const known = this.#compiled;
     let compiled = known?.curation === curation && Date.now() < known.expires ? known : compile(curation);
-    const ledThrough = await this.index.ledThrough(compiled.withdrawn);
-    if (!isDeepStrictEqual(ledThrough, compiled.ledThrough))
-      compiled = { ...compiled, ledThrough, scopes: new Map() };
+    const viaRedirects = await this.index.viaRedirects(compiled.withdrawn);
+    if (!isDeepStrictEqual(viaRedirects, compiled.viaRedirects))
+      compiled = { ...compiled, viaRedirects, scopes: new Map() };
     this.#compiled = compiled;
     return compiled;
   }
@@ -81,5 +81,5 @@ function compile(curation: Curation): Compiled {
   const ends = inForce(curation).flatMap(({ until }) => (until ? Date.parse(until) : []));
   const expires = ends.reduce((first, end) => Math.min(first, end), Number.POSITIVE_INFINITY);
   const { withdrawn } = restricted(curation, EVERYTHING);
-  return { curation, expires, withdrawn, ledThrough: [], scopes: new Map() };
+  return { curation, expires, withdrawn, viaRedirects: [], scopes: new Map() };
 }

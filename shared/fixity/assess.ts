@@ -1,11 +1,11 @@
 import { groupBy } from "../base/iterables.ts";
 import { distinct, type Message, msg } from "../base/messages.ts";
-import type { Part } from "../catalog/fixity-inventory.ts";
+import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { STORED } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
-import { type Clock, hashSpans, hashUnpacked, type Span, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Clock, type HashRange, hashRanges, hashUnpacked, type Sums, sumOf } from "../hashing/sums.ts";
 import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "../model/fixity-event.ts";
 import type { Declared, Package } from "./contents.ts";
 import { combinedSignature, judgeSignature } from "./signature.ts";
@@ -77,12 +77,12 @@ export async function checkManifest(
   };
 }
 
-function describesPackage({ role }: Part): boolean {
+function describesPackage({ role }: HashedMember): boolean {
   return role === "manifest" || role === "digest";
 }
 
 async function checkMember(
-  part: Part,
+  part: HashedMember,
   hashing: Hashing,
   hash?: Declared,
   bytes?: number,
@@ -106,7 +106,7 @@ async function checkMember(
 }
 
 async function contentSum(
-  part: Part,
+  part: HashedMember,
   { algorithm = "sha256", form }: HashMethod,
   { file, sums, clock }: Hashing,
 ): Promise<string | undefined> {
@@ -116,9 +116,9 @@ async function contentSum(
     part.fault ??= fault;
     return sum;
   }
-  const span: Span = { start, size, algorithm, form };
-  await hashSpans(file, [span], sums, clock);
-  return sumOf(sums, span);
+  const range: HashRange = { start, size, algorithm, form };
+  await hashRanges(file, [range], sums, clock);
+  return sumOf(sums, range);
 }
 
 function judgePackage(

@@ -1,10 +1,10 @@
 import type { Carrel } from "../crawls/carrel.ts";
 import { type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import { OutOfTime } from "../hashing/sums.ts";
-import type { Summary } from "../model/audit-summary.ts";
+import type { AuditSummary } from "../model/audit-summary.ts";
 import { advance, isOver, newRun, type Run, runWorkspace } from "./run.ts";
 import { dueToday } from "./schedule.ts";
-import { saveSummary, standingOf, uncataloguedKeys } from "./summary.ts";
+import { fixityProblemsOf, saveSummary, uncataloguedKeys } from "./summary.ts";
 
 declare module "../model/job.ts" {
   interface JobKinds {
@@ -34,8 +34,8 @@ export const auditJob: JobKind<"audit"> = {
   },
 };
 
-async function summarise(carrel: Carrel, { outcomes }: Run): Promise<Summary> {
-  const results: Summary["results"] = {};
+async function summarise(carrel: Carrel, { outcomes }: Run): Promise<AuditSummary> {
+  const results: AuditSummary["results"] = {};
   for (const { fixity } of outcomes) results[fixity.result] = (results[fixity.result] ?? 0) + 1;
   // The jobs that copy these into the crawls' records may not have run yet.
   const fresh = new Map(outcomes.map(({ crawl, fixity }) => [crawl, fixity]));
@@ -44,7 +44,7 @@ async function summarise(carrel: Carrel, { outcomes }: Run): Promise<Summary> {
     const fixity = fresh.get(crawl.id);
     return fixity && (fixity.checked ?? "") >= (crawl.fixity?.checked ?? "") ? { ...crawl, fixity } : crawl;
   });
-  const standing = await standingOf(carrel, { crawls, damaged });
+  const standing = await fixityProblemsOf(carrel, { crawls, damaged });
   // An archive that cannot be listed must not keep the summary from going out.
   const uncatalogued = await uncataloguedKeys(carrel, crawls).catch(() => {
     standing.failing.push({ crawl: "all", key: carrel.archive.location, problem: "cannot be listed" });

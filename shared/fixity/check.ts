@@ -4,7 +4,7 @@ import { eventsOf } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
-import { type Clock, hashSpans, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Clock, hashRanges, type Sums, sumOf } from "../hashing/sums.ts";
 import { carryBaseline, whereabouts } from "../ingest/duplicates.ts";
 import { capturesPast, withLost } from "../ingest/lost-captures.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -14,18 +14,18 @@ import {
   cappedDamage,
   type Finding,
   type FixityEvent,
-  lastReading,
+  lastMeasurement,
+  type Measurement,
   openDoubt,
-  type Reading,
 } from "../model/fixity-event.ts";
 import { isOnDisk } from "../model/link-key.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { statedSha256 } from "../remote/link.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
 import { assess } from "./assess.ts";
-import { spansOf } from "./baseline-sums.ts";
+import { rangesOf } from "./baseline-sums.ts";
 import { type Package, packagesOf, partsOf } from "./contents.ts";
-import { comparedSpans, pinpoint, recordsIn, wholeAsWarc } from "./pinpoint.ts";
+import { comparedRanges, pinpoint, recordsIn, wholeAsWarc } from "./pinpoint.ts";
 import type { Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { signatureSince } from "./signature.ts";
@@ -68,7 +68,7 @@ export function unreadFinding(fault: Error, events: FixityEvent[], object?: Stor
     note,
   });
   if (!(fault instanceof ReadFault && isColdStorage(fault))) return finding("UNREADABLE", asMessage(fault));
-  if (!baseline || !object || lastReading(events)?.revision === revisionOf(object))
+  if (!baseline || !object || lastMeasurement(events)?.revision === revisionOf(object))
     return finding("ARCHIVED", fault.coded);
   return object.size === baseline.size
     ? finding("UNREADABLE", msg("cold-and-rewritten"))
@@ -128,7 +128,7 @@ async function compare(
   const whole = { start: 0, size: file.size };
   const identity = { revision: revisionOf(object), versionId: object.versionId };
   // A routine audit needs only the one hash.
-  if (baseline?.size === file.size) await hashSpans(file, [whole], sums, clock);
+  if (baseline?.size === file.size) await hashRanges(file, [whole], sums, clock);
   const isSame = baseline !== undefined && sumOf(sums, whole) === expected;
   // The verdict on a domain's signature rests on the trusted roots, which may have changed.
   if (isSame && !deep && baseline.signature.kind !== "domain")
@@ -141,10 +141,10 @@ async function compare(
   const { packages } = check;
   const parts = partsOf(packages);
   // The first `baseline.size` bytes tell whether the file has only grown.
-  const compared = before ? [...comparedSpans(before, parts), { start: 0, size: before.size }] : [];
-  await hashSpans(file, [...spansOf(packages, file.size), ...compared], sums, clock);
+  const compared = before ? [...comparedRanges(before, parts), { start: 0, size: before.size }] : [];
+  await hashRanges(file, [...rangesOf(packages, file.size), ...compared], sums, clock);
   const assessment = await assess(packages, hashing, holdings.settings);
-  const found: Reading = {
+  const found: Measurement = {
     size: file.size,
     sha256: sumOf(sums, whole) as string,
     ...assessment,
@@ -186,8 +186,8 @@ async function compare(
 /** What makes a change less grave than it looks. */
 function changeNote(
   events: FixityEvent[],
-  baseline: Reading,
-  found: Reading,
+  baseline: Measurement,
+  found: Measurement,
   sums: Sums,
 ): Message | undefined {
   const all = baselinesOf(events);

@@ -1,6 +1,6 @@
 import { faultOf, LimitError } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
-import type { Part } from "../catalog/fixity-inventory.ts";
+import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import { asCount, asList, asObject, asText, type JsonObject } from "../formats/loose-json.ts";
 import { type RangeSource, sliceSource } from "../formats/range-source.ts";
 import { readObject } from "../formats/wacz/manifest.ts";
@@ -36,7 +36,7 @@ export interface Resource {
 export interface Package {
   /** Null for the file itself. */
   name: string | null;
-  parts: Part[];
+  parts: HashedMember[];
   /** Why its ZIP directory cannot be read. */
   broken?: Message;
   /** Why it was not looked into. */
@@ -56,7 +56,7 @@ export async function packagesOf(file: RangeSource): Promise<Package[]> {
   return packages;
 }
 
-export function partsOf(packages: readonly Package[]): Part[] {
+export function partsOf(packages: readonly Package[]): HashedMember[] {
   return packages.flatMap(({ parts }) => parts);
 }
 
@@ -67,7 +67,7 @@ async function describe(file: RangeSource, found: Opened | Refused): Promise<Pac
     return { ...own, [found.refusal instanceof LimitError ? "overLimit" : "broken"]: found.refusal.reason };
   const { zip, entries, layout } = found;
   const prefix = own.name === null ? "" : `${own.name}/`;
-  const roles = new Map<unknown, Part["role"]>([
+  const roles = new Map<unknown, HashedMember["role"]>([
     ...layout.warcs.map((entry) => [entry, "warc"] as const),
     ...layout.indexes.map((entry) => [entry, "index"] as const),
     ...layout.packages.map((entry) => [entry, "package"] as const),
@@ -81,7 +81,7 @@ async function describe(file: RangeSource, found: Opened | Refused): Promise<Pac
     role: layout.names.has(member.name) ? roles.get(entries[i]) : "litter",
   }));
 
-  const read = async (role: Part["role"]) => {
+  const read = async (role: HashedMember["role"]) => {
     const part = own.parts.find((other) => other.role === role);
     if (!part || part.fault) return undefined;
     return readObject(file, part).catch((error) => void Object.assign(part, { fault: faultOf(error) }));

@@ -1,6 +1,6 @@
 import { isDamaged } from "../catalog/damage.ts";
 import type { Holdings } from "../crawls/carrel.ts";
-import type { Standing } from "../model/audit-summary.ts";
+import type { FixityProblems } from "../model/audit-summary.ts";
 import { readJson } from "../storage/read-json.ts";
 
 /** Only a backup reads the whole catalog, so it leaves word of the damage that it met. */
@@ -11,8 +11,8 @@ export function noteDamaged({ derived }: Holdings, keys: string[]): Promise<void
 }
 
 /** Those that are still damaged, but for crawls' records, which every audit reads for itself. */
-export async function damagedObjects({ catalog, derived }: Holdings): Promise<Standing["failing"]> {
-  const failing: Standing["failing"] = [];
+export async function damagedObjects({ catalog, derived }: Holdings): Promise<FixityProblems["failing"]> {
+  const failing: FixityProblems["failing"] = [];
   for (const key of (await readJson<string[]>(derived, DAMAGED)) ?? [])
     if (!key.startsWith("crawls/") && isDamaged(key, await catalog.store.get(key)))
       failing.push({ crawl: "catalog", key: `catalog/${key}`, problem: "damaged record" });

@@ -10,7 +10,7 @@ import { takeHeadStart } from "../ingest/head-start.ts";
 import { newVersionOf } from "../ingest/new-versions.ts";
 import { COPIES, needsCopy } from "../model/access-copy.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { type FixityEvent, fixityOf, isCheck, lacksHistory, lastReading } from "../model/fixity-event.ts";
+import { type FixityEvent, fixityOf, isCheck, lacksHistory, lastMeasurement } from "../model/fixity-event.ts";
 import type { JobOf, Verdict } from "../model/job.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
 import { newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
@@ -46,14 +46,14 @@ async function hashCrawl(carrel: JobParts, job: JobOf<"hash">, turn: JobTurn): P
     await carrel.derived.deleteAll(`${COPIES}${crawl.id}/`);
     if (needsCopy(crawl)) await carrel.queue.send([{ kind: "copy", key: job.key }]);
   }
-  const reading = lastReading(events);
+  const reading = lastMeasurement(events);
   const sha256 = reading?.revision === crawl.revision ? reading.sha256 : crawl.sha256;
   const fixity = fixityOf(events);
   // With part of the history lost, the record may be all that still knows the baseline.
   if (fixity && lacksHistory(events)) fixity.baseline = crawl.fixity?.baseline;
   const current = { ...crawl, sha256, fixity, screening: hasChanged ? undefined : crawl.screening };
   const [was, is] = [crawl, current].map(({ fixity }) => fixity?.baseline?.sha256);
-  const indexed = lastReading(events.filter(({ by }) => by === "ingest"))?.sha256;
+  const indexed = lastMeasurement(events.filter(({ by }) => by === "ingest"))?.sha256;
   // Bytes that changed under the same size and time did not trigger an ingest. Once accepted, they are what the index must show.
   if (crawl.status === "indexed" && was !== is && is === sha256 && indexed && indexed !== is) {
     await transition(carrel, current, "requeue");

@@ -1,33 +1,33 @@
 import { msg } from "../base/messages.ts";
-import type { Inventory, Part } from "../catalog/fixity-inventory.ts";
+import type { HashedMember, Inventory } from "../catalog/fixity-inventory.ts";
 import { wholeFile } from "../formats/zip/member.ts";
-import { type Span, sumOf } from "../hashing/sums.ts";
+import { type HashRange, sumOf } from "../hashing/sums.ts";
 import type { Damage, Hashed } from "../model/fixity-event.ts";
 import type { Hashing } from "./assess.ts";
 import { placesOf } from "./baseline-sums.ts";
 import { damagedRecords, type Scan } from "./records.ts";
 
 /** What a file must have hashed to be compared with a baseline: its places, and its members where they now lie. */
-export function comparedSpans(baseline: Hashed & Inventory, parts: Part[]): Span[] {
+export function comparedRanges(baseline: Hashed & Inventory, parts: HashedMember[]): HashRange[] {
   const present = new Map(parts.map((part) => [part.name, part]));
   const moved = baseline.parts.flatMap((old) => asThen(present.get(old.name), old) ?? []);
   return [...placesOf(baseline.parts, baseline.size), ...moved.filter(({ fault }) => !fault)];
 }
 
 /** The manifest may have changed, and with it the way in which a member is hashed. */
-function asThen(part: Part | undefined, { algorithm, form }: Part): Part | undefined {
+function asThen(part: HashedMember | undefined, { algorithm, form }: HashedMember): HashedMember | undefined {
   return part && { ...part, algorithm, form };
 }
 
 /** A bare WARC or ARC, as the only part of itself. */
-export function wholeAsWarc(size: number): Part {
+export function wholeAsWarc(size: number): HashedMember {
   return { ...wholeFile(size), role: "warc" };
 }
 
 /** The records that do not check in those of `parts` that are WARCs. */
 export async function recordsIn(
-  parts: Part[],
-  indexes: Part[],
+  parts: HashedMember[],
+  indexes: HashedMember[],
   { file, clock }: Hashing,
   scans: Record<string, Scan>,
 ): Promise<Damage[]> {
@@ -40,15 +40,15 @@ export async function recordsIn(
   return damage;
 }
 
-/** Where a file differs from its baseline. `hashing` must hold the sums of `comparedSpans`. */
+/** Where a file differs from its baseline. `hashing` must hold the sums of `comparedRanges`. */
 export async function pinpoint(
   baseline: Hashed & Inventory,
-  parts: Part[],
+  parts: HashedMember[],
   hashing: Hashing,
   scans: Record<string, Scan>,
 ): Promise<Damage[]> {
   const { file, sums } = hashing;
-  const sumThen = (span: Span) => sumOf({ done: baseline.sums }, span);
+  const sumThen = (range: HashRange) => sumOf({ done: baseline.sums }, range);
   const resized =
     file.size === baseline.size
       ? []
@@ -62,8 +62,8 @@ export async function pinpoint(
 
   const present = new Map(parts.map((part) => [part.name, part]));
   const damage: Damage[] = [];
-  const changed: Part[] = [];
-  const intact: Part[] = [];
+  const changed: HashedMember[] = [];
+  const intact: HashedMember[] = [];
   for (const old of baseline.parts.filter(({ fault }) => !fault)) {
     const moved = asThen(present.get(old.name), old);
     const same = [old, moved].find((part) => part && sumOf(sums, part) === sumThen(old));
@@ -85,7 +85,7 @@ export async function pinpoint(
     if (!fault && !known.has(name) && (!known.has(start) || damage.length > 0))
       damage.push({ member: name, reason: msg("member-added") });
   }
-  const directory = placesOf(baseline.parts, baseline.size).at(-1) as Span;
+  const directory = placesOf(baseline.parts, baseline.size).at(-1) as HashRange;
   if (damage.length === 0) {
     const inDirectory = sumOf(sums, directory) !== sumThen(directory);
     const reason = msg(inDirectory ? "directory-changed" : "gaps-changed");

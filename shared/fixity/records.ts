@@ -1,6 +1,6 @@
 import { faultOf } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
-import type { Part } from "../catalog/fixity-inventory.ts";
+import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { CdxParser } from "../formats/cdx.ts";
 import { GZIP_MAGIC, gunzipped } from "../formats/gzip.ts";
@@ -31,8 +31,8 @@ export interface Scan {
 /** The records of a WARC that do not check. Their URLs come from `indexes` where it can be, as a header may be garbled. */
 export async function damagedRecords(
   file: RangeSource,
-  warc: Part,
-  indexes: Part[],
+  warc: HashedMember,
+  indexes: HashedMember[],
   scan: Scan,
   clock: Clock,
 ): Promise<Damage[]> {
@@ -108,7 +108,12 @@ async function* faultsIn(
   }
 }
 
-async function nameFaults(file: RangeSource, warc: Part, indexes: Part[], faults: Fault[]): Promise<Fault[]> {
+async function nameFaults(
+  file: RangeSource,
+  warc: HashedMember,
+  indexes: HashedMember[],
+  faults: Fault[],
+): Promise<Fault[]> {
   const listed = new Map(faults.map((fault) => [fault, [] as Fault[]]));
   for await (const { url, filename = "", offset = -1, length } of faults.length > 0
     ? cdxLines(file, indexes)
@@ -128,14 +133,19 @@ async function nameFaults(file: RangeSource, warc: Part, indexes: Part[], faults
 }
 
 /** A damaged length or deflate stream can run over whole records, which an index still leads to. */
-async function checksAlone(file: RangeSource, warc: Part, offset: number, length: number): Promise<boolean> {
+async function checksAlone(
+  file: RangeSource,
+  warc: HashedMember,
+  offset: number,
+  length: number,
+): Promise<boolean> {
   if (warc.method !== STORED || warc.start + offset + length > file.size) return false;
   const content = contentOf(file, { ...warc, size: offset + length }, { start: offset });
   for await (const [, fault] of faultsIn(content, offset)) if (fault) return false;
   return true;
 }
 
-async function* cdxLines(file: RangeSource, indexes: Part[]) {
+async function* cdxLines(file: RangeSource, indexes: HashedMember[]) {
   for (const index of indexes) {
     const parser = new CdxParser();
     try {

@@ -1,4 +1,4 @@
-import { type Clock, hashSpans, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Clock, hashRanges, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
 import { type Finding, type FixityEvent, type Hashed, isCheck } from "../model/fixity-event.ts";
 import type { ArchiveStore } from "../storage/object-store.ts";
 
@@ -30,7 +30,7 @@ export async function findRestore(search: RestoreSearch, clock: Clock): Promise<
     const sums = versions[name];
     if (sums.done.failed) continue;
     try {
-      await hashSpans(archive.open({ key, size: baseline.size, tag: "", versionId }), [whole], sums, clock);
+      await hashRanges(archive.open({ key, size: baseline.size, tag: "", versionId }), [whole], sums, clock);
     } catch (error) {
       if (error instanceof OutOfTime) throw error;
       sums.done.failed = "it cannot be read";

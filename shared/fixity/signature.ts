@@ -1,7 +1,7 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { asMessage, CodedError } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
-import type { Part } from "../catalog/fixity-inventory.ts";
+import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import { asText, type JsonObject } from "../formats/loose-json.ts";
 import { parseTime } from "../formats/timestamp.ts";
@@ -100,7 +100,7 @@ function weakestOf(signatures: Signature[]): Signature {
 }
 
 /** The members that a signature must cover. */
-function contentsOf(parts: Part[]): Part[] {
+function contentsOf(parts: HashedMember[]): HashedMember[] {
   return parts.filter(({ name, role }) => role !== "manifest" && role !== "digest" && !INERT.test(name));
 }
 

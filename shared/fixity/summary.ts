@@ -2,7 +2,7 @@ import type { DamagedRecord } from "../catalog/catalog.ts";
 import { damageOf } from "../catalog/damage.ts";
 import type { Holdings } from "../crawls/carrel.ts";
 import { isArchiveKey } from "../model/archive-key.ts";
-import type { Standing, Summary } from "../model/audit-summary.ts";
+import type { AuditSummary, FixityProblems } from "../model/audit-summary.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { problemWith, resultOf } from "../model/fixity-event.ts";
 import { readJson } from "../storage/read-json.ts";
@@ -17,10 +17,10 @@ export function problemOf(crawl: Pick<Crawl, "status" | "fixity">): string | und
   return resultOf(crawl) === "MISSING" ? "MISSING" : problemWith(crawl.fixity);
 }
 
-export async function standingOf(
+export async function fixityProblemsOf(
   holdings: Holdings,
   { crawls, damaged }: { crawls: Crawl[]; damaged: DamagedRecord[] },
-): Promise<Standing> {
+): Promise<FixityProblems> {
   const names = ({ id, source }: Crawl) => ({ crawl: id, key: source.key });
   return {
     failing: [
@@ -56,32 +56,36 @@ export async function uncataloguedKeys({ archive, catalog }: Holdings, crawls: C
   return keys.sort();
 }
 
-export function lastSummary({ derived }: Holdings): Promise<Summary | undefined> {
+export function lastSummary({ derived }: Holdings): Promise<AuditSummary | undefined> {
   return readJson(derived, LAST_SUMMARY);
 }
 
-export function saveSummary({ derived }: Holdings, summary: Summary): Promise<void> {
+export function saveSummary({ derived }: Holdings, summary: AuditSummary): Promise<void> {
   return derived.put(LAST_SUMMARY, JSON.stringify(summary));
 }
 
-function filesRead({ results }: Summary): number {
+function filesRead({ results }: AuditSummary): number {
   return Object.values(results).reduce((sum, count) => sum + count, 0);
 }
 
-export function isNews(summary: Summary): boolean {
+export function isNews(summary: AuditSummary): boolean {
   return (
     filesRead(summary) + summary.failing.length + summary.overdue.length + summary.uncatalogued.length > 0
   );
 }
 
 /** One line of ASCII, as the subject of an SNS message must be. */
-export function headline(summary: Summary): string {
+export function headline(summary: AuditSummary): string {
   const { length } = summary.uncatalogued;
   return `Fixity audit: ${filesRead(summary)} checked, ${summary.failing.length} failing, ${summary.overdue.length} overdue${length > 0 ? `, ${length} not in the catalog` : ""}`;
 }
 
 /** Keys are quoted, so that none can pass for a line of its own. */
-export function summaryLines({ failing, overdue, uncatalogued }: Standing & Partial<Summary>): string[] {
+export function summaryLines({
+  failing,
+  overdue,
+  uncatalogued,
+}: FixityProblems & Partial<AuditSummary>): string[] {
   const lines = [
     ...failing.map(({ crawl, key, problem }) => `${problem}: ${JSON.stringify(key)} (${crawl})`),
     ...overdue.map(({ crawl, key }) => `overdue: ${JSON.stringify(key)} (${crawl})`),

@@ -15,7 +15,7 @@ const DISK_CHUNK_BYTES = 2 << 20;
 const READS_AHEAD = 4;
 
 /** A run of a file's bytes, and how to hash it. */
-export interface Span extends HashMethod {
+export interface HashRange extends HashMethod {
   start: number;
   size: number;
 }
@@ -49,19 +49,24 @@ export function fitsIn({ deadline }: Turn, bytes: number): boolean {
   return Date.now() + bytes / SLOW_READ < deadline;
 }
 
-function nameOfSpan({ start, size, algorithm = "sha256", form }: Span): string {
+function nameOfRange({ start, size, algorithm = "sha256", form }: HashRange): string {
   return `${start}+${size} ${algorithm}${form ? ` ${form}` : ""}`;
 }
 
-/** In hex. Absent for a span that reaches past the end of the file. */
-export function sumOf(sums: Sums, span: Span): string | undefined {
-  return sums.done[nameOfSpan(span)];
+/** In hex. Absent for a range that reaches past the end of the file. */
+export function sumOf(sums: Sums, range: HashRange): string | undefined {
+  return sums.done[nameOfRange(range)];
 }
 
-/** Adds to `sums` the spans that it lacks, however they overlap, in one pass. */
-export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clock: Clock): Promise<void> {
-  const lacking = spans.filter((span) => !sumOf(sums, span) && span.start + span.size <= file.size);
-  const waiting = [...new Map(lacking.map((span) => [nameOfSpan(span), span])).values()];
+/** Adds to `sums` the ranges that it lacks, however they overlap, in one pass. */
+export async function hashRanges(
+  file: HashedFile,
+  ranges: HashRange[],
+  sums: Sums,
+  clock: Clock,
+): Promise<void> {
+  const lacking = ranges.filter((range) => !sumOf(sums, range) && range.start + range.size <= file.size);
+  const waiting = [...new Map(lacking.map((range) => [nameOfRange(range), range])).values()];
   waiting.sort((a, b) => b.start - a.start);
   const end = waiting.reduce((most, { start, size }) => Math.max(most, start + size), 0);
   const first = waiting.at(-1);
@@ -70,23 +75,23 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
   const saved = sums.pass;
   let offset = saved?.offset ?? first.start;
   const portable = Boolean(saved || sums.slow) || !fitsIn(clock, end - offset);
-  const open = new Map<Span, Hasher>();
+  const open = new Map<HashRange, Hasher>();
   const take = async (chunk: Buffer) => {
     const reach = offset + chunk.length;
-    for (let span = waiting.at(-1); span && span.start <= reach; span = waiting.at(-1)) {
-      open.set(span, await openHasher(span, portable, saved?.states[nameOfSpan(span)]));
+    for (let range = waiting.at(-1); range && range.start <= reach; range = waiting.at(-1)) {
+      open.set(range, await openHasher(range, portable, saved?.states[nameOfRange(range)]));
       waiting.pop();
     }
-    for (const [span, hasher] of open) {
-      hasher.update(chunk.subarray(Math.max(0, span.start - offset), span.start + span.size - offset));
-      if (span.start + span.size > reach) continue;
-      sums.done[nameOfSpan(span)] = hasher.digest();
-      open.delete(span);
+    for (const [range, hasher] of open) {
+      hasher.update(chunk.subarray(Math.max(0, range.start - offset), range.start + range.size - offset));
+      if (range.start + range.size > reach) continue;
+      sums.done[nameOfRange(range)] = hasher.digest();
+      open.delete(range);
     }
     offset = reach;
   };
 
-  // Opens the spans that an earlier turn began, and settles empty ones.
+  // Opens the ranges that an earlier turn began, and settles empty ones.
   await take(Buffer.alloc(0));
   const chunks = file.onDisk
     ? chunksOf(sliceSource(recycling(file), 0, end), offset, DISK_CHUNK_BYTES, READS_AHEAD)
@@ -95,7 +100,7 @@ export async function hashSpans(file: HashedFile, spans: Span[], sums: Sums, clo
     await take(chunk);
     await clock.onProgress?.(offset / file.size);
     if (offset === end || Date.now() < clock.deadline) continue;
-    const states = () => [...open].map(([span, hasher]) => [nameOfSpan(span), hasher.save()]);
+    const states = () => [...open].map(([range, hasher]) => [nameOfRange(range), hasher.save()]);
     if (portable) sums.pass = { offset, states: Object.fromEntries(states()) };
     else sums.slow = true;
     throw new OutOfTime();
@@ -111,7 +116,7 @@ export async function hashUnpacked(
   sums: Sums,
   clock: Clock,
 ) {
-  const name = `${nameOfSpan({ start: member.start, size: member.size, algorithm })} unpacked`;
+  const name = `${nameOfRange({ start: member.start, size: member.size, algorithm })} unpacked`;
   if (!sums.done[name] && !sums.faults?.[name]) {
     const hash = createHash(algorithm);
     try {

@@ -43,8 +43,8 @@ export async function copyId(
   }
   if (here) return here.id;
   if (neededBy && !(await mayCopy(carrel, copies, wanted, note))) return undefined;
-  const twins = copies.flatMap(({ crawl }) => crawl ?? []);
-  for (const { source } of dryRun ? [] : await holdNeededCopies(carrel, { collection: into }, twins))
+  const duplicates = copies.flatMap(({ crawl }) => crawl ?? []);
+  for (const { source } of dryRun ? [] : await holdNeededCopies(carrel, { collection: into }, duplicates))
     note(msg("held-as-private", { collection: into, key: source.key }));
   return neededBy ? neededId(file, into) : file;
 }
@@ -71,11 +71,11 @@ async function mayCopy(
   }
   const first = copies[0]?.crawl;
   if (!first) return true;
-  const twins = await catalog.crawlsLike(first.fingerprint);
-  if (twins.some(({ collection, sha256 }) => collection === into && sha256 && sha256 === first.sha256))
+  const duplicates = await catalog.crawlsLike(first.fingerprint);
+  if (duplicates.some(({ collection, sha256 }) => collection === into && sha256 && sha256 === first.sha256))
     return false;
   const curation = await catalog.curation();
-  const closed = twins.find(
+  const closed = duplicates.find(
     ({ id, collection }) =>
       accessOf(curation, collection) === "private" || holdersOf(curation, id).length > 0,
   );

@@ -43,7 +43,7 @@ export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promis
 }
 
 /** Each source in carrel.json, and the latest run by hand for a week, as no later run may ever replace it. */
-export async function sourceStandings({ catalog, settings }: Holdings): Promise<SourceStatus[]> {
+export async function sourceStatuses({ catalog, settings }: Holdings): Promise<SourceStatus[]> {
   const statusOf = async (name: string | null, id: string) => {
     const run = await catalog.read<Run>(`imports/runs/${id}.json`);
     return { name, lastRun: run ? runJson(run) : null };
@@ -72,7 +72,7 @@ export function runLines({ added, held, passedOver, failures, notes }: RunJson, 
   ];
 }
 
-export function standingLines(standings: SourceStatus[]): string[] {
+export function statusLines(standings: SourceStatus[]): string[] {
   return standings.flatMap(({ name, lastRun }) => [
     `Source ${name ?? lastRun?.source}: ${lastRun ? `last run ${lastRun.ended}` : "never run"}`,
     ...(lastRun ? runLines(lastRun).map((line) => `  ${line}`) : []),

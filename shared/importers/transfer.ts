@@ -4,7 +4,7 @@ import { type Message, msg } from "../base/messages.ts";
 import { saveOrigin } from "../catalog/origin.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
-import { hashSpans, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
+import { hashRanges, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import { linkKey } from "../model/link-key.ts";
 import { saveLink } from "../remote/link.ts";
@@ -151,7 +151,7 @@ export class Transfer {
       if (!found) {
         const [sums, whole]: [Sums, { start: number; size: number }] = [{ done: {} }, { start: 0, size }];
         const clock = { deadline: Math.max(deadline, Date.now() + 240_000) };
-        await hashSpans(archive.open(object), [whole], sums, clock).catch((error) => {
+        await hashRanges(archive.open(object), [whole], sums, clock).catch((error) => {
           // The hash state is not saved, so another turn would get no further.
           throw error instanceof OutOfTime ? new CodedError(msg("in-the-way", { key })) : error;
         });

@@ -11,7 +11,7 @@ import type { StoredObject } from "../model/stored-object.ts";
 import { fingerprintOf, revisionOf } from "../storage/fingerprint.ts";
 import { recordEarlyOverwrite } from "./early-overwrite.ts";
 import { holdAmongCopies } from "./hold-copies.ts";
-import { inheritRestrictions } from "./inherit.ts";
+import { inheritHolds } from "./inherit.ts";
 import { capturesPast } from "./lost-captures.ts";
 
 /**
@@ -29,19 +29,23 @@ export async function admit(
   const fingerprint = await fingerprintOf(archive.open(object));
   // A different file under a removed crawl's key is a new crawl.
   const known = atKey?.removed && atKey.fingerprint !== fingerprint ? undefined : atKey;
-  const kin =
-    known?.fingerprint === fingerprint ? { twins: [], lost: [] } : await catalog.kinOf(key, fingerprint);
-  const { twins } = kin;
-  const before = known ?? twins.find(({ source, removed }) => source.key === key && !removed);
-  const lost = before?.fingerprint === fingerprint ? [] : kin.lost;
+  const related =
+    known?.fingerprint === fingerprint
+      ? { duplicates: [], lost: [] }
+      : await catalog.relatedTo(key, fingerprint);
+  const { duplicates } = related;
+  const before = known ?? duplicates.find(({ source, removed }) => source.key === key && !removed);
+  const lost = before?.fingerprint === fingerprint ? [] : related.lost;
   // A crawl whose record is lost gets its old id back, as holds, refilings, fixity history and citations name the id.
   const lostId = before ? undefined : lost.find(({ hadKey, hadBytes }) => hadKey && hadBytes)?.id;
   const formerId = before?.id ?? lostId;
   // A duplicate with the same file name comes first, so that identical files in a renamed folder keep their own ids.
-  const otherName = (twin: Crawl) => Number(fileNameOf(twin) !== fileNameOf({ source: object }));
-  for (const twin of formerId ? [] : twins.toSorted((a, b) => otherName(a) - otherName(b))) {
-    if (twin.fingerprint !== fingerprint || (await archive.head(twin.source.key))) continue;
-    await queue.send([{ kind: "hand-over", key: twin.source.key, crawl: twin.id, to: key, revive }]);
+  const otherName = (duplicate: Crawl) => Number(fileNameOf(duplicate) !== fileNameOf({ source: object }));
+  for (const duplicate of formerId ? [] : duplicates.toSorted((a, b) => otherName(a) - otherName(b))) {
+    if (duplicate.fingerprint !== fingerprint || (await archive.head(duplicate.source.key))) continue;
+    await queue.send([
+      { kind: "hand-over", key: duplicate.source.key, crawl: duplicate.id, to: key, revive },
+    ]);
     return undefined;
   }
 
@@ -70,16 +74,16 @@ export async function admit(
     // A file that was missing is hashed again, even if its tag is the same.
     sha256: before?.revision === revision && before.status !== "missing" ? before.sha256 : undefined,
   };
-  await inheritRestrictions(
+  await inheritHolds(
     carrel,
     crawl,
-    lostId ? [] : [...twins, ...lost].filter(({ id }) => id !== crawl.id),
+    lostId ? [] : [...duplicates, ...lost].filter(({ id }) => id !== crawl.id),
     !lostId && (before?.fingerprint !== fingerprint || Boolean(before.removed)),
   );
   await catalog.pointTo(crawl);
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
   if (await extendRestrictions(catalog, crawl)) await announceRules(carrel);
-  const original = before || revive ? undefined : await removedAs(catalog, crawl, twins, lost);
+  const original = before || revive ? undefined : await removedAs(catalog, crawl, duplicates, lost);
   const { removals, lastRemoval } = await catalog.curation();
   if (original) {
     const crawls = [{ crawl: crawl.id, key }];
@@ -102,20 +106,21 @@ export async function admit(
 }
 
 /** The id of the removed crawl that a file with no record is, or is a copy of. */
-async function removedAs(catalog: Catalog, crawl: Crawl, twins: Crawl[], lost: LostCrawl[]) {
-  if (twins.length + lost.length === 0) return undefined;
+async function removedAs(catalog: Catalog, crawl: Crawl, duplicates: Crawl[], lost: LostCrawl[]) {
+  if (duplicates.length + lost.length === 0) return undefined;
   const { removals } = await catalog.curation();
   if (removals.has(crawl.id)) return crawl.id;
   // A crawl that regained its old id has fixity events, where format 1 noted removals. Without any, its duplicates decide.
   const last = (await eventsOf(catalog, crawl)).at(-1);
   if (last) return last.type === "removal" ? crawl.id : undefined;
-  return (removedOriginal(crawl, twins) ?? lost.find(({ id, hadBytes }) => hadBytes && removals.has(id)))?.id;
+  return (removedOriginal(crawl, duplicates) ?? lost.find(({ id, hadBytes }) => hadBytes && removals.has(id)))
+    ?.id;
 }
 
 /** The removed crawl that a new file was copied from. If other duplicates are not removed, the file name decides. */
-function removedOriginal(copy: Crawl, twins: Crawl[]): Crawl | undefined {
-  const same = twins.filter(({ fingerprint }) => fingerprint === copy.fingerprint);
-  const named = same.filter((twin) => fileNameOf(twin) === fileNameOf(copy));
+function removedOriginal(copy: Crawl, duplicates: Crawl[]): Crawl | undefined {
+  const same = duplicates.filter(({ fingerprint }) => fingerprint === copy.fingerprint);
+  const named = same.filter((duplicate) => fileNameOf(duplicate) === fileNameOf(copy));
   const likely = named.length > 0 ? named : same;
   return likely.every(({ removed }) => removed) ? likely.find(({ removed }) => removed?.fileKept) : undefined;
 }

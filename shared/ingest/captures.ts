@@ -5,7 +5,7 @@ import { urlKey } from "../formats/url-key.ts";
 import { withoutPasswords } from "../formats/warc/record.ts";
 import { isAttachment } from "../model/capture-kinds.ts";
 import type { Capture } from "../model/documents.ts";
-import type { Location, PageTask, Sighting, Wanted } from "./plan.ts";
+import type { CaptureLine, Location, PageTask, RecordToRead } from "./plan.ts";
 import { isScanned } from "./scan.ts";
 import { count } from "./tally.ts";
 import type { Work } from "./work.ts";
@@ -13,14 +13,14 @@ import type { Work } from "./work.ts";
 const ATTACHMENTS_KEPT = 100;
 
 /** A capture, and where its content is to be read. */
-export interface Found {
+export interface FoundCapture {
   capture: Capture;
   package: number;
   /** In milliseconds. */
   time: number;
   /** A `urn:` record that the CDX does not list. Its text may go into a page, but it is not indexed as a capture. */
   unlisted?: true;
-  wanted?: Wanted;
+  wanted?: RecordToRead;
   lack?: PageTask["lack"];
 }
 
@@ -28,26 +28,26 @@ export interface Found {
  * Makes the captures of one URL from its CDX lines and scanned records, counts them, and gives them in time
  * order. A scanned record stands in for the line that names it, wherever that line pointed.
  */
-export function capturesOf(work: Work, bucket: number, sightings: Sighting[]): Found[] {
+export function capturesOf(work: Work, bucket: number, captureLines: CaptureLine[]): FoundCapture[] {
   const { tally } = work.cursor;
   // Ids rise with the buckets, so that a batch touches few pages of the engine's indexes on them.
   const idOf = (mark?: string | number) =>
     bucket.toString(16).padStart(3, "0") + hashOf([work.crawl.id, work.crawl.revision, mark], 29);
-  const lines = new Map<string, Sighting>();
-  const scanned = new Map<string, Sighting[]>();
-  for (const sighting of sightings) {
-    if (sighting.scanned) {
-      const slot = slotOf(sighting);
-      if (!scanned.get(slot)?.push(sighting)) scanned.set(slot, [sighting]);
+  const lines = new Map<string, CaptureLine>();
+  const scanned = new Map<string, CaptureLine[]>();
+  for (const captureLine of captureLines) {
+    if (captureLine.scanned) {
+      const slot = slotOf(captureLine);
+      if (!scanned.get(slot)?.push(captureLine)) scanned.set(slot, [captureLine]);
       continue;
     }
-    const { package: _, warc, ...line } = sighting;
+    const { package: _, warc, ...line } = captureLine;
     const id = idOf(JSON.stringify(line));
     if (lines.has(id)) tally.cdx.repeated++;
-    else lines.set(id, sighting);
+    else lines.set(id, captureLine);
   }
 
-  const found: Found[] = [];
+  const found: FoundCapture[] = [];
   for (const [id, line] of lines) {
     const trusted = line.warc !== undefined && !isScanned(work, work.warcAt(line.warc));
     const record = trusted ? line : takeRecord(scanned, line);
@@ -64,16 +64,16 @@ export function capturesOf(work: Work, bucket: number, sightings: Sighting[]): F
 }
 
 /** Lines and records agree on a capture's URL and second, if on nothing else. */
-function slotOf({ url, time, package: number }: Sighting): string {
+function slotOf({ url, time, package: number }: CaptureLine): string {
   return `${number} ${parseTime(time).timestamp.slice(0, 19)} ${urlKey(url.replace(/[?&]__wb_method=.*/s, ""))}`;
 }
 
-function takeRecord(scanned: Map<string, Sighting[]>, line: Sighting): Sighting | undefined {
+function takeRecord(scanned: Map<string, CaptureLine[]>, line: CaptureLine): CaptureLine | undefined {
   const records = scanned.get(slotOf(line)) ?? [];
   const likeness = [
-    (record: Sighting) =>
+    (record: CaptureLine) =>
       record.url === line.url && record.warc === line.warc && record.offset === line.offset,
-    (record: Sighting) =>
+    (record: CaptureLine) =>
       record.url === line.url && record.method === line.method && record.mime === line.mime,
     () => true,
   ];
@@ -81,7 +81,7 @@ function takeRecord(scanned: Map<string, Sighting[]>, line: Sighting): Sighting 
   return best === undefined ? undefined : records.splice(best, 1)[0];
 }
 
-function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Found {
+function foundOf(work: Work, id: string, line: CaptureLine, record?: CaptureLine): FoundCapture {
   const { id: crawl, revision, collection } = work.crawl;
   const { url, mime, digest, status, method } = line;
   const within = work.packageAt(line.package);
@@ -106,7 +106,7 @@ function foundOf(work: Work, id: string, line: Sighting, record?: Sighting): Fou
     capture,
     package: line.package,
     time: Date.parse(timestamp),
-    wanted: scanned ? scanned.reading && { url, reading: scanned.reading } : location && { url, location },
+    wanted: scanned ? scanned.parsed && { url, parsed: scanned.parsed } : location && { url, location },
     lack: record ? undefined : line.warc === undefined ? "missing-warc" : "damaged",
   };
 }
@@ -116,7 +116,7 @@ function placeOf(work: Work, { warc: number, offset, length }: Location): Captur
   return { warc: warc.name, offset, length, start: work.packageAt(warc.package).start + warc.start + offset };
 }
 
-function counted(work: Work, found: Found, { warc, offset, filename }: Sighting): Found {
+function counted(work: Work, found: FoundCapture, { warc, offset, filename }: CaptureLine): FoundCapture {
   const { cursor } = work;
   const { url, timestamp, mime, status, dateAsWritten, attachedTo } = found.capture;
   const warn = (code: string, cause: Message) =>

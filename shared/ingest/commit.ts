@@ -12,12 +12,12 @@ import { warningsIn } from "./warnings.ts";
 import { warcPath } from "./work.ts";
 
 export async function commit(carrel: JobParts, crawl: Crawl, cursor: Cursor): Promise<void> {
-  const read = recordOfReading(crawl, cursor, await originOf(carrel.catalog, crawl));
+  const read = recordFromCursor(crawl, cursor, await originOf(carrel.catalog, crawl));
   await transition(carrel, crawl, "commit", await withRevisits(carrel, read, cursor.revisits));
 }
 
 /** The crawl's record once its file has been read, but for its revisits. */
-export function recordOfReading(crawl: Crawl, cursor: Cursor, origin = crawl.provenance?.origin): Crawl {
+export function recordFromCursor(crawl: Crawl, cursor: Cursor, origin = crawl.provenance?.origin): Crawl {
   const { pages, captures, ...counts } = cursor.tally;
   return {
     ...crawl,

@@ -3,27 +3,33 @@ import type { Header } from "../formats/warc/header.ts";
 import { recordOf } from "../formats/warc/record.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
 import { languageOf } from "../text/language.ts";
-import { makePage, type Verdict } from "./make-page.ts";
-import { type PageTask, type Wanted, wantedBy } from "./plan.ts";
+import { type MadePage, makePage } from "./make-page.ts";
+import type { ParsedRecord } from "./parsed-record.ts";
+import { type PageTask, type RecordToRead, recordsOf } from "./plan.ts";
 import { readFramed, readRecord } from "./read-record.ts";
-import type { Reading } from "./reading.ts";
 
-/** A task, with the bytes of each record in `wantedBy(task)` that has still to be read. */
+/** A task, with the bytes of each record in `recordsOf(task)` that has still to be read. */
 export interface LoadedTask {
   task: PageTask;
   records: (Uint8Array | undefined)[];
 }
 
-export interface Outcome extends Omit<Verdict, "page"> {
+export interface Outcome extends Omit<MadePage, "page"> {
   page?: PreparedPage;
   textLength: number;
-  /** All but the content of each record in `wantedBy(task)`. */
-  readings: Omit<Reading, "content">[];
+  /** All but the content of each record in `recordsOf(task)`. */
+  parsedRecords: Omit<ParsedRecord, "content">[];
 }
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-export function read({ fields, block }: { fields: Header["fields"]; block: Uint8Array }): Promise<Reading> {
+export function read({
+  fields,
+  block,
+}: {
+  fields: Header["fields"];
+  block: Uint8Array;
+}): Promise<ParsedRecord> {
   return readRecord(recordOf(fields, asBuffer(block)));
 }
 
@@ -37,17 +43,17 @@ export async function build(loaded: LoadedTask[]): Promise<Outcome[]> {
   // Taken off the list, as a task that has been read keeps its whole document alive.
   for (let next = loaded.shift(); next; next = loaded.shift()) {
     const { task, records } = next;
-    const wanted = wantedBy(task);
+    const wanted = recordsOf(task);
     for (const [i, bytes] of records.entries()) {
-      const record = wanted[i] as Wanted;
-      if (bytes) record.reading ??= await readFramed(asBuffer(bytes), record.url);
+      const record = wanted[i] as RecordToRead;
+      if (bytes) record.parsed ??= await readFramed(asBuffer(bytes), record.url);
     }
     const { page, leftOut } = await makePage(task);
     outcomes.push({
       page: page && preparePage(page),
       leftOut,
       textLength: page?.text.length ?? 0,
-      readings: wanted.map(({ reading: { content, ...facts } = {} }) => facts),
+      parsedRecords: wanted.map(({ parsed: { content, ...facts } = {} }) => facts),
     });
   }
   return outcomes;

@@ -5,7 +5,7 @@ import { pageTypeOf } from "../text/page-type.ts";
 import { type Cursor, MisindexedError } from "./cursor.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
 import { fetchRecords, inFileOrder, MERGE_GAP } from "./fetch-records.ts";
-import { firstLocation, type Location, type PageTask, wantedBy } from "./plan.ts";
+import { firstLocation, type Location, type PageTask, recordsOf } from "./plan.ts";
 import { addPointer } from "./pointers.ts";
 import { count, countOutcome } from "./tally.ts";
 import { buildInThread, THREADS } from "./threads.ts";
@@ -64,8 +64,8 @@ async function* stepsFrom(work: Work, at: Cursor["at"]): AsyncGenerator<Step> {
 
 /** What a task takes in memory, at least. */
 function weightOf(task: PageTask): number {
-  const sizes = wantedBy(task).map(
-    ({ location, reading }) => location?.length ?? reading?.content?.text.length ?? 0,
+  const sizes = recordsOf(task).map(
+    ({ location, parsed }) => location?.length ?? parsed?.content?.text.length ?? 0,
   );
   return sizes.reduce((sum, size) => sum + size, 500 + (task.listed?.text.length ?? 0));
 }
@@ -108,7 +108,7 @@ async function* batchesOf<Item extends LoadedTask>(windows: AsyncIterable<Item[]
 async function record(
   work: Work,
   task: PageTask,
-  { page, leftOut, textLength, readings }: Outcome,
+  { page, leftOut, textLength, parsedRecords }: Outcome,
 ): Promise<void> {
   const { cursor } = work;
   const { tally } = cursor;
@@ -116,8 +116,8 @@ async function record(
     const warc = location && work.warcAt(location.warc);
     work.warn(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
   };
-  for (const [i, { url, location }] of wantedBy(task).entries()) {
-    const { problem, credentials, fault } = readings[i] ?? {};
+  for (const [i, { url, location }] of recordsOf(task).entries()) {
+    const { problem, credentials, fault } = parsedRecords[i] ?? {};
     if (fault && task.own && i === 0) {
       count(tally.pdfs, fault);
       if (fault !== "scanned") warn(`${fault}-pdf`, msg(`${fault}-pdf`, { url }), location);
@@ -138,7 +138,7 @@ async function record(
   }
   if (page?.textCut) warn("text-cut", msg("text-cut", { url: task.captured.url }));
   if (page) await work.writer.addPage(page, textLength);
-  if (task.own) await addPointer(work, task, readings[0], page);
+  if (task.own) await addPointer(work, task, parsedRecords[0], page);
   // A revisit is counted once its original has been looked for.
   if (page?.revisit) cursor.hasRevisits = true;
   else if (leftOut) countOutcome(tally, Boolean(task.listed), { leftOut });

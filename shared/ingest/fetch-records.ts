@@ -2,8 +2,8 @@ import pMap from "p-map";
 import { LIMITS } from "../formats/limits.ts";
 import { sliceSource } from "../formats/range-source.ts";
 import type { LoadedTask } from "./extract-thread.ts";
-import { type Location, type PageTask, wantedBy } from "./plan.ts";
-import { OVERSIZE } from "./reading.ts";
+import { OVERSIZE } from "./parsed-record.ts";
+import { type Location, type PageTask, recordsOf } from "./plan.ts";
 import type { Work } from "./work.ts";
 
 /** Bytes between two records that cost less to read than a request of their own does. */
@@ -19,11 +19,11 @@ interface Range {
 
 /** Reads the records of some tasks, neighbours in one request. */
 export async function fetchRecords(work: Work, tasks: PageTask[]): Promise<LoadedTask[]> {
-  const unread = tasks.flatMap(wantedBy).filter(({ location }) => location);
+  const unread = tasks.flatMap(recordsOf).filter(({ location }) => location);
   for (const wanted of unread) {
-    if ((wanted.location?.length ?? 0) > LIMITS.recordBytes) wanted.reading = OVERSIZE;
+    if ((wanted.location?.length ?? 0) > LIMITS.recordBytes) wanted.parsed = OVERSIZE;
   }
-  const locations = unread.flatMap(({ location, reading }) => (location && !reading ? [location] : []));
+  const locations = unread.flatMap(({ location, parsed }) => (location && !parsed ? [location] : []));
   const records = new Map<Location | undefined, Uint8Array>();
   const fetch = async ({ warc, start, end, parts }: Range) => {
     const member = work.warcAt(warc);
@@ -44,7 +44,7 @@ export async function fetchRecords(work: Work, tasks: PageTask[]): Promise<Loade
   await pMap(mergeRanges(locations), fetch, { concurrency: READS_AT_ONCE });
   return tasks.map((task) => ({
     task,
-    records: wantedBy(task).map(({ location }) => records.get(location)),
+    records: recordsOf(task).map(({ location }) => records.get(location)),
   }));
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
 import { collectionOf } from "../model/archive-key.ts";
-import { inheritRestrictions } from "./inherit.ts";
+import { inheritHolds } from "./inherit.ts";
 
 const schema = ofKey({ crawl: z.string(), to: z.string().min(1), revive: z.int().min(1).optional() });
 
@@ -30,7 +30,7 @@ export const handOverJob: JobKind<"hand-over"> = {
         source: { ...crawl.source, key: to },
         formerKeys: [...crawl.formerKeys, key],
       };
-      await inheritRestrictions(carrel, moved, [crawl], collection !== from);
+      await inheritHolds(carrel, moved, [crawl], collection !== from);
       // A crawl that was refiled back to its folder follows the folder again, and the log must say where to.
       if (refiled && collection !== from)
         await catalog.record({ kind: "refile-crawl", crawl: id, from, to: collection }, "ingest");

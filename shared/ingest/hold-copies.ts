@@ -5,10 +5,10 @@ import type { Crawl } from "../model/crawl.ts";
 
 /** Runs `holdNeededCopies` both ways for a crawl that was just admitted, as its duplicate may be arriving at the same time. */
 export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<void> {
-  const twins = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
-  for (const twin of twins) {
-    await holdNeededCopies(carrel, crawl, [twin]);
-    await holdNeededCopies(carrel, twin, [crawl]);
+  const duplicates = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
+  for (const duplicate of duplicates) {
+    await holdNeededCopies(carrel, crawl, [duplicate]);
+    await holdNeededCopies(carrel, duplicate, [crawl]);
   }
 }
 
@@ -19,23 +19,25 @@ export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<voi
 export async function holdNeededCopies(
   { catalog, index, queue }: Carrel,
   arriving: Crawl | Pick<Crawl, "collection">,
-  twins: Crawl[],
+  duplicates: Crawl[],
 ): Promise<Crawl[]> {
-  if (twins.length === 0) return [];
+  if (duplicates.length === 0) return [];
   const { collections, holds } = await catalog.curation();
   const { collection } = arriving;
   const isNeeded = async (crawl: Crawl) => Boolean((await originOf(catalog, crawl))?.neededBy);
   const holders = new Set("id" in arriving && !(await isNeeded(arriving)) ? holds.get(arriving.id) : []);
   if (collections.get(collection)?.access === "private") holders.add(collection);
   const held: Crawl[] = [];
-  for (const twin of twins) {
-    const fresh = [...holders].filter((by) => by !== twin.collection && !holds.get(twin.id)?.includes(by));
-    if (fresh.length === 0 || !(await isNeeded(twin))) continue;
+  for (const duplicate of duplicates) {
+    const fresh = [...holders].filter(
+      (by) => by !== duplicate.collection && !holds.get(duplicate.id)?.includes(by),
+    );
+    if (fresh.length === 0 || !(await isNeeded(duplicate))) continue;
     for (const heldBy of fresh)
-      await catalog.record({ kind: "hold-crawl", crawl: twin.id, heldBy }, "ingest");
+      await catalog.record({ kind: "hold-crawl", crawl: duplicate.id, heldBy }, "ingest");
     // Revisits in other crawls must stop showing the held crawl's text.
-    await queue.send(await revisitJobsFor(index, twin));
-    held.push(twin);
+    await queue.send(await revisitJobsFor(index, duplicate));
+    held.push(duplicate);
   }
   return held;
 }

@@ -5,22 +5,22 @@ import { AWAITING_REVIEW } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
-export async function inheritRestrictions(
+export async function inheritHolds(
   { catalog, index }: Pick<Carrel, "catalog" | "index">,
   crawl: Crawl,
-  twins: (Crawl | LostCrawl)[],
+  duplicates: (Crawl | LostCrawl)[],
   arrives: boolean,
 ): Promise<void> {
-  if (twins.length === 0 && !arrives) return;
+  if (duplicates.length === 0 && !arrives) return;
   const { collections, holds, refiled } = await catalog.curation();
   const holders = new Set<string>();
-  for (const twin of twins) {
-    const collection = refiled.get(twin.id) ?? twin.collection;
+  for (const duplicate of duplicates) {
+    const collection = refiled.get(duplicate.id) ?? duplicate.collection;
     // Had its record not been lost, a refiled crawl would have stayed in the collection that a curator chose.
-    const wouldStay = "hadKey" in twin && refiled.has(twin.id);
+    const wouldStay = "hadKey" in duplicate && refiled.has(duplicate.id);
     if (collection && (wouldStay || collections.get(collection)?.access === "private"))
       holders.add(collection);
-    for (const heldBy of holds.get(twin.id) ?? []) holders.add(heldBy);
+    for (const heldBy of holds.get(duplicate.id) ?? []) holders.add(heldBy);
   }
   if (arrives && collections.get(crawl.collection)?.holdNew) holders.add(AWAITING_REVIEW);
   for (const settled of [crawl.collection, ...(holds.get(crawl.id) ?? [])]) holders.delete(settled);

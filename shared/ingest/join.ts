@@ -15,10 +15,10 @@ export async function* join(work: Work): Steps {
   const place = placer(work);
   let tasks = 0;
   for await (const { bucket, items } of work.entries.buckets(at.item)) {
-    for (const group of groupBy(items, ({ about }) => about).values()) {
-      const sightings = group.flatMap((item) => ("sighting" in item ? [item.sighting] : []));
-      const found = capturesOf(work, bucket, sightings);
-      const listed = group.filter((item) => "listed" in item);
+    for (const entries of groupBy(items, ({ group }) => group).values()) {
+      const captureLines = entries.flatMap((item) => ("captureLine" in item ? [item.captureLine] : []));
+      const found = capturesOf(work, bucket, captureLines);
+      const listed = entries.filter((item) => "listed" in item);
       for (const task of tasksOf(work, found, listed)) {
         await work.tasks.add(place(task) ?? bucket, task);
         if (++tasks === MANY_TASKS) startThreads(work.carrel.settings.documentSeconds);

@@ -13,7 +13,7 @@ import { contentOf, type Member } from "../formats/zip/member.ts";
 import { isAttachment } from "../model/capture-kinds.ts";
 import { MAX_TEXT_LENGTH } from "../text/page-type.ts";
 import type { Package } from "./cursor.ts";
-import { aboutOf, bucketOf } from "./plan.ts";
+import { bucketOf, groupOf } from "./plan.ts";
 import { count } from "./tally.ts";
 import type { Steps, Work } from "./work.ts";
 
@@ -98,8 +98,8 @@ function pageTaker(work: Work, { member, number, within }: Listing): Taker {
       provenance.seeds.push({ url, title: listed.title?.slice(0, 500) });
     }
     listed.text = listed.text?.slice(0, MAX_TEXT_LENGTH);
-    const about = urlKey(url);
-    await work.entries.add(bucketOf(about), { about, listed, package: number });
+    const group = urlKey(url);
+    await work.entries.add(bucketOf(group), { group, listed, package: number });
     return true;
   };
 }
@@ -143,8 +143,8 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       work.warcAt(warc).indexed = true;
       if (line.offset === undefined || !line.length) work.warcAt(warc).scan = true;
     }
-    const about = aboutOf(line, within);
-    await work.entries.add(bucketOf(about), { about, sighting: { package: number, warc, ...line } });
+    const group = groupOf(line, within);
+    await work.entries.add(bucketOf(group), { group, captureLine: { package: number, warc, ...line } });
     return true;
   };
 }

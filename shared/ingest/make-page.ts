@@ -7,22 +7,22 @@ import { tokensOf } from "../search/words/tokens.ts";
 import { languageOf } from "../text/language.ts";
 import { NO_CONTENT, pageTypeOf } from "../text/page-type.ts";
 import { foldLines, foldSpaces } from "../text/spaces.ts";
+import type { ParsedRecord } from "./parsed-record.ts";
 import type { PageTask } from "./plan.ts";
-import type { Reading } from "./reading.ts";
 
 const BODY_SOURCES = { html: "html", pdf: "pdf", text: "plain", other: "none" } as const;
 
 /** Has `page`, or why there is none. It has both for a hidden page kept for revisits, and neither for a non-document. */
-export interface Verdict {
+export interface MadePage {
   page?: Page;
   leftOut?: LeftOutReason;
 }
 
 /** Decides what a task's records amount to, once all have been read. */
-export async function makePage(task: PageTask): Promise<Verdict> {
+export async function makePage(task: PageTask): Promise<MadePage> {
   if (task.pointerOnly) return {};
   const { captured, listed } = task;
-  const own: Reading = task.own?.reading ?? {};
+  const own: ParsedRecord = task.own?.parsed ?? {};
   const status = captured.status ?? own.status;
   const body = (isRedirect(status) ? undefined : own.content) ?? {
     ...NO_CONTENT,
@@ -77,13 +77,13 @@ function textOf(
   { listed, textRecord, snapshot }: PageTask,
   body: Content,
 ): { text: string; textFrom: TextSource } {
-  const rendered = textRecord?.reading?.content?.text;
+  const rendered = textRecord?.parsed?.content?.text;
   // A browser renders a PDF in a viewer, so its text is at best a part of the document's.
   if (!(body.type === "pdf" && body.text)) {
     if (listed?.text) return { text: foldLines(listed.text), textFrom: "page-list" };
     if (rendered) return { text: rendered, textFrom: "text-record" };
   }
-  const drawn = body.type === "pdf" ? listed?.text : snapshot?.reading?.content?.text;
+  const drawn = body.type === "pdf" ? listed?.text : snapshot?.parsed?.content?.text;
   const text = drawn ? withNewWords(body.text, foldLines(drawn)) : body.text;
   return { text, textFrom: text ? BODY_SOURCES[body.type] : "none" };
 }
@@ -102,7 +102,7 @@ export function titleOf(listed: string, own: string, url: string): string {
   return (standIn && own ? own : foldSpaces(listed)) || own;
 }
 
-function reasonToHide(task: PageTask, own: Reading, status: number | undefined, hasWords: boolean) {
+function reasonToHide(task: PageTask, own: ParsedRecord, status: number | undefined, hasWords: boolean) {
   if (isError(status)) return "error-page";
   if (own.revisit) return undefined;
   // A PDF without text can still be found by its address.

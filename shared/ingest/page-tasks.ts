@@ -8,7 +8,7 @@ import { routeId } from "../model/documents.ts";
 import { askedKey } from "../model/withdrawn.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { withNewLines } from "../text/spaces.ts";
-import type { Found } from "./captures.ts";
+import type { FoundCapture } from "./captures.ts";
 import { MisindexedError } from "./cursor.ts";
 import { type Clue, Nearest } from "./nearest.ts";
 import type { PageTask, PlanEntry } from "./plan.ts";
@@ -18,10 +18,10 @@ import type { Work } from "./work.ts";
 
 type Listed = Extract<PlanEntry, { listed: unknown }>;
 /** By capture. A further route of a capture goes by its id, and a listed page that has no capture by time and URL. */
-type Tasks = Map<Found | string, PageTask>;
+type Tasks = Map<FoundCapture | string, PageTask>;
 
 /** Decides which captures of one URL are pages, and which entries and other records belong to each. */
-export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[] {
+export function tasksOf(work: Work, found: FoundCapture[], listed: Listed[]): PageTask[] {
   const candidates = found.filter(({ capture }) => !textRecordOf(capture.url) && !capture.attachedTo);
   const nearest = new Nearest(candidates);
   const tasks: Tasks = new Map();
@@ -53,7 +53,7 @@ export function tasksOf(work: Work, found: Found[], listed: Listed[]): PageTask[
 }
 
 /** For a capture of no stated type. A large one is far more often a video or a ZIP than a document. */
-function isWorthALook({ capture, wanted }: Found): boolean {
+function isWorthALook({ capture, wanted }: FoundCapture): boolean {
   const small = (wanted?.location?.length ?? 0) <= LIMITS.untypedBytes;
   return Boolean(wanted) && (small || /\.pdf([?#]|$)/i.test(capture.url));
 }
@@ -95,7 +95,7 @@ function asRoute(captured: PageTask["captured"], route: string, id: string): Pag
 }
 
 /** Gives each page its rendered-text record and its snapshot. */
-function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: Found[]): void {
+function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: FoundCapture[]): void {
   const taskFor = (clue: Clue) => {
     const match = nearest.pick(clue);
     if (match && !tasks.has(match)) tasks.set(match, taskOf(work, match));
@@ -120,7 +120,7 @@ function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: Found[
   }
 }
 
-function taskOf(work: Work, { capture, wanted, lack, package: number }: Found): PageTask {
+function taskOf(work: Work, { capture, wanted, lack, package: number }: FoundCapture): PageTask {
   const { mime, digest, method, requestBody, record, attachedTo, ...captured } = capture;
   // A listed page may be a video, which is not worth fetching.
   const own = pageTypeOf(mime, capture.url) === "other" && !isRedirect(capture.status) ? undefined : wanted;

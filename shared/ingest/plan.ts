@@ -7,7 +7,7 @@ import { isAttachment, textRecordOf } from "../model/capture-kinds.ts";
 import type { Captured } from "../model/documents.ts";
 import { BUCKETS } from "../storage/spill.ts";
 import { pageTypeOf } from "../text/page-type.ts";
-import type { Reading } from "./reading.ts";
+import type { ParsedRecord } from "./parsed-record.ts";
 
 /** A record that can be read alone. `warc` is an index into the cursor's `warcs`. */
 export interface Location {
@@ -17,25 +17,25 @@ export interface Location {
 }
 
 /** A capture, as a CDX line or a scan gave it. */
-export interface Sighting extends CdxLine {
+export interface CaptureLine extends CdxLine {
   package: number;
   /** Absent if the WARC is. */
   warc?: number;
   /** Only from a scan: the record's number in its WARC, and what it held if that is a document. */
-  scanned?: { number: number; reading?: Reading };
+  scanned?: { number: number; parsed?: ParsedRecord };
 }
 
-/** What the first spill holds. All entries that belong to one page have the same `about`. */
-export type PlanEntry = { about: string } & (
-  | { sighting: Sighting }
+/** What the first spill holds. All entries that belong to one page have the same `group`. */
+export type PlanEntry = { group: string } & (
+  | { captureLine: CaptureLine }
   | { listed: ListedPage; package: number }
 );
 
 /** A record whose content is wanted: still to be read, or read already by a scan. */
-export interface Wanted {
+export interface RecordToRead {
   url: string;
   location?: Location;
-  reading?: Reading;
+  parsed?: ParsedRecord;
 }
 
 /** What the second spill holds: all that is needed to make one page. */
@@ -43,7 +43,7 @@ export interface PageTask {
   captured: Captured;
   mime: string;
   digest: string;
-  own?: Wanted;
+  own?: RecordToRead;
   /** Why there is no record to read, where there should be one. */
   lack?: "not-captured" | "missing-warc" | "damaged";
   listed?: { title: string; text: string };
@@ -51,20 +51,20 @@ export interface PageTask {
   othersListed: boolean;
   /** The record is read only for the URL that it refers to, and makes no page. */
   pointerOnly?: true;
-  textRecord?: Wanted;
-  snapshot?: Wanted;
+  textRecord?: RecordToRead;
+  snapshot?: RecordToRead;
 }
 
-export function bucketOf(about: string): number {
-  return crc32(about) % BUCKETS;
+export function bucketOf(group: string): number {
+  return crc32(group) % BUCKETS;
 }
 
-export function wantedBy({ own, textRecord, snapshot }: PageTask): Wanted[] {
+export function recordsOf({ own, textRecord, snapshot }: PageTask): RecordToRead[] {
   return [own, textRecord, snapshot].filter((wanted) => wanted !== undefined);
 }
 
 /** The key of the page that a record belongs to. */
-export function aboutOf(
+export function groupOf(
   { url, method, mime, time }: CdxLine,
   within: { byScoop: boolean; mainPage?: string },
 ): string {
@@ -74,4 +74,4 @@ export function aboutOf(
   return urlKey(textRecordOf(url)?.page ?? (isAttachment(url, within) ? within.mainPage : undefined) ?? url);
 }
 
-export const firstLocation = (task: PageTask) => wantedBy(task).find(({ location }) => location)?.location;
+export const firstLocation = (task: PageTask) => recordsOf(task).find(({ location }) => location)?.location;

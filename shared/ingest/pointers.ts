@@ -2,8 +2,8 @@ import type { Captured, Page } from "../model/documents.ts";
 import { askedKey, pointerId } from "../model/withdrawn.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
+import type { ParsedRecord } from "./parsed-record.ts";
 import type { PageTask } from "./plan.ts";
-import type { Reading } from "./reading.ts";
 import type { Work } from "./work.ts";
 
 /** A page with no content, which no reader finds. */
@@ -26,19 +26,19 @@ export function hiddenPage(captured: Captured, more: Partial<Page>): Page {
 export async function addPointer(
   work: Work,
   { captured, listed }: PageTask,
-  { location, revisit, repeats = revisit, status = captured.status }: Reading = {},
+  { location, revisit, repeats = revisit, status = captured.status }: ParsedRecord = {},
   page?: PreparedPage,
 ): Promise<void> {
   if (!location && !repeats) return;
   const add = (more: Partial<Page>) => work.writer.addPage(preparePage(hiddenPage(captured, more)), 0);
   const point = async (id: string, url: string, more: Partial<Page>) => {
-    const lenderKey = askedKey(url);
-    if (lenderKey !== askedKey(captured.url)) await add({ id, lenderKey, pointer: true, ...more });
+    const contentKey = askedKey(url);
+    if (contentKey !== askedKey(captured.url)) await add({ id, contentKey, pointer: true, ...more });
   };
   // The revisit's pointer has no status, so that `followRedirects` does not take it for a redirect.
   if (repeats)
     await point(pointerId(captured.id, "revisit"), repeats.url, {
-      lenderTime: repeats.date,
+      contentTime: repeats.date,
       status: undefined,
     });
   if (!location) return;

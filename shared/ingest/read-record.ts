@@ -9,10 +9,10 @@ import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from
 import { isRedirect, textRecordOf } from "../model/capture-kinds.ts";
 import { readDocument } from "../text/document.ts";
 import { NO_CONTENT, pageTypeOf, typeOfBody } from "../text/page-type.ts";
-import type { Reading } from "./reading.ts";
+import type { ParsedRecord } from "./parsed-record.ts";
 
 /** Reads the bytes at which a CDX line says `url` lies. */
-export async function readFramed(bytes: Buffer, url: string): Promise<Reading> {
+export async function readFramed(bytes: Buffer, url: string): Promise<ParsedRecord> {
   try {
     const record = parseRecord(bytes);
     if (record.type === "request" || (record.url !== url && pathKey(record.url) !== pathKey(url))) {
@@ -24,7 +24,7 @@ export async function readFramed(bytes: Buffer, url: string): Promise<Reading> {
   }
 }
 
-export async function readRecord(record: WarcRecord): Promise<Reading> {
+export async function readRecord(record: WarcRecord): Promise<ParsedRecord> {
   const { url, warc, http, status, contentType } = record;
   const known = {
     status,
@@ -73,7 +73,7 @@ function pathKey(url: string): string {
   return urlKey(url.replace(/\?.*/s, ""));
 }
 
-function problemOf(error: unknown): Reading {
+function problemOf(error: unknown): ParsedRecord {
   // Parsers throw errors of their own at input that they did not expect.
   if (error instanceof RangeError || error instanceof TypeError) {
     return { problem: { reason: "damaged", cause: msg("document-unparsable", { cause: error.message }) } };

@@ -18,7 +18,7 @@ const PAGES_AT_ONCE = 100;
 
 /**
  * A crawler files the text of the page at which it arrived under the URL that it asked for, however many hops lay
- * between. This gives each such page its lender, and only then shows it. Revisits must have been resolved.
+ * between. This gives each such page its content source, and only then shows it. Revisits must have been resolved.
  */
 export async function* followRedirects(
   carrel: Carrel,
@@ -34,7 +34,7 @@ export async function* followRedirects(
     const changed: Page[] = [];
     for (const page of pages) {
       const next = page.redirect ? await followed(index, page, page.redirect) : page;
-      const fields = ["standing", "lenderKey", "lenderTime", "lenderCrawl"] as const;
+      const fields = ["standing", "contentKey", "contentTime", "contentCrawl"] as const;
       if (fields.some((field) => next[field] !== page[field])) changed.push(next);
     }
     await pointToStops(carrel, changed);
@@ -67,7 +67,7 @@ async function followed(
     if (next.pointer) {
       met.add(next.id);
       hops.push(next);
-      key = next.lenderKey as string;
+      key = next.contentKey as string;
     } else end = next;
   }
 
@@ -81,19 +81,19 @@ async function followed(
     ...start,
     standing: redirect.standing,
     redirect: { ...redirect, via },
-    lenderKey: end?.revisit ? (end.lenderKey ?? urlKey(end.revisit.url)) : key,
-    lenderTime: end?.lenderTime ?? end?.revisit?.date ?? timestamp,
-    lenderCrawl: end?.lenderCrawl,
+    contentKey: end?.revisit ? (end.contentKey ?? urlKey(end.revisit.url)) : key,
+    contentTime: end?.contentTime ?? end?.revisit?.date ?? timestamp,
+    contentCrawl: end?.contentCrawl,
   };
 }
 
-/** A page has one lender. A rule for any other capture on its way finds it by these pointers. */
+/** A page has one content source. A rule for any other capture on its way finds it by these pointers. */
 async function pointToStops({ index, catalog }: Carrel, pages: Page[]): Promise<void> {
   const pointers = pages.flatMap(({ id, crawl, revision, collection, key, url, timestamp, redirect }) =>
     (redirect?.via ?? []).map((stop, i) =>
       hiddenPage(
         { id: hashOf([id, "stop", i]), crawl, revision, collection, key, url, timestamp },
-        { pointer: true, payload: BY_WAY_OF, lenderKey: stop.key, lenderTime: stop.timestamp },
+        { pointer: true, payload: BY_WAY_OF, contentKey: stop.key, contentTime: stop.timestamp },
       ),
     ),
   );

@@ -6,7 +6,7 @@ import { isError } from "../model/capture-kinds.ts";
 import { AWAITED, type Crawl, fileNameOf, type LeftOutReason } from "../model/crawl.ts";
 import type { Capture, Page } from "../model/documents.ts";
 import { EVERYTHING, type Scope } from "../model/scope.ts";
-import { aboutKey } from "../model/withdrawn.ts";
+import { pageKeyOf } from "../model/withdrawn.ts";
 import { preparePage } from "../search/prepare-page.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
 import type { RevisitFindings } from "./cursor.ts";
@@ -115,9 +115,9 @@ function settle(
     ...{ headings, description, keywords, author },
     ...(ownText ? {} : { language, text, textFrom: text ? "original" : "none" }),
     ...{
-      lenderKey: original && aboutKey(original),
-      lenderTime: original?.timestamp,
-      lenderCrawl: original?.crawl,
+      contentKey: original && pageKeyOf(original),
+      contentTime: original?.timestamp,
+      contentCrawl: original?.crawl,
     },
     type: donor?.type ?? page.type,
     title: titleOf(revisit.title, donor?.title ?? "", page.url),

@@ -10,8 +10,8 @@ import { isPageUrl, isRedirect, textRecordOf } from "../model/capture-kinds.ts";
 import { keyedRequest } from "../packaging/cdxj.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import type { Warc } from "./cursor.ts";
-import { aboutOf, bucketOf, type Sighting } from "./plan.ts";
-import { OVERSIZE, type Reading } from "./reading.ts";
+import { OVERSIZE, type ParsedRecord } from "./parsed-record.ts";
+import { bucketOf, type CaptureLine, groupOf } from "./plan.ts";
 import { readInThread, THREADS } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 
@@ -52,9 +52,9 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
   const chunks = contentOf(await work.zips.open(within), warc, { start });
   const exchanges = exchangesOf(skipping(at.records, guarded(readRecords(chunks, openRecord, start))));
   const seconds = work.carrel.settings.documentSeconds;
-  const read = async (exchange: Exchange) => ({ exchange, reading: await readExchange(exchange, seconds) });
+  const read = async (exchange: Exchange) => ({ exchange, parsed: await readExchange(exchange, seconds) });
 
-  for await (const { exchange, reading } of pMapIterable(exchanges, read, { concurrency: THREADS + 1 })) {
+  for await (const { exchange, parsed } of pMapIterable(exchanges, read, { concurrency: THREADS + 1 })) {
     for (const item of exchange) {
       if (warc.method === STORED && "header" in item && item.length) {
         Object.assign(at, { within: item.offset, records: 0 });
@@ -67,20 +67,20 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
       tally.records.read++;
       if (carriesCredentials(item.value.record)) tally.records.withCredentials++;
       if (!isCapture(item)) continue;
-      if (reading?.problem)
-        work.warn(reading.problem.reason, reading.problem.cause, within, warc.name, item.offset);
-      const sighting: Sighting = {
-        ...sightingOf(item, exchange),
+      if (parsed?.problem)
+        work.warn(parsed.problem.reason, parsed.problem.cause, within, warc.name, item.offset);
+      const captureLine: CaptureLine = {
+        ...captureLineOf(item, exchange),
         package: warc.package,
         warc: number,
         offset: item.offset,
         length: warc.method === STORED ? item.length : undefined,
-        scanned: { number: tally.records.read, reading },
+        scanned: { number: tally.records.read, parsed },
       };
       // Scoop captures one page, and writes it first.
-      if (within.byScoop && /^https?:/.test(sighting.url)) within.mainPage ??= sighting.url;
-      const about = aboutOf(sighting, within);
-      await work.entries.add(bucketOf(about), { about, sighting });
+      if (within.byScoop && /^https?:/.test(captureLine.url)) within.mainPage ??= captureLine.url;
+      const group = groupOf(captureLine, within);
+      await work.entries.add(bucketOf(group), { group, captureLine });
     }
     yield (number + Math.min(1, (exchange[0]?.offset ?? 0) / warc.size)) / warcs.length;
   }
@@ -129,14 +129,14 @@ function isRequest(item: Exchange[number]): item is Framed<Opened> {
   return "header" in item && item.value.record.type === "request";
 }
 
-async function readExchange(exchange: Exchange, seconds: number): Promise<Reading | undefined> {
+async function readExchange(exchange: Exchange, seconds: number): Promise<ParsedRecord | undefined> {
   const capture = exchange.find(isCapture);
   const block = capture?.value.block;
   if (!capture || !block) return undefined;
   return block === "oversize" ? OVERSIZE : readInThread(capture.header.fields, block, seconds);
 }
 
-function sightingOf({ value: { record } }: Framed<Opened>, exchange: Exchange) {
+function captureLineOf({ value: { record } }: Framed<Opened>, exchange: Exchange) {
   const request = exchange.find(isRequest)?.value.record;
   const { method, requestBody } = (request && keyedRequest(request)) ?? {};
   return {

@@ -5,8 +5,8 @@ import { builtFile } from "../base/assets.ts";
 import { msg } from "../base/messages.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
-import { wantedBy } from "./plan.ts";
-import type { Problem, Reading } from "./reading.ts";
+import type { ParsedRecord, Problem } from "./parsed-record.ts";
+import { recordsOf } from "./plan.ts";
 
 export const THREADS = Math.min(4, availableParallelism());
 const MEMORY_MIB = 768;
@@ -83,8 +83,8 @@ export async function readInThread(
   fields: Header["fields"],
   block: Buffer,
   seconds: number,
-): Promise<Reading> {
-  const done = await run<Reading>("read", { fields, block }, seconds);
+): Promise<ParsedRecord> {
+  const done = await run<ParsedRecord>("read", { fields, block }, seconds);
   return "result" in done ? done.result : done;
 }
 
@@ -94,9 +94,9 @@ export async function buildInThread(batch: LoadedTask[], seconds: number): Promi
   if ("result" in done) return done.result;
   if (batch.length > 1) return (await Promise.all(batch.map((one) => buildInThread([one], seconds)))).flat();
   const [{ task, records }] = batch as [LoadedTask];
-  const unread = wantedBy(task).filter((_, i) => records[i]);
-  if (unread.length === 0) return [{ leftOut: "over-limit", textLength: 0, readings: [] }];
+  const unread = recordsOf(task).filter((_, i) => records[i]);
+  if (unread.length === 0) return [{ leftOut: "over-limit", textLength: 0, parsedRecords: [] }];
   // The page list may still give its text.
-  for (const wanted of unread) wanted.reading = done;
+  for (const wanted of unread) wanted.parsed = done;
   return buildInThread([{ task, records: [] }], seconds);
 }

@@ -1,11 +1,11 @@
 /** How the holdings stand. */
-export interface Standing {
+export interface FixityProblems {
   failing: { crawl: string; key: string; problem: string }[];
   overdue: { crawl: string; key: string; checked: string | null }[];
 }
 
 /** Of one scheduled run. */
-export interface Summary extends Standing {
+export interface AuditSummary extends FixityProblems {
   at: string;
   /** Of the files that it read. */
   results: Record<string, number>;

@@ -81,9 +81,9 @@ export interface Page extends Captured, Content {
    */
   redirect?: { key: string; standing: Standing; via?: Stop[] };
   /** The capture whose content it shows: a revisit's original, or a redirect's target. It is withdrawn with that. */
-  lenderKey?: string;
-  lenderTime?: string;
-  lenderCrawl?: string;
+  contentKey?: string;
+  contentTime?: string;
+  contentCrawl?: string;
   /** A hidden page that only lets rules reach a record through the URL that it refers to. It has an id of its own. */
   pointer?: true;
 }

@@ -42,7 +42,7 @@ export interface Hashed {
 }
 
 /** All that one whole read of a file showed. */
-export interface Reading extends Hashed, Assessment {
+export interface Measurement extends Hashed, Assessment {
   revision: string;
   versionId?: string;
 }
@@ -51,7 +51,7 @@ export interface Reading extends Hashed, Assessment {
 export interface Finding {
   type: "baseline" | "audit";
   result: Result;
-  found?: Reading;
+  found?: Measurement;
   /** The baseline that it was held against. In catalog format 1, a finished copy could supersede it. */
   expected?: string;
   damage: Damage[];
@@ -65,7 +65,7 @@ export interface Finding {
   restore?: { versionId: string; command: string };
 }
 
-type Decision = ({ type: "accept"; found: Reading; expected: string } | { type: "removal" }) & {
+type Decision = ({ type: "accept"; found: Measurement; expected: string } | { type: "removal" }) & {
   note?: Message;
 };
 
@@ -92,7 +92,7 @@ export function isCheck(event: FixityEvent): event is FixityEvent & Finding {
   return "result" in event;
 }
 
-export type Baseline = FixityEvent & { found: Reading };
+export type Baseline = FixityEvent & { found: Measurement };
 
 /** The events that set a baseline, oldest first. */
 export function baselinesOf(events: readonly FixityEvent[]): Baseline[] {
@@ -137,7 +137,7 @@ export function lacksHistory(events: readonly FixityEvent[]): boolean {
   return openDoubt(events)?.result === "UNREADABLE";
 }
 
-export function lastReading(events: readonly FixityEvent[]): Reading | undefined {
+export function lastMeasurement(events: readonly FixityEvent[]): Measurement | undefined {
   return events.filter(isCheck).findLast(({ found }) => found)?.found;
 }
 
@@ -147,7 +147,7 @@ export function fixityOf(events: readonly FixityEvent[]): Fixity | undefined {
   if (!last) return undefined;
   const baseline = baselineOf(events);
   const conclusive = checks.findLast(({ result }) => result !== "UNREADABLE");
-  const reading = lastReading(events);
+  const reading = lastMeasurement(events);
   // A move to cold storage does not undo a change.
   const isRead = last.found || last.result === "ARCHIVED";
   const differs = reading?.sha256 !== baseline?.found.sha256;

@@ -100,11 +100,11 @@ export const SERVED = "served";
 export interface Served {
   page: FramePlace;
   opened: boolean;
-  part: Part;
+  part: PageResource;
 }
 
 /** A resource of a page. It has a time and a status if a capture of it was found. */
-export interface Part {
+export interface PageResource {
   url: string;
   timestamp?: string;
   status?: number;
@@ -116,5 +116,5 @@ export interface Report extends FramePlace {
   at?: string;
   /** The frame has no capture to show. */
   lost: boolean;
-  parts: Part[];
+  parts: PageResource[];
 }

@@ -28,7 +28,7 @@ export function compileScope(
   curation: Curation,
   audience: Audience,
   groups: readonly string[] = [],
-  ledThrough?: readonly Withdrawn[],
+  viaRedirects?: readonly Withdrawn[],
 ): Scope {
   if (audience === "staff") return EVERYTHING;
   const { collections, holds, removals } = curation;
@@ -43,7 +43,7 @@ export function compileScope(
       hiddenCollections: described.filter((id) => accessOf(curation, id) === "private" && !shows(id)),
       hiddenCrawls: [...held, ...removals.keys()],
     },
-    ledThrough,
+    viaRedirects,
   );
 }
 

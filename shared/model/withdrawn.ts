@@ -22,7 +22,7 @@ export function askedKey(url: string): string {
 }
 
 /** The key by which rules judge a capture. A screenshot, rendered text or attachment goes with its page. */
-export function aboutKey({ url, attachedTo }: { url: string; attachedTo?: string }): string {
+export function pageKeyOf({ url, attachedTo }: { url: string; attachedTo?: string }): string {
   return askedKey(attachedTo ?? url.replace(NOTE, ""));
 }
 
@@ -81,11 +81,11 @@ export function inForce({ restrictions }: Ruled): Restriction[] {
   return [...restrictions.values()].filter((restriction) => stateOf(restriction) === "in force");
 }
 
-/** A scope less all that is withdrawn at present. `ledThrough` is what the index gives for these rules. */
+/** A scope less all that is withdrawn at present. `viaRedirects` is what the index gives for these rules. */
 export function restricted<Scope extends { hiddenCrawls: readonly string[] }>(
   curation: Ruled,
   scope: Scope,
-  ledThrough: readonly Withdrawn[] = [],
+  viaRedirects: readonly Withdrawn[] = [],
 ) {
   const rules = inForce(curation);
   const byUrl = rules.filter(({ url }) => url !== undefined);
@@ -94,6 +94,6 @@ export function restricted<Scope extends { hiddenCrawls: readonly string[] }>(
     ...scope,
     hiddenCrawls: [...scope.hiddenCrawls, ...crawls],
     withdrawnCrawls: crawls.length > 0 ? crawls : undefined,
-    withdrawn: byUrl.length > 0 ? [...byUrl.map(withdrawnBy), ...ledThrough] : undefined,
+    withdrawn: byUrl.length > 0 ? [...byUrl.map(withdrawnBy), ...viaRedirects] : undefined,
   };
 }

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { hashOf } from "../base/ids.ts";
 import { hex, type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
-import { inheritRestrictions } from "../ingest/inherit.ts";
+import { inheritHolds } from "../ingest/inherit.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { readJson } from "../storage/read-json.ts";
 
@@ -30,7 +30,7 @@ export const adoptJob: JobKind<"adopt"> = {
       const atKey = await catalog.crawlAt(job.key);
       const isFree = !atKey || atKey.removed;
       // Whether it awaits review was settled when its holds were imported.
-      await inheritRestrictions(carrel, crawl, await catalog.crawlsLike(crawl.fingerprint), false);
+      await inheritHolds(carrel, crawl, await catalog.crawlsLike(crawl.fingerprint), false);
       if (isFree) await catalog.pointTo(crawl);
       if (removed || isFree) await transition(carrel, crawl, removed ? "remove" : "lose", { removed });
     }

@@ -77,7 +77,11 @@ async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Import
 }
 
 /** A crawl's restriction covers its bytes, which may be here already under another id. */
-export async function restrictTwins({ catalog }: Holdings, imported: Crawl[], by: string): Promise<void> {
+export async function restrictDuplicates(
+  { catalog }: Holdings,
+  imported: Crawl[],
+  by: string,
+): Promise<void> {
   for (const { id: restriction, crawls } of inForce(await catalog.curation())) {
     const duplicates = new Set<string>();
     for (const { fingerprint } of imported.filter(({ id }) => crawls.includes(id)))

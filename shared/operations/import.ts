@@ -17,7 +17,7 @@ import { fingerprintOf } from "../storage/fingerprint.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { waitingRecord } from "./adopt-job.ts";
 import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
-import { hasReaders, importCuration, restrictTwins } from "./import-curation.ts";
+import { hasReaders, importCuration, restrictDuplicates } from "./import-curation.ts";
 
 interface ImportOptions {
   by: string;
@@ -88,7 +88,7 @@ export async function importCollection(carrel: Carrel, folder: ObjectStore, opti
       );
   }
 
-  await restrictTwins(carrel, crawls, options.by);
+  await restrictDuplicates(carrel, crawls, options.by);
 
   const named = new Set(staying.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
   const keyed = under(...KEYED_FOLDERS);

@@ -7,7 +7,7 @@ import { hex, type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts"
 import type { JobTurn, Workspace } from "../crawls/jobs/turn.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
 import { workspaceOf } from "../crawls/progress.ts";
-import { recordOfReading, withRevisits } from "../ingest/commit.ts";
+import { withRevisits } from "../ingest/commit.ts";
 import { type Cursor, noFindings } from "../ingest/cursor.ts";
 import { followRedirects } from "../ingest/redirects.ts";
 import { REVISIT_WARNINGS } from "../ingest/revisits.ts";
@@ -97,7 +97,7 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
   await index.disks?.needRoom();
   const beside = { ...carrel, index: index.next };
   const cursor = await runPhases(beside, crawl, turn, workspace, await turn.load<Cursor>(workspace));
-  const read = { ...recordOfReading(crawl, cursor), thumbnail: crawl.thumbnail, screening: crawl.screening };
+  const read = { ...recordFromCursor(crawl, cursor), thumbnail: crawl.thumbnail, screening: crawl.screening };
   const isLive = await isInIndex(carrel, crawl);
   const borrows = isLive && crawl.dependsOn.length > 0;
   const record = await (borrows

@@ -6,7 +6,7 @@ import { hex, type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import type { Job, Verdict } from "../model/job.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { readJson } from "../storage/read-json.ts";
-import { carriedInto, LAST, type Outcome, reindexFolder } from "./reindex-state.ts";
+import { carriedInto, LAST, type ReindexResult, reindexFolder } from "./reindex-state.ts";
 import { replaceOutdatedIndex } from "./set-up.ts";
 
 const schema = ofKind({
@@ -74,9 +74,9 @@ async function tidyUp(carrel: Carrel, generation: string): Promise<Verdict> {
       if (dependsOn.length > 0) jobs.push({ kind: "revisits", key: source.key });
     }
     const carried = await carriedInto(derived, generation);
-    const outcome: Outcome = { generation, at: new Date().toISOString(), crawls, carried };
+    const outcome: ReindexResult = { generation, at: new Date().toISOString(), crawls, carried };
     await queue.send(jobs);
-    if ((await readJson<Outcome>(derived, LAST))?.generation !== outcome.generation)
+    if ((await readJson<ReindexResult>(derived, LAST))?.generation !== outcome.generation)
       await derived.put(LAST, JSON.stringify(outcome));
   }
   await derived.deleteAll(reindexFolder(generation));

@@ -12,7 +12,7 @@ export interface Carried {
   reason: string;
 }
 
-export interface Outcome {
+export interface ReindexResult {
   generation: string;
   at: string;
   crawls: number;
@@ -37,5 +37,5 @@ export async function reindexState({ catalog, derived, index }: Holdings) {
     done: (await new FanOut(derived, reindexFolder(generation)).done()).size,
     of: (await catalog.crawlIds()).length,
   };
-  return { underWay: underWay || null, last: (await readJson<Outcome>(derived, LAST)) ?? null };
+  return { underWay: underWay || null, last: (await readJson<ReindexResult>(derived, LAST)) ?? null };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CodedError } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
-import { jsonOf, type Reply, StatusError, shown } from "./http.ts";
+import { jsonOf, type Reply, StatusError, withoutQuery } from "./http.ts";
 
 /** A field that may be null or absent. */
 export const maybe = <Value>(schema: z.ZodType<Value>) =>
@@ -14,5 +14,5 @@ export async function fieldsOf<Value>(reply: Reply, schema: z.ZodType<Value>): P
   const parsed = schema.safeParse(await jsonOf(reply));
   if (parsed.success) return parsed.data;
   const field = parsed.error.issues[0]?.path.join(".") || msg("top-level");
-  throw new CodedError(msg("unexpected-answer", { url: shown(reply.url), field }));
+  throw new CodedError(msg("unexpected-answer", { url: withoutQuery(reply.url), field }));
 }

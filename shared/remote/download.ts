@@ -1,7 +1,7 @@
 import { CodedError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
 import { msg } from "../base/messages.ts";
-import { type Reply, StatusError, shown } from "./http.ts";
+import { type Reply, StatusError, withoutQuery } from "./http.ts";
 
 /** A download fails after this many requests in a row that bring no new byte. */
 const FRUITLESS_TRIES = 3;
@@ -46,7 +46,7 @@ export async function* download(get: Getter, start = 0, end?: number): AsyncGene
     if (position === goal) return;
     fruitless = position > before ? 0 : fruitless + 1;
     if (fruitless === FRUITLESS_TRIES)
-      throw new CodedError(msg("breaks-off", { url: shown(reply.url), offset: position }));
+      throw new CodedError(msg("breaks-off", { url: withoutQuery(reply.url), offset: position }));
   }
 }
 

@@ -46,7 +46,7 @@ export interface Reply {
 }
 
 /** A URL for messages. The query is left out, as it may contain a signature. */
-export function shown(url: URL): string {
+export function withoutQuery(url: URL): string {
   return url.origin + url.pathname;
 }
 
@@ -54,7 +54,7 @@ export class StatusError extends CodedError {
   readonly status: number;
 
   constructor({ url, status, body }: Pick<Reply, "url" | "status"> & Partial<Reply>) {
-    super(msg("http-status", { url: shown(url), status }));
+    super(msg("http-status", { url: withoutQuery(url), status }));
     this.status = status;
     body?.destroy();
   }
@@ -75,14 +75,14 @@ export async function request(
     reply.body.destroy();
     url = addressOf(location, url);
   }
-  throw new CodedError(msg("too-many-redirects", { url: shown(address), limit: REDIRECTS }));
+  throw new CodedError(msg("too-many-redirects", { url: withoutQuery(address), limit: REDIRECTS }));
 }
 
 /** Parses a URL that another host has given, and refuses a step down from HTTPS. */
 export function addressOf(text: string, base: URL): URL {
   const url = URL.parse(text, base.href);
   if (url && (url.protocol === "https:" || url.protocol === base.protocol)) return url;
-  throw new CodedError(msg("not-https", { url: shown(base) }));
+  throw new CodedError(msg("not-https", { url: withoutQuery(base) }));
 }
 
 /** Never quotes the reply, which may contain secrets. */
@@ -90,7 +90,7 @@ export async function jsonOf(reply: Reply): Promise<unknown> {
   try {
     return JSON.parse(new TextDecoder().decode(await collect(reply.body, JSON_BYTES)));
   } catch {
-    throw new CodedError(msg("not-json", { url: shown(reply.url), status: reply.status }));
+    throw new CodedError(msg("not-json", { url: withoutQuery(reply.url), status: reply.status }));
   }
 }
 
@@ -131,7 +131,7 @@ function send({ publicOnly, privateHosts }: Upstream, url: URL, options: Request
     sent.on("error", (error: NodeJS.ErrnoException) => {
       if (error instanceof SetupError) return reject(error);
       const cause = asMessage(error) || String(error.code);
-      reject(new CodedError(msg("cannot-reach", { url: shown(url), cause })));
+      reject(new CodedError(msg("cannot-reach", { url: withoutQuery(url), cause })));
     });
     sent.end(options.body);
   });

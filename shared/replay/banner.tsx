@@ -12,14 +12,14 @@ import { CollectionLink, NameLink, Url } from "../web/parts.tsx";
 import { findShown, type Shown } from "../web/shown.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { captureTime, crawlTitle, moment } from "../web/wording.ts";
-import { type Reading, readingOf } from "./reading.ts";
+import { type CaptureView, readingOf } from "./capture-view.ts";
 
 export function titleOf({ capture, page }: Shown): string {
   return `${page?.title || capture.url} (archived copy)`;
 }
 
 /** browser/banner.ts replaces its parts as the reader follows links, and fills in the list of the page's parts. */
-export function Banner(reading: Reading) {
+export function Banner(reading: CaptureView) {
   const { capture, crawl, page, previous, next, form, replays, asked } = reading;
   const site = useSite();
   const portal = form === "view" ? site.portalUrl : "";

@@ -8,7 +8,7 @@ import type { SiteEnv } from "../web/site.ts";
 import { staticPath } from "../web/static-files.ts";
 import { framePlaceOf } from "./answers.ts";
 import { Banner, titleOf } from "./banner.tsx";
-import { readingOf } from "./reading.ts";
+import { readingOf } from "./capture-view.ts";
 
 /** wombat sends links with a `target` to the frame of this name. */
 const FRAME_NAME = "___wb_replay_top_frame";

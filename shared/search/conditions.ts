@@ -3,7 +3,7 @@ import type { Scope } from "../model/scope.ts";
 import type { Withdrawn } from "../model/withdrawn.ts";
 
 /** Fields that are searched by word, with what a match in each is worth. */
-export const WORD_WEIGHTS = { title: 8, headings: 4, about: 2, author: 2, body: 1 } as const;
+export const WORD_WEIGHTS = { title: 8, headings: 4, summary: 2, author: 2, body: 1 } as const;
 export type WordField = keyof typeof WORD_WEIGHTS;
 export const WORD_FIELDS = Object.keys(WORD_WEIGHTS) as WordField[];
 
@@ -12,11 +12,11 @@ export const wordField = (field: string) => `${field}Words`;
 
 /** Fields that are compared whole, as text, in code point order. */
 export const COLUMNS = {
-  captures: ["id", "crawl", "revision", "collection", "key", "about", "timestamp"],
+  captures: ["id", "crawl", "revision", "collection", "key", "pageKey", "timestamp"],
   pages: [
-    ...["id", "crawl", "revision", "collection", "key", "about", "timestamp"],
+    ...["id", "crawl", "revision", "collection", "key", "pageKey", "timestamp"],
     ...["site", "host", "month", "type", "language", "status", "standing", "textFrom", "payload", "revisit"],
-    ...["lenderKey", "lenderTime", "lenderCrawl"],
+    ...["contentKey", "contentTime", "contentCrawl"],
   ],
   crawls: ["crawl", "collection", "latest"],
 } as const;
@@ -104,7 +104,7 @@ export function inScope(scope: Scope, table: Table): Condition {
 /** What a reader may not see of the crawls that they may. */
 export function isWithheld({ hiddenCrawls, withdrawn }: Scope, table: "captures" | "pages"): Condition {
   return any(
-    table === "pages" && hiddenCrawls.length > 0 ? isHidden("lenderCrawl", hiddenCrawls) : undefined,
+    table === "pages" && hiddenCrawls.length > 0 ? isHidden("contentCrawl", hiddenCrawls) : undefined,
     withdrawn && isWithdrawn(withdrawn, table),
   );
 }
@@ -137,7 +137,7 @@ export function isWithdrawn(rules: readonly Withdrawn[], table: "captures" | "pa
         ),
       ...lookups.map((lookup): Lookup => ({ kind: "lookup", key, time, ...lookup })),
     );
-  return any(by("about", "timestamp"), table === "pages" ? by("lenderKey", "lenderTime") : undefined);
+  return any(by("pageKey", "timestamp"), table === "pages" ? by("contentKey", "contentTime") : undefined);
 }
 
 type Ruled = { keys: KeyRange } & Omit<Withdrawn, "ranges">;

@@ -8,7 +8,7 @@ import type { Withdrawn } from "../model/withdrawn.ts";
 import { all, between, type Condition, inScope, is, type Table } from "./conditions.ts";
 import type { Matches, MatchRequest, ScanRequest } from "./matches.ts";
 import { unpackPage } from "./prepare-page.ts";
-import { ledThrough, reach, withoutIndirectlyWithdrawn } from "./rule-reach.ts";
+import { reach, viaRedirects, withoutIndirectlyWithdrawn } from "./rule-reach.ts";
 import type { CaptureQuery, CollectionTotals, CrawlQuery, PageQuery, Reach } from "./search-index.ts";
 import { BATCH, orderBy, type Reads, type Row, type Selection, searchable } from "./selection.ts";
 import { isRuled, stripped } from "./withheld-record.ts";
@@ -183,8 +183,8 @@ export abstract class IndexReader {
   }
 
   /** A rule for each page whose chain of redirects passes through a capture that these rules withdraw. */
-  ledThrough(rules?: readonly Withdrawn[]): Promise<Withdrawn[]> {
-    return ledThrough(this.#reads, rules);
+  viaRedirects(rules?: readonly Withdrawn[]): Promise<Withdrawn[]> {
+    return viaRedirects(this.#reads, rules);
   }
 
   /** What a rule would withdraw. */

@@ -2,7 +2,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { parseWebUrl, urlKey } from "../formats/url-key.ts";
 import type { Capture, Captured, Page } from "../model/documents.ts";
-import { aboutKey } from "../model/withdrawn.ts";
+import { pageKeyOf } from "../model/withdrawn.ts";
 import { scratch } from "../text/scratch.ts";
 import { type Column, columnValue, type WordField } from "./conditions.ts";
 import { hostOf, registrableDomain } from "./site.ts";
@@ -108,14 +108,14 @@ export function capturedColumns(
   const { id, crawl, revision, collection, key, timestamp } = captured;
   // Nearly every capture is about itself, which spares parsing its URL again.
   const isPlain = captured.url.startsWith("http") && !captured.method && !/#|__wb_method=/.test(key);
-  const about = columnValue(isPlain ? key : aboutKey(captured));
+  const pageKey = columnValue(isPlain ? key : pageKeyOf(captured));
   return {
     id,
     crawl,
     revision,
     collection: columnValue(collection),
     key: columnValue(key),
-    about,
+    pageKey,
     timestamp,
   };
 }
@@ -133,9 +133,9 @@ function columnsOf(page: Page, host: string): PreparedPage["columns"] {
     textFrom: page.textFrom,
     payload: columnValue(page.payload),
     revisit: String(page.revisit !== undefined),
-    lenderKey: columnValue(page.lenderKey ?? (page.revisit ? urlKey(page.revisit.url) : "")),
-    lenderTime: page.lenderTime ?? page.revisit?.date ?? page.timestamp,
-    lenderCrawl: page.lenderCrawl ?? "",
+    contentKey: columnValue(page.contentKey ?? (page.revisit ? urlKey(page.revisit.url) : "")),
+    contentTime: page.contentTime ?? page.revisit?.date ?? page.timestamp,
+    contentCrawl: page.contentCrawl ?? "",
   };
 }
 
@@ -145,7 +145,7 @@ function fieldTokens(page: Page, url: URL | undefined): Record<Exclude<WordField
   return {
     title: line(page.title),
     headings: line(page.headings, MAX_HEADINGS_LENGTH),
-    about: [line(page.description), line(page.keywords), line(url ? urlWords(url) : page.url)]
+    summary: [line(page.description), line(page.keywords), line(url ? urlWords(url) : page.url)]
       .filter(Boolean)
       .join(PHRASE_BREAK),
     author: line(page.author),

@@ -34,7 +34,7 @@ export async function withoutIndirectlyWithdrawn(
   return captures.filter((capture) => !pagesOf(capture).some((id) => gone.has(id)));
 }
 
-export async function ledThrough(reads: Reads, rules?: readonly Withdrawn[]): Promise<Withdrawn[]> {
+export async function viaRedirects(reads: Reads, rules?: readonly Withdrawn[]): Promise<Withdrawn[]> {
   if (!rules) return [];
   const rows = reads.rows({
     table: "pages",
@@ -44,7 +44,7 @@ export async function ledThrough(reads: Reads, rules?: readonly Withdrawn[]): Pr
       isWithdrawn(rules, "pages"),
       not(isWithdrawn(rules, "captures")),
     ),
-    order: orderBy(["about", "timestamp", "id"]),
+    order: orderBy(["pageKey", "timestamp", "id"]),
     lookUpBy: "payload",
     load: "position",
   });
@@ -63,8 +63,11 @@ export async function reach(
 ): Promise<Reach> {
   const [ofCaptures, ofPages] =
     "crawls" in rule
-      ? [is("crawl", rule.crawls), any(is("crawl", rule.crawls), is("lenderCrawl", rule.crawls))]
-      : [isWithdrawn([rule], "captures"), isWithdrawn([rule, ...(await ledThrough(reads, [rule]))], "pages")];
+      ? [is("crawl", rule.crawls), any(is("crawl", rule.crawls), is("contentCrawl", rule.crawls))]
+      : [
+          isWithdrawn([rule], "captures"),
+          isWithdrawn([rule, ...(await viaRedirects(reads, [rule]))], "pages"),
+        ];
   const from = { table: "captures", condition: all(inScope(scope, "captures"), ofCaptures) } as const;
   const byCrawl = {
     order: orderBy(["crawl", "id"]),

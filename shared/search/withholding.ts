@@ -31,9 +31,9 @@ export class Withholding {
 
   async crawl(scope: Scope, crawl: Crawl): Promise<Crawl> {
     const shown = await this.#lessWithdrawn(scope, crawl);
-    const lenders = crawl.dependsOn.filter((id) => scope.hiddenCrawls.includes(id));
-    if (lenders.length === 0) return shown;
-    const borrowed = all(ofRevision(crawl), COUNTED.pages, is("lenderCrawl", lenders));
+    const sources = crawl.dependsOn.filter((id) => scope.hiddenCrawls.includes(id));
+    if (sources.length === 0) return shown;
+    const borrowed = all(ofRevision(crawl), COUNTED.pages, is("contentCrawl", sources));
     const gone = await this.reads.count("pages", all(borrowed, not(isRuledOut(scope, "pages"))));
     return gone > 0 ? { ...shown, pages: Math.max(0, shown.pages - gone) } : shown;
   }
@@ -127,22 +127,22 @@ export class Withholding {
       const rows = this.reads.rows({
         table,
         condition: all(own, isRuledOut(scope, table)),
-        order: orderBy(table === "pages" ? ["id", "about", "standing"] : ["id", "about"]),
+        order: orderBy(table === "pages" ? ["id", "pageKey", "standing"] : ["id", "pageKey"]),
         lookUpBy: "crawl",
         load: "position",
       });
       for await (const { position } of rows) {
-        const [id = "", about = "", standing] = position;
+        const [id = "", pageKey = "", standing] = position;
         withheld.documents++;
         if (standing !== "hidden") withheld[table]++;
-        if (!shown.has(about)) continue;
+        if (!shown.has(pageKey)) continue;
         if (standing === "hidden") hiddenAndShown.push(id);
-        else withheld.keys.add(about);
+        else withheld.keys.add(pageKey);
       }
     }
     if (hiddenAndShown.length > 0) {
       const condition = is("id", hiddenAndShown);
-      const order = orderBy(["about", "id"]);
+      const order = orderBy(["pageKey", "id"]);
       const rows = this.reads.rows({ table: "pages", condition, order, lookUpBy: "id", load: "record" });
       for await (const row of rows)
         withheld[JSON.parse(row.record).pointer ? "leading" : "keys"].add(row.position[0] as string);

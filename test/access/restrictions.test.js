@@ -349,7 +349,7 @@ describe("restrictions", () => {
     const home = await open();
     const bytes = await townCrawl();
     const { id } = await home.add("town/a.wacz", bytes);
-    await home.add("town/twin.wacz", bytes);
+    await home.add("town/duplicate.wacz", bytes);
     const rule = await home.restrict({ crawl: id });
     await home.move("town/a.wacz", "town/renamed.wacz");
     await home.add("town/again.wacz", bytes);

@@ -48,11 +48,11 @@ describeWith(["chromium"], "replay", () => {
     const words = ["castor", "pollux"];
     for (const word of words) {
       const body = `${word} <img src="/absent.png"><script src="/who.js"></script>`;
-      const script = { url: "https://twins.example/who.js", ts: MAY, mime: "text/javascript" };
+      const script = { url: "https://duplicates.example/who.js", ts: MAY, mime: "text/javascript" };
       const records = [{ ...script, body: `document.body.append("script of ${word}")` }];
       await room.home.add(
         `town/${word}/crawl.wacz`,
-        wacz({ pages: [captured("https://twins.example/", MAY, "Twin", body)], records }),
+        wacz({ pages: [captured("https://duplicates.example/", MAY, "Twin", body)], records }),
       );
     }
     for (const word of [...words, ...words]) {

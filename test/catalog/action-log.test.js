@@ -48,7 +48,7 @@ afterEach(() => vi.useRealTimers());
 describe("with 100,000 actions", () => {
   const index = {
     claim: async () => ({ id: "one", confirmed: true }),
-    ledThrough: async () => [],
+    viaRedirects: async () => [],
     rulesStamp: async () => "",
   };
   beforeAll(async () => {

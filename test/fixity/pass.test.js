@@ -6,7 +6,7 @@ import { baselineSums } from "../../shared/fixity/baseline-sums.ts";
 import { newCheck, runCheck } from "../../shared/fixity/check.ts";
 import { LIMITS } from "../../shared/formats/limits.ts";
 import { DEFLATED, wholeFile } from "../../shared/formats/zip/member.ts";
-import { hashSpans, hashUnpacked, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
+import { hashRanges, hashUnpacked, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
 import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
 import { bufferSource } from "../support/buffer-source.js";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";
@@ -138,7 +138,8 @@ describe("a pass that is cut into turns", () => {
       { start: 0, size: bytes.length },
     ];
     const sums = { done: {} };
-    const turn = () => hashSpans({ ...bufferSource(KEY, bytes), onDisk: true }, spans, sums, { deadline: 0 });
+    const turn = () =>
+      hashRanges({ ...bufferSource(KEY, bytes), onDisk: true }, spans, sums, { deadline: 0 });
     await expect(turn()).rejects.toThrow(OutOfTime);
     await turn();
     expect(sumOf(sums, spans[0])).toBe(sha256(doubled(bytes.subarray(7))));

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
-import { sourceStandings } from "../../shared/importers/runs.ts";
+import { sourceStatuses } from "../../shared/importers/runs.ts";
 import { archiveIt, browsertrix, SECRETS } from "../importers/stand-ins.js";
 import { item, keysIn } from "../importers/syncing.js";
 import { FUNCTIONS } from "../infra/synthesised.js";
@@ -64,7 +64,7 @@ describeWith(["s3", "opensearch"], "the bundled functions, within their rights,"
     };
     const aws = await deployed({ sources });
     const errors = async () =>
-      (await sourceStandings({ catalog: aws.catalog, settings: parseSettings({ sources }, "the test") }))
+      (await sourceStatuses({ catalog: aws.catalog, settings: parseSettings({ sources }, "the test") }))
         .flatMap(({ lastRun }) => lastRun?.failures ?? [])
         .map(({ error }) => error);
 

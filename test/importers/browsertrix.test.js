@@ -2,7 +2,7 @@ import { readFile, rm } from "node:fs/promises";
 import { describe, expect, it } from "vitest";
 import { parseSettings } from "../../shared/config/settings.ts";
 import { syncJobsOf } from "../../shared/config/sources.ts";
-import { isFailing, sourceStandings } from "../../shared/importers/runs.ts";
+import { isFailing, sourceStatuses } from "../../shared/importers/runs.ts";
 import { logIn } from "../../shared/remote/browsertrix-login.ts";
 import { saying } from "../cli/command.js";
 import { browsertrix, LOGIN } from "./stand-ins.js";
@@ -68,7 +68,7 @@ describe("a Browsertrix sync", () => {
     const { home } = await pairOf(item("voles", {}, file), item("otters"));
     expect((await home.sync()).failures).toEqual([{ crawl: "voles", error: expect.stringMatching(error) }]);
     expect(await home.keys()).toEqual(["news/otters.wacz"]);
-    expect((await sourceStandings(home.carrel)).map(isFailing)).toEqual([true]);
+    expect((await sourceStatuses(home.carrel)).map(isFailing)).toEqual([true]);
   });
 
   it("goes on after a cut, renewing the URL and the token, and waits as Retry-After asks", async () => {
@@ -89,7 +89,7 @@ describe("a Browsertrix sync", () => {
   it("shows the last trial by hand beside the scheduled sources, for a week", async () => {
     const { home } = await pairOf(item("otters"));
     const shown = async () =>
-      (await sourceStandings(home.carrel)).map(({ name, lastRun }) => name ?? lastRun.source);
+      (await sourceStatuses(home.carrel)).map(({ name, lastRun }) => name ?? lastRun.source);
     for (const crawl of ["nope", "nix"]) await home.sync({ crawl });
     expect(await shown()).toEqual(["town", expect.stringMatching(/crawl nix$/)]);
     passTime(8 * 86_400_000);
@@ -101,7 +101,7 @@ describe("a Browsertrix sync", () => {
     const fire = async () => {
       home.jobs.push(...syncJobsOf(home.carrel.settings));
       await home.settle();
-      return (await sourceStandings(home.carrel))[0].lastRun;
+      return (await sourceStatuses(home.carrel))[0].lastRun;
     };
     home.secrets.BROWSERTRIX_PASSWORD = "wrong";
     for (let i = 0; i < 6; i++)

@@ -6,7 +6,7 @@ import { sourceSchema } from "../../shared/config/sources.ts";
 import { JobTurn } from "../../shared/crawls/jobs/turn.ts";
 import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { Lease } from "../../shared/importers/lease.ts";
-import { sourceStandings } from "../../shared/importers/runs.ts";
+import { sourceStatuses } from "../../shared/importers/runs.ts";
 import { freshSync, sync } from "../../shared/importers/sync.ts";
 import { FolderStore } from "../../shared/storage/folder-store.ts";
 import { S3Store } from "../../shared/storage/s3-store.ts";
@@ -210,7 +210,7 @@ describe("a hand-run and a scheduled sync at once", () => {
     await lease.take(turn);
     onTestFinished(() => lease.release());
     expect([await scheduled(), await home.keys()]).toEqual(["done", []]);
-    expect((await sourceStandings(home.carrel))[0].lastRun.notes).toEqual([
+    expect((await sourceStatuses(home.carrel))[0].lastRun.notes).toEqual([
       expect.stringContaining("under way"),
     ]);
   });

@@ -10,7 +10,7 @@ import { saveCursor } from "../../shared/crawls/jobs/turn.ts";
 import { askForRemoval } from "../../shared/crawls/removals.ts";
 import { addRestriction } from "../../shared/crawls/restrictions.ts";
 import { newRun, runWorkspace } from "../../shared/fixity/run.ts";
-import { sourceStandings } from "../../shared/importers/runs.ts";
+import { sourceStatuses } from "../../shared/importers/runs.ts";
 import { backUp } from "../../shared/operations/backup.ts";
 import { exportCollection } from "../../shared/operations/export.ts";
 import { importCollection } from "../../shared/operations/import.ts";
@@ -99,7 +99,7 @@ async function useEverything(home, crawls) {
     () => run([{ kind: "reindex", cancel: true }]),
     () => retryFailed(carrel),
     async () => {
-      for (const { lastRun } of await sourceStandings(carrel))
+      for (const { lastRun } of await sourceStatuses(carrel))
         faults.push(...lastRun.failures.map(({ error }) => error));
     },
     () => refuseUnchosenHost(carrel, home.town.host),

@@ -124,13 +124,13 @@ for (const engine of ENGINES) {
 
     it("names the crawl in a citation only where two hold the URL at that time, and keeps a title as text", async () => {
       const title = "50% of {R&D} \\input_";
-      const twin = (body) =>
-        wacz({ pages: [captured("https://twin.example/", "2024-05-01T10:00:00Z", title, body)] });
-      await home.add("town/one.wacz", twin("one"));
-      const { id } = await home.add("town/two.wacz", twin("two"));
-      const bibtex = await textAt(portal, `/bibtex/20240501100000~${id}/https://twin.example/`);
+      const duplicate = (body) =>
+        wacz({ pages: [captured("https://duplicate.example/", "2024-05-01T10:00:00Z", title, body)] });
+      await home.add("town/one.wacz", duplicate("one"));
+      const { id } = await home.add("town/two.wacz", duplicate("two"));
+      const bibtex = await textAt(portal, `/bibtex/20240501100000~${id}/https://duplicate.example/`);
       expect(bibtex).toContain(
-        `url = {https://portal.example/web/20240501100000~${id}/https://twin.example/}`,
+        `url = {https://portal.example/web/20240501100000~${id}/https://duplicate.example/}`,
       );
       expect(bibtex).toContain(
         String.raw`title = {{50\% of \textbraceleft{}R\&D\textbraceright{} \textbackslash{}input\_}}`,

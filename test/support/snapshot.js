@@ -6,10 +6,10 @@ export async function snapshotOf({ catalog, index }) {
   const crawls = await catalog.crawls();
   const keyOf = (id) => crawls.find((crawl) => crawl.id === id)?.source.key ?? id;
   const sorted = (values) => values.map((value) => JSON.stringify(value, inKeyOrder)).sort();
-  const document = ({ id, crawl, revision, lenderCrawl, ...rest }) => ({
+  const document = ({ id, crawl, revision, contentCrawl, ...rest }) => ({
     ...rest,
     crawl: keyOf(crawl),
-    lenderCrawl: keyOf(lenderCrawl),
+    contentCrawl: keyOf(contentCrawl),
   });
   const record = ({ id, revision, added, updated, source, dependsOn, warnings, fixity, ...rest }) => ({
     ...rest,

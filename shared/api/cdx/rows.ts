@@ -16,7 +16,7 @@ const READING_MS = 20_000;
 const TURN_MS = 25;
 
 /** How far one request has come. */
-interface Reading {
+interface RowCursor {
   /** A hash of the query, the scope and the index's totals when the request began. */
   name?: string;
   /** The last row of each block so far. */
@@ -37,7 +37,7 @@ const blockEnds = new LRUCache<string, Capture[]>({
 });
 
 /** Requests that ran out of time. When one is repeated, it resumes where it stopped. */
-const paused = new LRUCache<string, Reading>({
+const paused = new LRUCache<string, RowCursor>({
   maxSize: 150_000,
   sizeCalculation: ({ ends, rows }) => ends.length + rows.length + 100,
   ttl: 2 * 60_000,
@@ -64,7 +64,7 @@ export async function readRows(
   const isPaged = query.page !== undefined || query.showNumPages;
   // The totals stand for the state of the index: a crawl that comes or goes moves every block.
   const name = isPaged ? hashOf([result, JSON.stringify(await index.collections(scope))]) : undefined;
-  const reading: Reading = name ? startOf(request, name, first) : { ends: [], rows: [], reached: 0 };
+  const reading: RowCursor = name ? startOf(request, name, first) : { ends: [], rows: [], reached: 0 };
 
   const started = Date.now();
   let turn = started;
@@ -93,7 +93,7 @@ export async function readRows(
   return reading;
 }
 
-function startOf(request: string, name: string, first: number): Reading {
+function startOf(request: string, name: string, first: number): RowCursor {
   const earlier = paused.get(request);
   paused.delete(request);
   // Counting goes on while crawls arrive, or it might never end. Rows are kept only if the index is unchanged.
@@ -109,6 +109,6 @@ function startOf(request: string, name: string, first: number): Reading {
   };
 }
 
-function keepEnds({ name, ends }: Reading): void {
+function keepEnds({ name, ends }: RowCursor): void {
   if (name && ends.length > (blockEnds.peek(name)?.length ?? 0)) blockEnds.set(name, [...ends]);
 }

@@ -17,7 +17,7 @@ const FAULT_AHEAD = 1 << 16;
 /** Takes as much of a block as it needs. The stream is valid only until it returns. */
 export type BlockReader<Value> = (header: Header, block: AsyncIterable<Buffer>) => Promise<Value>;
 
-interface Span {
+interface Extent {
   /** The file offset of the gzip member that holds it. `start` and `end` then count its unpacked bytes. */
   member?: number;
   start: number;
@@ -28,7 +28,7 @@ interface Span {
   nearsFault?: boolean;
 }
 
-export interface RecordPiece<Value> extends Span {
+export interface RecordPiece<Value> extends Extent {
   kind: "record";
   header: Header;
   rawHeader: Buffer;
@@ -40,7 +40,7 @@ export interface RecordPiece<Value> extends Span {
   closing: string;
 }
 
-export interface StrayPiece extends Span {
+export interface StrayPiece extends Extent {
   kind: "stray";
   cause: "line-ends" | "no-header" | "open-header" | "no-length";
   /** Of a record that has no valid Content-Length. */
@@ -104,9 +104,9 @@ async function* plainPieces<Value>(
   const peekHeader = isArc ? peekArcHeader : peekWarcHeader;
   const opens = async () => (isArc ? Boolean(await peekArcHeader(reader)) : reader.startsWith(WARC_MAGIC));
   let looksAhead = false;
-  const spanFrom = async (start: number): Promise<Span> => {
+  const spanFrom = async (start: number): Promise<Extent> => {
     const next = (await reader.atEnd()) ? "end" : (await opens()) ? "record" : "stray";
-    const span: Span = { member: within?.start, start, end: reader.position, next };
+    const span: Extent = { member: within?.start, start, end: reader.position, next };
     if (next !== "record" || !looksAhead) return span;
     looksAhead = false;
     const { length } = await reader.peek(FAULT_AHEAD);

@@ -3,7 +3,7 @@ import { compactTime } from "../../formats/timestamp.ts";
 import { capturesOf } from "../../lookup/find-capture.ts";
 import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../model/addresses.ts";
 import { bannerRoute } from "../../replay/banner.tsx";
-import { isOtherSecond, readingOf } from "../../replay/reading.ts";
+import { isOtherSecond, readingOf } from "../../replay/capture-view.ts";
 import { timeOf } from "../../web/parameters.ts";
 import { findShown } from "../../web/shown.ts";
 import type { SiteEnv } from "../../web/site.ts";

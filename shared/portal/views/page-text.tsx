@@ -1,5 +1,5 @@
 import { Banner, titleOf } from "../../replay/banner.tsx";
-import type { Reading } from "../../replay/reading.ts";
+import type { CaptureView } from "../../replay/capture-view.ts";
 import { Document } from "../../web/layout.tsx";
 import { Notice } from "../../web/parts.tsx";
 import { number } from "../../web/wording.ts";
@@ -16,7 +16,7 @@ const LACKS = {
 };
 
 /** A capture's indexed text, for readers without scripts and for crawls that cannot be replayed. */
-export function PageText(shown: Reading) {
+export function PageText(shown: CaptureView) {
   const { page, crawl, lack, replay } = shown;
   const text = page?.text ?? "";
   return (

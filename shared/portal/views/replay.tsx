@@ -1,11 +1,11 @@
 import { capturePath, viewerPath } from "../../model/addresses.ts";
 import { Banner, titleOf } from "../../replay/banner.tsx";
-import type { Reading } from "../../replay/reading.ts";
+import type { CaptureView } from "../../replay/capture-view.ts";
 import { Document, useSite } from "../../web/layout.tsx";
 import { Notice } from "../../web/parts.tsx";
 import { staticPath } from "../../web/static-files.ts";
 
-export function Replay(shown: Reading) {
+export function Replay(shown: CaptureView) {
   const { capture, asked } = shown;
   return (
     <Document title={titleOf(shown)} sheet="capture">

@@ -1,5 +1,5 @@
 import { distance, howFar } from "../../formats/time-distance.ts";
-import type { Part } from "../../model/replay-protocol.ts";
+import type { PageResource } from "../../model/replay-protocol.ts";
 
 const MOST_LISTED = 200;
 const LONGEST_SHOWN = 300;
@@ -12,7 +12,7 @@ function element(tag: string, ...children: (Node | string)[]): HTMLElement {
 }
 
 /** Fills "About this capture" with what the page took from other dates, and what it asked for in vain. */
-export function showParts(reported: Part[], pageTime: string): void {
+export function showParts(reported: PageResource[], pageTime: string): void {
   const parts = reported.filter((part) => typeof part?.url === "string");
   const lacking = parts.filter(({ timestamp }) => timestamp === undefined);
   const failed = parts.filter(({ status }) => Number(status) >= 400);
@@ -24,7 +24,7 @@ export function showParts(reported: Part[], pageTime: string): void {
     .filter(({ timestamp }) => timestamp.slice(0, 10) !== pageTime.slice(0, 10))
     .sort((a, b) => distance(b.timestamp, pageTime) - distance(a.timestamp, pageTime));
 
-  const list = (heading: string, items: Part[]) => {
+  const list = (heading: string, items: PageResource[]) => {
     const rows = items.slice(0, MOST_LISTED).map(({ url, timestamp, status }) => {
       const note = status
         ? `Status ${Number(status)}`

@@ -1,7 +1,7 @@
 // Starts the service worker, and tells the banner where the archived frame is. This runs before the frame is parsed.
 import {
   type FramePlace,
-  type Part,
+  type PageResource,
   PLAYER,
   placeIn,
   type Report,
@@ -46,7 +46,7 @@ function sayBlocked(): void {
 }
 
 /** The pages that were opened last, in any tab, the latest first. */
-let opened: (FramePlace & { own: Part; parts: Map<string, Part> })[] = [];
+let opened: (FramePlace & { own: PageResource; parts: Map<string, PageResource> })[] = [];
 const isOfSameTime = (a: FramePlace, b: FramePlace) => a.crawl === b.crawl && a.ts === b.ts;
 const entryOf = (page: FramePlace) => opened.find((one) => isOfSameTime(one, page) && one.url === page.url);
 
@@ -78,7 +78,7 @@ function lookInto(frame: Window) {
 }
 
 /** A link within one of a page's frames opens a page there, which may be of another date, as may its own parts. */
-function partsOfFrames(outer: Window): Part[] {
+function partsOfFrames(outer: Window): PageResource[] {
   return Array.from({ length: outer.length }, (_, i) => outer[i] as Window).flatMap((frame) => {
     const { loaded } = lookInto(frame) ?? {};
     const entry = loaded && entryOf({ ...loaded, url: loaded.url.replace(/#.*/s, "") });

@@ -21,10 +21,10 @@ const FIELDS = {
   pages: {
     ...each(WORD_FIELDS.map(wordField), { type: "text", analyzer: "whitespace" }),
     ...each(["keyHash", "time", "idStart"], { type: "long", index: false }),
-    ...each(["about", "lenderKey"], RULED_KEY),
+    ...each(["pageKey", "contentKey"], RULED_KEY),
     packedText: { type: "binary" },
   },
-  captures: { about: RULED_KEY },
+  captures: { pageKey: RULED_KEY },
   crawls: {
     dependsOn: { type: "keyword" },
     ...each(["pages", "captures", "bytes", "spanFrom", "spanTo"], { type: "long", index: false }),

@@ -9,7 +9,7 @@ const LEAD = 70;
 /** How far an edge may move to fall between words. */
 const SLACK = 20;
 
-type Span = [number, number];
+type TextRange = [number, number];
 interface Found {
   start: number;
   end: number;
@@ -38,8 +38,8 @@ function findTerms(text: string, terms: readonly Words[], visit: (found: Found) 
   });
 }
 
-function merged(found: readonly Found[]): Span[] {
-  const spans: Span[] = [];
+function merged(found: readonly Found[]): TextRange[] {
+  const spans: TextRange[] = [];
   for (const { start, end } of found.toSorted((a, b) => a.start - b.start)) {
     const last = spans.at(-1);
     if (last && start <= last[1]) last[1] = Math.max(last[1], end);
@@ -48,7 +48,7 @@ function merged(found: readonly Found[]): Span[] {
   return spans;
 }
 
-export function highlightsIn(text: string, terms: readonly Words[]): Span[] {
+export function highlightsIn(text: string, terms: readonly Words[]): TextRange[] {
   const all: Found[] = [];
   findTerms(text, terms, (found) => void all.push(found));
   return merged(all);

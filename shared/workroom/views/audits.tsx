@@ -1,6 +1,6 @@
 import { isOverdue } from "../../fixity/schedule.ts";
 import { headline, problemOf } from "../../fixity/summary.ts";
-import type { Summary } from "../../model/audit-summary.ts";
+import type { AuditSummary } from "../../model/audit-summary.ts";
 import type { Crawl } from "../../model/crawl.ts";
 import { useSite } from "../../web/layout.tsx";
 import { Part, Url } from "../../web/parts.tsx";
@@ -10,7 +10,7 @@ import { WorkroomPage } from "./parts.tsx";
 
 const MOST_KEYS = 50;
 
-export function Audits({ crawls, last }: { crawls: Crawl[]; last?: Summary }) {
+export function Audits({ crawls, last }: { crawls: Crawl[]; last?: AuditSummary }) {
   const { settings } = useSite().holdings;
   const overdue = crawls.filter((crawl) => isOverdue(crawl, settings));
   return (

@@ -7,7 +7,7 @@ import type { Shown } from "../web/shown.ts";
 import type { Site } from "../web/site.ts";
 
 /** What the page of one capture shows, in its banner and below it. */
-export interface Reading extends Shown {
+export interface CaptureView extends Shown {
   previous?: Capture;
   next?: Capture;
   /** `view` is replay under the replay host's own banner. */
@@ -25,9 +25,9 @@ export function isOtherSecond(a: string, b: string): boolean {
 export async function readingOf(
   site: Site,
   shown: Shown,
-  form: Reading["form"],
+  form: CaptureView["form"],
   asked = shown.capture.timestamp,
-): Promise<Reading> {
+): Promise<CaptureView> {
   const { capture, crawl, lack } = shown;
   const [neighbours, replay] = await Promise.all([
     neighboursOf(site, capture),

@@ -9,7 +9,7 @@ export interface Problem {
 }
 
 /** What one record held. Plain JSON, as it crosses threads and may be spilled. */
-export interface Reading extends Partial<Document> {
+export interface ParsedRecord extends Partial<Document> {
   problem?: Problem;
   status?: number;
   /** The payload digest in hex. Empty where the record says that it has none that counts. */
@@ -22,6 +22,6 @@ export interface Reading extends Partial<Document> {
   revisit?: { url: string; date?: string; container?: string; typeStated: boolean };
 }
 
-export const OVERSIZE: Reading = {
+export const OVERSIZE: ParsedRecord = {
   problem: { reason: "over-limit", cause: msg("record-too-large", { limit: inMiB(LIMITS.recordBytes) }) },
 };
