@@ -3,7 +3,7 @@ import { MathExpression, Metric } from "aws-cdk-lib/aws-cloudwatch";
 import { Bucket, type IBucket } from "aws-cdk-lib/aws-s3";
 import { Construct } from "constructs";
 import type { Alerts } from "./alerts.ts";
-import type { Backend } from "./backend.ts";
+import type { StackParts } from "./stack-parts.ts";
 import { Upkeep } from "./upkeep.ts";
 
 const period = Duration.days(1);
@@ -13,7 +13,12 @@ export class Egress extends Construct {
   readonly #alerts: Alerts;
   #upkeep?: Upkeep;
 
-  constructor(scope: Construct, id: string, { storage, alerts, deployment }: Backend, archivePrefix: string) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { storage, alerts, deployment }: StackParts,
+    archivePrefix: string,
+  ) {
     super(scope, id);
     this.#alerts = alerts;
     const downloaded = new MathExpression({

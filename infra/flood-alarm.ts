@@ -1,7 +1,6 @@
 import { Duration } from "aws-cdk-lib";
 import { AlarmRule, type IAlarm } from "aws-cdk-lib/aws-cloudwatch";
-import type { Alerts } from "./alerts.ts";
-import { total } from "./alerts.ts";
+import { type Alerts, total } from "./alerts.ts";
 import type { Claim, Concurrency } from "./concurrency.ts";
 
 const PERIOD = Duration.minutes(5);

@@ -14,9 +14,9 @@ import {
 } from "aws-cdk-lib/aws-stepfunctions";
 import { CallAwsService } from "aws-cdk-lib/aws-stepfunctions-tasks";
 import { Construct } from "constructs";
-import type { Backend } from "./backend.ts";
 import type { Claim } from "./concurrency.ts";
 import { floodAlarm } from "./flood-alarm.ts";
+import type { StackParts } from "./stack-parts.ts";
 
 const INTERVAL = Duration.minutes(5);
 /** What Lambda answers when the account's quota has no room for a share. */
@@ -36,7 +36,7 @@ const HAS_RESERVED = Condition.and(Condition.isPresent(RESERVED), Condition.isNu
 export class Floodgate extends Construct {
   readonly rule: Rule;
 
-  constructor(scope: Construct, id: string, { concurrency, alerts }: Backend) {
+  constructor(scope: Construct, id: string, { concurrency, alerts }: StackParts) {
     super(scope, id);
     const { ingest, sites } = concurrency;
     const done = new Succeed(this, "Done");

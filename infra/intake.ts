@@ -3,9 +3,9 @@ import { Rule } from "aws-cdk-lib/aws-events";
 import { SqsQueue } from "aws-cdk-lib/aws-events-targets";
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
 import { Construct } from "constructs";
-import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { retryingQueue } from "./retrying-queue.ts";
+import type { StackParts } from "./stack-parts.ts";
 
 const AT_ONCE = 2;
 
@@ -13,7 +13,11 @@ const AT_ONCE = 2;
 export class Intake extends Construct {
   readonly rule: Rule;
 
-  constructor(scope: Construct, id: string, { storage, alerts, concurrency, queue, environment }: Backend) {
+  constructor(
+    scope: Construct,
+    id: string,
+    { storage, alerts, concurrency, queue, environment }: StackParts,
+  ) {
     super(scope, id);
     const events = retryingQueue(this, "Intake", alerts, {
       // An event's attempts must outlast the quarter of an hour that the floodgate may need to make room.

@@ -7,9 +7,9 @@ import {
 import { SqsEventSource } from "aws-cdk-lib/aws-lambda-event-sources";
 import type { Queue } from "aws-cdk-lib/aws-sqs";
 import { Construct } from "constructs";
-import type { Backend } from "./backend.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { ATTEMPTS, retryingQueue } from "./retrying-queue.ts";
+import type { StackParts } from "./stack-parts.ts";
 
 const TIMEOUT = Duration.minutes(15);
 
@@ -18,7 +18,7 @@ export class Jobs extends Construct {
   readonly queue: Queue;
   readonly worker: LambdaFunction;
 
-  constructor(scope: Construct, id: string, backend: Omit<Backend, "queue">) {
+  constructor(scope: Construct, id: string, backend: Omit<StackParts, "queue">) {
     super(scope, id);
     const { storage, search, alerts, concurrency, deployment, environment } = backend;
     this.queue = retryingQueue(this, "Jobs", alerts, {

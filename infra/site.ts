@@ -12,10 +12,10 @@ import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lam
 import { Construct } from "constructs";
 import { LOOKUP_PATH, PLAYER } from "../shared/model/replay-protocol.ts";
 import { total } from "./alerts.ts";
-import type { Backend } from "./backend.ts";
 import { behind, streamedBy, UNCACHED } from "./behaviours.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { grantReadParameter } from "./parameter.ts";
+import type { StackParts } from "./stack-parts.ts";
 
 /** CloudFront keeps these for 10 s even with caching off. */
 const CACHED_ERRORS = [404, 414, 500, 501, 502, 503, 504];
@@ -56,7 +56,7 @@ export class Site extends Construct implements IGrantable {
   readonly grantPrincipal: IPrincipal;
   readonly functions: LambdaFunction[];
 
-  constructor(scope: Construct, id: keyof typeof SITES, backend: Backend) {
+  constructor(scope: Construct, id: keyof typeof SITES, backend: StackParts) {
     super(scope, id);
     const { name, host, staticPaths, streamedPaths } = SITES[id];
     const { storage, search, alerts, concurrency, deployment, queue, environment } = backend;

@@ -14,12 +14,12 @@ import { InvokeMode, type Function as LambdaFunction } from "aws-cdk-lib/aws-lam
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import type { SignInSettings } from "../shared/config/sign-in.ts";
-import type { Backend } from "./backend.ts";
 import { behind, UNCACHED } from "./behaviours.ts";
 import { carrelFunction } from "./carrel-function.ts";
 import { allow, grantReadSecret } from "./grants.ts";
 import { grantReadParameter } from "./parameter.ts";
 import type { Site } from "./site.ts";
+import type { StackParts } from "./stack-parts.ts";
 
 /** Enough for a few curators, each sending several parts at once. */
 const WORKROOM_CONCURRENCY = 10;
@@ -39,7 +39,12 @@ export class Staff extends Construct {
   /** With the pool filled in. It goes in the stack's parameter: in an environment it would be a dependency cycle. */
   readonly signIn: SignInSettings;
 
-  constructor(scope: Construct, id: string, backend: Backend, { signIn, portal, staffReplay }: StaffProps) {
+  constructor(
+    scope: Construct,
+    id: string,
+    backend: StackParts,
+    { signIn, portal, staffReplay }: StaffProps,
+  ) {
     super(scope, id);
 
     this.workroom = this.#workroom(backend);
@@ -65,7 +70,7 @@ export class Staff extends Construct {
     this.signIn = { ...signIn, ...made?.settings };
   }
 
-  #workroom({ storage, search, concurrency, queue, environment }: Backend): LambdaFunction {
+  #workroom({ storage, search, concurrency, queue, environment }: StackParts): LambdaFunction {
     const workroom = carrelFunction(this, "workroom", {
       memorySize: 1024,
       timeout: Duration.seconds(29),

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { hashOf } from "../base/ids.ts";
 import { Catalog } from "../catalog/catalog.ts";
-import { isAwsHost, parseSeams, type Seams } from "../config/back-ends.ts";
+import { type BackEnds, isAwsHost, parseBackEnds } from "../config/back-ends.ts";
 import { readSettings, type Settings } from "../config/settings.ts";
 import { type Carrel, holdingsOf } from "../crawls/carrel.ts";
 import { checkPair } from "../crawls/installation.ts";
@@ -37,23 +37,23 @@ export interface OpenCarrel extends Carrel {
 export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel> {
   const { env = process.env, stack, setUp = true, paired = true } = options;
   const home = resolve(options.home ?? ".");
-  const { seams, settings } = stack
+  const { backEnds, settings } = stack
     ? await (await import("../config/stack.ts")).readStack(stack)
-    : { seams: parseSeams(env, "The environment"), settings: await readSettings(home) };
+    : { backEnds: parseBackEnds(env, "The environment"), settings: await readSettings(home) };
 
-  const stores = await openStores(home, seams, settings);
+  const stores = await openStores(home, backEnds, settings);
   // One home can be used with different buckets or servers. Each choice gets local files of its own.
-  const buckets = seams.CARREL_STATE_BUCKET
+  const buckets = backEnds.CARREL_STATE_BUCKET
     ? [
         env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL,
-        seams.CARREL_STATE_BUCKET,
-        seams.CARREL_ARCHIVE_BUCKET,
+        backEnds.CARREL_STATE_BUCKET,
+        backEnds.CARREL_ARCHIVE_BUCKET,
       ]
     : [];
   const local = (name: string, choice: (string | undefined)[]) =>
     join(home, "derived", choice.length > 0 ? `${name}-${hashOf(choice, 12)}` : name);
-  const index = await openIndex(seams, local("index", buckets));
-  const server = seams.CARREL_OPENSEARCH_URL ? [index.location, seams.CARREL_INDEX_PREFIX] : [];
+  const index = await openIndex(backEnds, local("index", buckets));
+  const server = backEnds.CARREL_OPENSEARCH_URL ? [index.location, backEnds.CARREL_INDEX_PREFIX] : [];
   let queue: OpenCarrel["queue"] | undefined;
   const close = async () => {
     queue?.close();
@@ -61,13 +61,13 @@ export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel>
   };
 
   try {
-    queue = seams.CARREL_QUEUE_URL
-      ? new (await import("../queue/sqs-queue.ts")).SqsQueue(seams.CARREL_QUEUE_URL)
+    queue = backEnds.CARREL_QUEUE_URL
+      ? new (await import("../queue/sqs-queue.ts")).SqsQueue(backEnds.CARREL_QUEUE_URL)
       : new (await import("../queue/local-queue.ts")).LocalQueue(
           join(local("queue", [...buckets, ...server]), "jobs.db"),
         );
-    const backups = seams.CARREL_STATE_BUCKET
-      ? await openBucket(seams.CARREL_STATE_BUCKET, "backups/")
+    const backups = backEnds.CARREL_STATE_BUCKET
+      ? await openBucket(backEnds.CARREL_STATE_BUCKET, "backups/")
       : new FolderStore(join(home, "backups"));
     const carrel = { ...holdingsOf({ ...stores, settings, index }), queue, backups, close };
     if (setUp) await setUpIndex(carrel);
@@ -80,8 +80,8 @@ export async function openCarrel(options: OpenOptions = {}): Promise<OpenCarrel>
   }
 }
 
-async function openStores(home: string, seams: Seams, settings: Settings) {
-  const { CARREL_ARCHIVE_BUCKET: archiveBucket, CARREL_STATE_BUCKET: stateBucket } = seams;
+async function openStores(home: string, backEnds: BackEnds, settings: Settings) {
+  const { CARREL_ARCHIVE_BUCKET: archiveBucket, CARREL_STATE_BUCKET: stateBucket } = backEnds;
   const own = async (name: string): Promise<ObjectStore> => {
     if (stateBucket) return openBucket(stateBucket, `${name}/`);
     await mkdir(join(home, name), { recursive: true });
@@ -103,8 +103,8 @@ export async function openBucket(bucket: string, prefix = ""): Promise<ObjectSto
   return new S3Store(s3Client(), bucket, prefix);
 }
 
-async function openIndex(seams: Seams, folder: string): Promise<RebuildableIndex> {
-  const { CARREL_OPENSEARCH_URL: url, CARREL_INDEX_PREFIX: prefix = "carrel" } = seams;
+async function openIndex(backEnds: BackEnds, folder: string): Promise<RebuildableIndex> {
+  const { CARREL_OPENSEARCH_URL: url, CARREL_INDEX_PREFIX: prefix = "carrel" } = backEnds;
   if (!url) return new (await import("../search/sqlite/sqlite-index.ts")).SqliteIndex(folder);
   const { OpenSearchIndex } = await import("../search/opensearch/opensearch-index.ts");
   // A domain with its own user database takes the password in the address instead.

@@ -8,7 +8,7 @@ const bucket = unlessEmpty(
 );
 const url = unlessEmpty(z.url({ protocol: /^https?$/, error: "Give an http:// or https:// address" }));
 
-const seamsSchema = z
+const backEndsSchema = z
   .object({
     CARREL_ARCHIVE_BUCKET: bucket,
     CARREL_STATE_BUCKET: bucket,
@@ -20,16 +20,16 @@ const seamsSchema = z
     ),
     CARREL_QUEUE_URL: url,
   })
-  .refine((seams) => !seams.CARREL_ARCHIVE_BUCKET || seams.CARREL_STATE_BUCKET, {
+  .refine((backEnds) => !backEnds.CARREL_ARCHIVE_BUCKET || backEnds.CARREL_STATE_BUCKET, {
     path: ["CARREL_STATE_BUCKET"],
     error: "An archive bucket needs a state bucket, which keeps its access rules",
   });
 
 /** The variables that choose the back ends. Where none is set, Carrel uses the home's folders and SQLite. */
-export type Seams = z.output<typeof seamsSchema>;
+export type BackEnds = z.output<typeof backEndsSchema>;
 
-export function parseSeams(variables: unknown, place: string): Seams {
-  const parsed = seamsSchema.safeParse(variables);
+export function parseBackEnds(variables: unknown, place: string): BackEnds {
+  const parsed = backEndsSchema.safeParse(variables);
   if (parsed.success) return parsed.data;
   throw new SetupError(`${place} is not valid:\n${z.prettifyError(parsed.error)}`);
 }

@@ -1,7 +1,7 @@
 import { GetParameterCommand, SSMClient } from "@aws-sdk/client-ssm";
 import * as z from "zod";
 import { messageOf, SetupError } from "../base/errors.ts";
-import { parseSeams, type Seams } from "./back-ends.ts";
+import { type BackEnds, parseBackEnds } from "./back-ends.ts";
 import { parseSettings, type Settings } from "./settings.ts";
 import type { Share } from "./shares.ts";
 import { parameterOf } from "./stack-parameter.ts";
@@ -15,7 +15,7 @@ const addressesSchema = z.object({
 export type Addresses = z.infer<typeof addressesSchema>;
 
 export interface DeployedStack {
-  seams: Seams;
+  backEnds: BackEnds;
   settings: Settings;
   addresses: Addresses;
   shares: Share[];
@@ -31,7 +31,7 @@ export async function readStack(name: string): Promise<DeployedStack> {
     const { Parameter } = await client.send(new GetParameterCommand({ Name: parameter }));
     const { env, settings, shares, rules, ...addresses } = JSON.parse(Parameter?.Value ?? "");
     return {
-      seams: parseSeams(env, parameter),
+      backEnds: parseBackEnds(env, parameter),
       settings: parseSettings(settings, parameter),
       addresses: addressesSchema.parse(addresses),
       shares,

@@ -17,7 +17,7 @@ export interface ParsedRecord extends Partial<Document> {
   credentials?: boolean;
   /** Where a redirect leads. */
   location?: string;
-  /** The original of a redirect that was recorded as a revisit. It has no content to lend. */
+  /** The original of a redirect that was recorded as a revisit. It has no content to show. */
   repeats?: { url: string; date?: string };
   revisit?: { url: string; date?: string; container?: string; typeStated: boolean };
 }

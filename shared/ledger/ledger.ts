@@ -35,7 +35,7 @@ interface Learnt {
 }
 
 /**
- * Reads each file once, and lends the ledger to `use`. A line needs its file's digest and the links from later
+ * Reads each file once, and gives the ledger to `use`. A line needs its file's digest and the links from later
  * records, so entries wait in a temporary file, and only the graph is kept in memory.
  */
 export async function withLedger<Result>(

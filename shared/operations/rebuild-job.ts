@@ -7,7 +7,7 @@ import { hex, type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts"
 import type { JobTurn, Workspace } from "../crawls/jobs/turn.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
 import { workspaceOf } from "../crawls/progress.ts";
-import { withRevisits } from "../ingest/commit.ts";
+import { recordFromCursor, withRevisits } from "../ingest/commit.ts";
 import { type Cursor, noFindings } from "../ingest/cursor.ts";
 import { followRedirects } from "../ingest/redirects.ts";
 import { REVISIT_WARNINGS } from "../ingest/revisits.ts";

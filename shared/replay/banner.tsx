@@ -12,15 +12,15 @@ import { CollectionLink, NameLink, Url } from "../web/parts.tsx";
 import { findShown, type Shown } from "../web/shown.ts";
 import type { SiteEnv } from "../web/site.ts";
 import { captureTime, crawlTitle, moment } from "../web/wording.ts";
-import { type CaptureView, readingOf } from "./capture-view.ts";
+import { type CaptureView, captureViewOf } from "./capture-view.ts";
 
 export function titleOf({ capture, page }: Shown): string {
   return `${page?.title || capture.url} (archived copy)`;
 }
 
 /** browser/banner.ts replaces its parts as the reader follows links, and fills in the list of the page's parts. */
-export function Banner(reading: CaptureView) {
-  const { capture, crawl, page, previous, next, form, replays, asked } = reading;
+export function Banner(view: CaptureView) {
+  const { capture, crawl, page, previous, next, form, replays, asked } = view;
   const site = useSite();
   const portal = form === "view" ? site.portalUrl : "";
   const step = (to?: Capture) => to && portal + capturePath(to, form === "text" ? "text" : "web");
@@ -32,7 +32,7 @@ export function Banner(reading: CaptureView) {
   return (
     <header
       class="banner"
-      data-title={useTitle(titleOf(reading))}
+      data-title={useTitle(titleOf(view))}
       data-address={form === "view" ? viewerPath(capture) : capturePath(capture, form)}
       data-timestamp={capture.timestamp}
       data-portal={portal}
@@ -109,5 +109,5 @@ export const bannerRoute =
     const isOwnPage =
       drawn?.page && !drawn.lack && drawn.crawl.id === crawl && drawn.capture.key !== loaded?.capture.key;
     const shown = isOwnPage ? drawn : loaded;
-    return shown ? c.render(<Banner {...(await readingOf(c.var, shown, form))} />) : c.notFound();
+    return shown ? c.render(<Banner {...(await captureViewOf(c.var, shown, form))} />) : c.notFound();
   };

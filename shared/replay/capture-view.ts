@@ -22,7 +22,7 @@ export function isOtherSecond(a: string, b: string): boolean {
   return a.slice(0, 19) !== b.slice(0, 19);
 }
 
-export async function readingOf(
+export async function captureViewOf(
   site: Site,
   shown: Shown,
   form: CaptureView["form"],

@@ -8,7 +8,7 @@ import type { SiteEnv } from "../web/site.ts";
 import { staticPath } from "../web/static-files.ts";
 import { framePlaceOf } from "./answers.ts";
 import { Banner, titleOf } from "./banner.tsx";
-import { readingOf } from "./capture-view.ts";
+import { captureViewOf } from "./capture-view.ts";
 
 /** wombat sends links with a `target` to the frame of this name. */
 const FRAME_NAME = "___wb_replay_top_frame";
@@ -74,15 +74,16 @@ export const wholeViewer: Handler<SiteEnv> = async (c) => {
   const { timestamp } = parseTime(place.ts);
   const shown = await findShown(c.var, { ...place, timestamp });
   const asked = parseTime(c.req.query("asked") ?? "");
-  const reading = shown && (await readingOf(c.var, shown, "view", asked.valid ? asked.timestamp : timestamp));
-  if (!reading?.replays) return toPortal(c, place);
+  const view =
+    shown && (await captureViewOf(c.var, shown, "view", asked.valid ? asked.timestamp : timestamp));
+  if (!view?.replays) return toPortal(c, place);
   usePolicy(c);
   return c.render(
-    <Document title={titleOf(reading)} sheet="capture">
-      <Banner {...reading} />
+    <Document title={titleOf(view)} sheet="capture">
+      <Banner {...view} />
       <script src={staticPath("banner.js")} />
       <main class="stage">
-        <Frame place={framePlaceOf(reading.capture)} />
+        <Frame place={framePlaceOf(view.capture)} />
       </main>
     </Document>,
   );

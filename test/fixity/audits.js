@@ -37,7 +37,7 @@ export async function auditedHome({ bucket, ...options } = {}) {
   const home = await testHome(options);
   onTestFinished(() => home.close());
   const { carrel } = home;
-  // As rot does, these change a file and give no cue.
+  // As rot does, these change a file and give no trigger.
   let put = async (key, bytes) => {
     const before = `${home.home}/before`;
     execFileSync("touch", ["-r", home.pathOf(key), before]);

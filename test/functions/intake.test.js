@@ -28,12 +28,12 @@ describe("the intake function", () => {
     }
     return jobs;
   }
-  async function cued(intake, key) {
+  async function triggered(intake, key) {
     expect(await intake.invoke(archiveEvent("intake-upload", key))).toEqual({ batchItemFailures: [] });
     return (await queued()).map((job) => job.key).sort();
   }
 
-  it("makes the same cue of an upload and a deletion, and swallows no repeat", async () => {
+  it("makes the same trigger of an upload and a deletion, and swallows no repeat", async () => {
     for (const name of ["intake-upload", "intake-delete", "intake-upload"])
       await plain.invoke(sampleEvent(name));
     expect(await queued()).toEqual(Array(3).fill({ kind: "ingest", key: "city-council/2024.wacz" }));
@@ -45,24 +45,24 @@ describe("the intake function", () => {
     "100%/50% off.wacz",
     "a%20b/%E6.wacz",
     "図書館/Ελλάδα.WACZ",
-  ])("cues %s whether the event has it raw or encoded", async (key) => {
+  ])("triggers %s whether the event has it raw or encoded", async (key) => {
     const percent = key.split("/").map(encodeURIComponent).join("/");
     for (const form of [key, percent, percent.replaceAll("%20", "+"), encodeURI(key)]) {
-      expect(await cued(plain, form)).toContain(key);
+      expect(await triggered(plain, form)).toContain(key);
     }
   });
 
   it.each(["city/notes.txt", "city/", "city/._2024.wacz", "city/2024.wacz.part"])(
     "ignores %s",
     async (key) => {
-      expect(await cued(plain, key)).toEqual([]);
+      expect(await triggered(plain, key)).toEqual([]);
     },
   );
 
-  it("cues keys relative to the archive prefix, and none from outside it", async () => {
-    expect(await cued(prefixed, "web archive/city/a.wacz")).toEqual(["city/a.wacz"]);
-    expect(await cued(prefixed, "web+archive/city/a.wacz")).toEqual(["city/a.wacz"]);
-    expect(await cued(prefixed, "web archive 2/city/a.wacz")).toEqual([]);
+  it("triggers keys relative to the archive prefix, and none from outside it", async () => {
+    expect(await triggered(prefixed, "web archive/city/a.wacz")).toEqual(["city/a.wacz"]);
+    expect(await triggered(prefixed, "web+archive/city/a.wacz")).toEqual(["city/a.wacz"]);
+    expect(await triggered(prefixed, "web archive 2/city/a.wacz")).toEqual([]);
   });
 
   it("puts back only the message that it cannot read", async () => {

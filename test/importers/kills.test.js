@@ -52,31 +52,34 @@ const SOURCES = {
 };
 
 function survivesKills(archiveFor) {
-  it.each(Object.keys(SOURCES))("leaves each file of %s once, cued, and no stray upload", async (kind) => {
-    const source = sourceSchema.parse({ kind, into: "news", ...(await SOURCES[kind]()) });
-    const home = await syncingHome(source);
-    const { catalog, derived } = home.carrel;
-    const { archive, strays } = await archiveFor(home);
-    const carrel = { ...home.carrel, archive };
-    const run = (where, syncing = freshSync(source)) =>
-      sync(where, source, syncing, new JobTurn(where.derived, { deadline: Number.POSITIVE_INFINITY })).then(
-        () => syncing.run,
-      );
-    let n = 1;
-    for (; await new Promise((ended) => run(dying(carrel, n, ended)).then(() => ended(false))); n++) {
-      // The dead one's lease, and a login that was under way, are waited for.
-      passTime((await keysIn(derived, "imports/logins/")).length > 0 ? 80_000 : 16_000);
-      expect((await run(carrel)).failures).toEqual([]);
-      const keys = await keysIn(archive);
-      expect(keys, `after write ${n}`).toHaveLength(1);
-      expect([...new Set(home.jobs.splice(0).map(({ key }) => key))]).toEqual(keys);
-      expect(await strays(), `after write ${n}`).toEqual([]);
-      expect((await run(carrel)).added).toEqual([]);
-      for (const store of [catalog.store, derived]) await store.deleteAll("imports/");
-      await archive.deleteAll("news/");
-    }
-    expect(n).toBeGreaterThan(10);
-  });
+  it.each(Object.keys(SOURCES))(
+    "leaves each file of %s once, triggered, and no stray upload",
+    async (kind) => {
+      const source = sourceSchema.parse({ kind, into: "news", ...(await SOURCES[kind]()) });
+      const home = await syncingHome(source);
+      const { catalog, derived } = home.carrel;
+      const { archive, strays } = await archiveFor(home);
+      const carrel = { ...home.carrel, archive };
+      const run = (where, syncing = freshSync(source)) =>
+        sync(where, source, syncing, new JobTurn(where.derived, { deadline: Number.POSITIVE_INFINITY })).then(
+          () => syncing.run,
+        );
+      let n = 1;
+      for (; await new Promise((ended) => run(dying(carrel, n, ended)).then(() => ended(false))); n++) {
+        // The dead one's lease, and a login that was under way, are waited for.
+        passTime((await keysIn(derived, "imports/logins/")).length > 0 ? 80_000 : 16_000);
+        expect((await run(carrel)).failures).toEqual([]);
+        const keys = await keysIn(archive);
+        expect(keys, `after write ${n}`).toHaveLength(1);
+        expect([...new Set(home.jobs.splice(0).map(({ key }) => key))]).toEqual(keys);
+        expect(await strays(), `after write ${n}`).toEqual([]);
+        expect((await run(carrel)).added).toEqual([]);
+        for (const store of [catalog.store, derived]) await store.deleteAll("imports/");
+        await archive.deleteAll("news/");
+      }
+      expect(n).toBeGreaterThan(10);
+    },
+  );
 }
 
 describe("a sync into a folder that is killed after any write, and run again", () => {

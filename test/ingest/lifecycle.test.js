@@ -54,7 +54,7 @@ for (const engine of ENGINES) {
       expect(await home.add("c/a.wacz", OLD)).toMatchObject({ id, status: "indexed", pages: 1 });
     });
 
-    it("is unchanged by repeated cues, and none is made of what is no archive", async () => {
+    it("is unchanged by repeated triggers, and none is made of what is no archive", async () => {
       const crawl = await home.add("c/a.wacz", OLD);
       for (const key of ["c/notes.txt", "c/._a.wacz", "c/a.wacz.part"]) await home.drop(key, OLD);
       await run(

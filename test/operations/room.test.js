@@ -76,17 +76,22 @@ describeWith(["opensearch"], "while the disk is low", () => {
       const { catalog } = home.carrel;
       const crawl = await home.add(KEY, about("one"));
       await transition(home.carrel, crawl, "requeue", { collection: "d" });
-      const cue = { kind: "ingest", key: KEY };
+      const trigger = { kind: "ingest", key: KEY };
       home.full = true;
-      const earlier = { ...cue, revive: await revivalNow(catalog) };
-      const queue = await home.work(kind, earlier, cue, ...(await askForRemoval(catalog, [crawl], "ann")));
+      const earlier = { ...trigger, revive: await revivalNow(catalog) };
+      const queue = await home.work(
+        kind,
+        earlier,
+        trigger,
+        ...(await askForRemoval(catalog, [crawl], "ann")),
+      );
       await queue.emptied();
       home.full = false;
       home.jobs.push(earlier);
       await home.settle();
       expect((await catalog.crawl(crawl.id)).removed).toBeDefined();
 
-      home.jobs.push({ ...cue, revive: await revivalNow(catalog) });
+      home.jobs.push({ ...trigger, revive: await revivalNow(catalog) });
       await home.settle();
       expect(await home.found("one", compileScope(await catalog.curation(), "loopback"))).toEqual([
         urlOf("one"),
@@ -119,7 +124,7 @@ describeWith(["opensearch"], "while the disk is low", () => {
     expect(await home.found("redacted")).toEqual([urlOf("redacted")]);
   });
 
-  it("the sweep cues what was replaced or is gone, and nothing that would only add pages", async () => {
+  it("the sweep triggers what was replaced or is gone, and nothing that would only add pages", async () => {
     const home = await installation();
     for (const name of ["gone", "replaced", "refiled"]) await home.add(`c/${name}.wacz`, about(name));
     await home.remove("c/gone.wacz");
@@ -127,14 +132,14 @@ describeWith(["opensearch"], "while the disk is low", () => {
     await transition(home.carrel, await home.carrel.catalog.crawlAt("c/refiled.wacz"), "requeue", {
       collection: "d",
     });
-    const cues = async () => {
+    const triggers = async () => {
       home.jobs.length = 0;
       await runJob(home.carrel, { kind: "sweep" }, { deadline: Infinity });
       return home.jobs.flatMap(({ kind, key }) => (kind === "ingest" ? key : []));
     };
-    expect(await cues()).toHaveLength(4);
+    expect(await triggers()).toHaveLength(4);
     home.full = true;
-    expect(await cues()).toEqual(["c/gone.wacz", "c/replaced.wacz"]);
+    expect(await triggers()).toEqual(["c/gone.wacz", "c/replaced.wacz"]);
   });
 
   it("a rebuild that waits can be cancelled", async () => {

@@ -1,5 +1,5 @@
 import { messageOf } from "../../base/errors.ts";
-import { parseSeams } from "../../config/back-ends.ts";
+import { parseBackEnds } from "../../config/back-ends.ts";
 import type { DeployedStack } from "../../config/stack.ts";
 import { type OpenCarrel, openCarrel } from "../open.ts";
 import { checkCors } from "./cors.ts";
@@ -48,7 +48,7 @@ async function examineAll(carrel: OpenCarrel, deployed?: DeployedStack): Promise
   const findings: Promise<Finding>[] = [];
   const check = (...args: Parameters<typeof examine>) => findings.push(examine(...args));
   const { CARREL_ARCHIVE_BUCKET: archive, CARREL_STATE_BUCKET: state } =
-    deployed?.seams ?? parseSeams(process.env, "The environment");
+    deployed?.backEnds ?? parseBackEnds(process.env, "The environment");
   const sites = deployed?.addresses;
   const origin = (sites ?? LOCAL_SITES).replayUrl;
   const { disks } = carrel.index;

@@ -3,7 +3,7 @@ import { compactTime } from "../../formats/timestamp.ts";
 import { capturesOf } from "../../lookup/find-capture.ts";
 import { type CaptureForm, type CaptureRef, capturePath, rawPath } from "../../model/addresses.ts";
 import { bannerRoute } from "../../replay/banner.tsx";
-import { isOtherSecond, readingOf } from "../../replay/capture-view.ts";
+import { captureViewOf, isOtherSecond } from "../../replay/capture-view.ts";
 import { timeOf } from "../../web/parameters.ts";
 import { findShown } from "../../web/shown.ts";
 import type { SiteEnv } from "../../web/site.ts";
@@ -51,8 +51,6 @@ async function showCapture(c: Context<SiteEnv>, form: CaptureForm, ref: CaptureR
   if (!showsNotice && (capture.timestamp !== ref.timestamp || (ref.crawl && ref.crawl !== crawl.id)))
     return c.redirect(capturePath({ ...capture, crawl: ref.crawl && crawl.id }, form));
   if (!hasBanner) return showCitation(c, form, shown);
-  const reading = await readingOf(c.var, shown, form, ref.timestamp);
-  return c.render(
-    form === "web" && reading.replays ? <Replay {...reading} /> : <PageText {...reading} form="text" />,
-  );
+  const view = await captureViewOf(c.var, shown, form, ref.timestamp);
+  return c.render(form === "web" && view.replays ? <Replay {...view} /> : <PageText {...view} form="text" />);
 }

@@ -10,7 +10,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { hashOf, randomId } from "../../base/ids.ts";
 import { COLUMNS, type Table, WORD_FIELDS } from "../conditions.ts";
 import { IndexReader } from "../index-reader.ts";
@@ -57,9 +56,6 @@ export function isOutdated(database: Connection): boolean {
 }
 
 type Alias = "live" | "next";
-
-/** Lets a process that has just read the alias open the database that it named. */
-const GRACE_MS = 500;
 
 export const databaseOf = (folder: string, generation: string) => join(folder, generation, "index.db");
 const remove = (folder: string, name: string) => rmSync(join(folder, name), { recursive: true, force: true });
@@ -158,7 +154,6 @@ export abstract class GenerationalIndex extends IndexReader {
   /** One rename gives the live alias the next generation, and leaves the other alias with none. */
   async switchGeneration(): Promise<void> {
     renameSync(join(this.location, "next", "generation"), join(this.location, "live", "generation"));
-    await sleep(GRACE_MS);
     const live = named(this.location, "live");
     for (const name of readdirSync(this.location))
       if (/^[0-9a-f]+$/.test(name) && name !== live) remove(this.location, name);
@@ -168,7 +163,6 @@ export abstract class GenerationalIndex extends IndexReader {
   async cancelGeneration(): Promise<void> {
     const next = generationOf(this.location, "next");
     remove(this.location, "next");
-    await sleep(GRACE_MS);
     if (next && next !== named(this.location, "live")) remove(this.location, next);
   }
 
@@ -185,7 +179,7 @@ export abstract class GenerationalIndex extends IndexReader {
       if (old.path !== databaseOf(this.location, named(this.location, "live") ?? "")) return;
       remove(this.location, "next");
       createGeneration(this.location, "next", claimOf(old));
-      // `switchGeneration` renames before its first `await`, and so under the lock.
+      // `switchGeneration` has no `await`, and so runs under the lock.
       return this.switchGeneration();
     });
   }
@@ -212,7 +206,13 @@ export abstract class GenerationalIndex extends IndexReader {
     if (path !== this.#connection?.path) {
       this.#connection?.close();
       this.#connection = undefined;
-      if (path) this.#connection = new Connection(path);
+      try {
+        if (path) this.#connection = new Connection(path);
+      } catch (error) {
+        // A switch may have deleted the generation since the alias was read.
+        if (generationOf(this.location, this.alias) === generation) throw error;
+        return this.connection();
+      }
     }
     return this.#connection;
   }

@@ -6,7 +6,7 @@ import type { Search } from "./search.ts";
 import type { Storage } from "./storage.ts";
 
 /** The parts that functions work with, and the variables by which a function finds them. */
-export interface Backend {
+export interface StackParts {
   deployment: Deployment;
   storage: Storage;
   search: Search;
