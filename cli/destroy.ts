@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Parts } from "../shared/crawls/carrel.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
 import { curator } from "./session.ts";
 
@@ -8,7 +8,10 @@ import { curator } from "./session.ts";
  * Deletes a removed crawl's file, with the rights of whoever runs the command.
  * It is here, and not in a store, so that no function or server holds code that could.
  */
-export async function destroyOriginal({ archive, catalog }: Holdings, { id, source }: Crawl): Promise<void> {
+export async function destroyOriginal(
+  { archive, catalog }: Parts<"archive" | "catalog">,
+  { id, source }: Crawl,
+): Promise<void> {
   const { key, tag } = source;
   const [object, holder] = await Promise.all([archive.head(key), catalog.crawlAt(key)]);
   if (holder?.id !== id || (object && object.tag !== tag))

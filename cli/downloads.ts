@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import type { OpenCarrel } from "../shared/app/open.ts";
+import type { Parts } from "../shared/crawls/carrel.ts";
 import { findingsOf, type Offer, offerOf, screeningJobs } from "../shared/crawls/download-offer.ts";
 import type { Curation } from "../shared/model/actions.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
@@ -34,7 +35,11 @@ export async function screenCollection(carrel: OpenCarrel, id: string): Promise<
 }
 
 /** The crawls that a takedown covers, in whole or in part. */
-async function withWithdrawn({ index }: OpenCarrel, curation: Curation, crawls: Crawl[]): Promise<Crawl[]> {
+async function withWithdrawn(
+  { index }: Parts<"index">,
+  curation: Curation,
+  crawls: Crawl[],
+): Promise<Crawl[]> {
   if (inForce(curation).length === 0) return [];
   const viaRedirects = await index.viaRedirects(restricted(curation, EVERYTHING).withdrawn);
   const scope = restricted(curation, EVERYTHING, viaRedirects);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { diffChars } from "diff";
-import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Parts } from "../shared/crawls/carrel.ts";
 import { collectionOf } from "../shared/model/archive-key.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
 import { EVERYTHING } from "../shared/model/scope.ts";
@@ -44,7 +44,10 @@ function resembles(typed: string, known: string): boolean {
 }
 
 /** The collection that a curator means by a name: its id, its title, or a new one. */
-export async function collectionNamed(holdings: Holdings, name: string): Promise<NamedCollection> {
+export async function collectionNamed(
+  holdings: Parts<"archive" | "catalog" | "index">,
+  name: string,
+): Promise<NamedCollection> {
   const { collections, titles } = await holdings.catalog.curation();
   const ids = new Set(collections.keys());
   if (!ids.has(name)) for (const id of await withCrawls(holdings)) ids.add(id);
@@ -89,14 +92,14 @@ export async function collectionNamed(holdings: Holdings, name: string): Promise
 }
 
 /** The index is quicker, but a curator must be able to close a collection while search is down too. */
-function withCrawls({ catalog, index }: Holdings): Promise<string[]> {
+function withCrawls({ catalog, index }: Parts<"catalog" | "index">): Promise<string[]> {
   return index.collections(EVERYTHING).then(
     (totals) => totals.map(({ id }) => id),
     async () => (await catalog.readableCrawls()).crawls.map(({ collection }) => collection),
   );
 }
 
-async function topFolders({ archive }: Holdings): Promise<Iterable<string>> {
+async function topFolders({ archive }: Parts<"archive">): Promise<Iterable<string>> {
   if (archive.onDisk) {
     const entries = existsSync(archive.location)
       ? await readdir(archive.location, { withFileTypes: true })
@@ -108,7 +111,7 @@ async function topFolders({ archive }: Holdings): Promise<Iterable<string>> {
   return folders;
 }
 
-export async function findCrawl({ catalog }: Holdings, idOrKey: string): Promise<Crawl> {
+export async function findCrawl({ catalog }: Parts<"catalog">, idOrKey: string): Promise<Crawl> {
   const crawl = (await catalog.crawl(idOrKey)) ?? (await catalog.crawlAt(idOrKey));
   if (!crawl) throw new Error(`There is no crawl ${idOrKey}. "carrel crawl list" shows those there are.`);
   return crawl;

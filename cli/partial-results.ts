@@ -1,5 +1,5 @@
 import type { DamagedRecord } from "../shared/catalog/catalog.ts";
-import type { Holdings } from "../shared/crawls/carrel.ts";
+import type { Parts } from "../shared/crawls/carrel.ts";
 import { isIncomplete } from "../shared/crawls/completeness.ts";
 import type { Crawl } from "../shared/model/crawl.ts";
 import { log } from "./output.ts";
@@ -12,14 +12,14 @@ export function reportDamaged(damaged: DamagedRecord[]): void {
   if (damaged.length > 0) process.exitCode = 1;
 }
 
-export async function crawlsOrWarn({ catalog }: Holdings): Promise<Crawl[]> {
+export async function crawlsOrWarn({ catalog }: Parts<"catalog">): Promise<Crawl[]> {
   const { crawls, damaged } = await catalog.readableCrawls();
   reportDamaged(damaged);
   return crawls;
 }
 
 /** The command goes on with what the index has, and ends with status 1 if that may not be all. */
-export async function reportIncomplete(holdings: Holdings): Promise<boolean> {
+export async function reportIncomplete(holdings: Parts<"catalog" | "derived" | "index">): Promise<boolean> {
   if (!(await isIncomplete(holdings))) return false;
   log('error: The index is being rebuilt, so results are incomplete. "carrel index" finishes it.');
   process.exitCode = 1;

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { Holdings } from "../../shared/crawls/carrel.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import type { CollectionFields } from "../../shared/model/actions.ts";
 import { pinCrawl } from "../../shared/operations/curating.ts";
@@ -80,7 +80,7 @@ export function addCollectionCommand(program: Command): void {
 }
 
 /** A field that is not given stays undefined, and so is left out of the action. */
-async function fieldsOf(holdings: Holdings, id: string, options: Options): Promise<CollectionFields> {
+async function fieldsOf(holdings: Parts<"catalog">, id: string, options: Options): Promise<CollectionFields> {
   const { subject, narrativeFile, thumbnail, ...plain } = options;
   return {
     ...plain,
@@ -90,7 +90,7 @@ async function fieldsOf(holdings: Holdings, id: string, options: Options): Promi
   };
 }
 
-async function pinOf(holdings: Holdings, id: string, given: string | false) {
+async function pinOf(holdings: Parts<"catalog">, id: string, given: string | false) {
   const { catalog } = holdings;
   if (!given) return null;
   const crawl = (await catalog.crawl(given)) ?? (await catalog.crawlAt(given));
@@ -98,7 +98,7 @@ async function pinOf(holdings: Holdings, id: string, given: string | false) {
 }
 
 /** From the catalog alone, so that access can be seen and changed while the index is being rebuilt. */
-async function collections(holdings: Holdings) {
+async function collections(holdings: Parts<"catalog">) {
   const { collections: described } = await holdings.catalog.curation();
   const crawls = await crawlsOrWarn(holdings);
   const ids = new Set([...described.keys(), ...crawls.map(({ collection }) => collection)]);

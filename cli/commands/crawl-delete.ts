@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { askForRemoval, closeCollection } from "../../shared/crawls/removals.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";
@@ -60,7 +61,7 @@ export function addCollectionDelete(collection: Command): void {
 }
 
 /** The collection's removed crawls, but for links and those whose key another crawl has taken. */
-async function removedEarlier({ catalog }: OpenCarrel, id: string): Promise<Crawl[]> {
+async function removedEarlier({ catalog }: Parts<"catalog">, id: string): Promise<Crawl[]> {
   const crawls: Crawl[] = [];
   for (const crawl of await catalog.crawls({ removed: true })) {
     if (!crawl.removed || crawl.collection !== id || isLinkKey(crawl.source.key)) continue;

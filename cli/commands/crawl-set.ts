@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { offerInWords } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { type CrawlFields, filedUnder } from "../../shared/model/actions.ts";
@@ -104,7 +105,11 @@ async function change(carrel: OpenCarrel, crawl: Crawl, options: Options): Promi
   }
 }
 
-async function pinOf(carrel: OpenCarrel, crawl: Crawl, given: string | false) {
+async function pinOf(
+  carrel: Parts<"archive" | "catalog" | "derived" | "index">,
+  crawl: Crawl,
+  given: string | false,
+) {
   if (!given) return null;
   if (!/^https?:\/\//i.test(given)) return keepPicture(carrel.catalog, await thumbnailFrom(given));
   return pinCapture(carrel, crawl, given);

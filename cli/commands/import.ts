@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import pMap, { pMapSkip } from "p-map";
 import { msg } from "../../shared/base/messages.ts";
 import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/config/sources.ts";
-import type { Holdings } from "../../shared/crawls/carrel.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { JobTurn, until } from "../../shared/crawls/jobs/turn.ts";
 import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { runJson, runLines } from "../../shared/importers/runs.ts";
@@ -107,7 +107,11 @@ async function importFrom({ into, dryRun, force, ...options }: Options, command:
 }
 
 /** A run that was stopped has left files that are copied, and not yet indexed. */
-async function unindexed({ archive, catalog }: Holdings, keys: Set<string>, revive = false) {
+async function unindexed(
+  { archive, catalog }: Parts<"archive" | "catalog">,
+  keys: Set<string>,
+  revive = false,
+) {
   const waiting = async (key: string) => {
     const crawl = await catalog.crawlAt(key);
     const settled = crawl && (crawl.removed ? !revive : isFinal(crawl));

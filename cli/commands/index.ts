@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import pMap from "p-map";
 import type { OpenCarrel } from "../../shared/app/open.ts";
 import { messageOf } from "../../shared/base/errors.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { findingsOf, offerOf } from "../../shared/crawls/download-offer.ts";
 import { revivalNow } from "../../shared/crawls/removals.ts";
 import { collectionOf, isArchiveKey } from "../../shared/model/archive-key.ts";
@@ -81,7 +82,12 @@ export async function indexKeys(carrel: OpenCarrel, inputs: Input[]): Promise<En
 }
 
 /** Gives each input that lies outside the archive a key or an error. */
-async function deposit(carrel: OpenCarrel, inputs: Input[], name: string, copy?: boolean) {
+async function deposit(
+  carrel: Parts<"archive" | "catalog" | "index" | "upstream">,
+  inputs: Input[],
+  name: string,
+  copy?: boolean,
+) {
   const { id, title } = await collectionNamed(carrel, name);
   const depositor = new Depositor(carrel, id);
   for (const input of inputs) {
@@ -102,7 +108,7 @@ async function deposit(carrel: OpenCarrel, inputs: Input[], name: string, copy?:
 }
 
 /** Titles a collection, unless a curator has done so while its files were being copied. */
-export async function giveTitle(carrel: OpenCarrel, { id, title }: { id: string; title?: string }) {
+export async function giveTitle(carrel: Parts<"catalog">, { id, title }: { id: string; title?: string }) {
   if (title && !(await carrel.catalog.curation()).collections.get(id)?.title) {
     await carrel.catalog.record({ kind: "set-collection", collection: id, fields: { title } }, curator());
   }
@@ -125,7 +131,7 @@ async function catchUp(carrel: OpenCarrel): Promise<Entry[]> {
 }
 
 /** Says which crawls are held or not downloadable, as "indexed" alone suggests that readers have them. */
-async function noteHolds({ catalog }: OpenCarrel, entries: Entry[]): Promise<Entry[]> {
+async function noteHolds({ catalog }: Parts<"catalog">, entries: Entry[]): Promise<Entry[]> {
   const curation = await catalog.curation();
   for (const { id, key, removed, screening } of entries) {
     if (!id || removed) continue;
@@ -137,7 +143,12 @@ async function noteHolds({ catalog }: OpenCarrel, entries: Entry[]): Promise<Ent
   return entries;
 }
 
-async function outcome(carrel: OpenCarrel, key: string, givenUp: GivenUp, swept = false): Promise<Entry> {
+async function outcome(
+  carrel: Parts<"archive" | "catalog">,
+  key: string,
+  givenUp: GivenUp,
+  swept = false,
+): Promise<Entry> {
   const unfinished = "Its job ended before the work was done. The worker's log says why";
   try {
     const crawl = await presentCrawl(carrel, key);

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import type { OpenCarrel } from "../../shared/app/open.ts";
 import { builtFile } from "../../shared/base/assets.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { isArchiveKey } from "../../shared/model/archive-key.ts";
 import { crawlJson } from "../../shared/model/crawl-json.ts";
 import type { Job } from "../../shared/model/job.ts";
@@ -88,7 +89,7 @@ async function addSample(carrel: OpenCarrel): Promise<void> {
   if (!interruption().aborted) for (const line of entries.flatMap(crawlSummary)) log(line);
 }
 
-function announce({ archive }: OpenCarrel, sites: Sites, options: Options): void {
+function announce({ archive }: Parts<"archive">, sites: Sites, options: Options): void {
   const { portalUrl, replayUrl, staffReplayUrl, signInUrl, audience, listening } = sites;
   if (audience === "public") {
     log("Only public collections are shown.");
@@ -113,7 +114,7 @@ function announce({ archive }: OpenCarrel, sites: Sites, options: Options): void
 }
 
 /** Logs what has become of a file, once for each change. */
-function reporter({ catalog }: OpenCarrel): (job: Job) => Promise<void> {
+function reporter({ catalog }: Parts<"catalog">): (job: Job) => Promise<void> {
   const said = new Map<string, string>();
   return async (job) => {
     const crawl = job.kind === "ingest" ? await catalog.crawlAt(job.key) : undefined;

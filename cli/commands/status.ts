@@ -3,6 +3,7 @@ import type { OpenCarrel } from "../../shared/app/open.ts";
 import { messageOf } from "../../shared/base/errors.ts";
 import { english } from "../../shared/base/messages.ts";
 import { NewerFormatError } from "../../shared/catalog/format.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import { checkPair } from "../../shared/crawls/installation.ts";
 import { killedJobs } from "../../shared/crawls/jobs/attempts.ts";
@@ -72,7 +73,7 @@ async function statusOf(carrel: OpenCarrel) {
   };
 }
 
-async function indexState(carrel: OpenCarrel, crawls: Crawl[]) {
+async function indexState(carrel: Parts<"catalog" | "derived" | "index">, crawls: Crawl[]) {
   const claim = await carrel.index.claim();
   if (claim) await Promise.all([checkPair(carrel.catalog, carrel.index), probeIndex(carrel.index)]);
   return {
@@ -82,11 +83,11 @@ async function indexState(carrel: OpenCarrel, crawls: Crawl[]) {
 }
 
 /** All that `carrel retry` would try again. */
-export async function failuresOf(carrel: OpenCarrel, crawls: Crawl[]) {
+export async function failuresOf(carrel: Pick<OpenCarrel, "derived" | "queue">, crawls: Crawl[]) {
   return { ...(await failedFiles(carrel, crawls)), ...(await failedJobs(carrel)) };
 }
 
-async function failedFiles(carrel: OpenCarrel, crawls: Crawl[]) {
+async function failedFiles(carrel: Parts<"derived">, crawls: Crawl[]) {
   return {
     failures: crawls.flatMap(({ id, source, error }) =>
       error ? [{ crawl: id, key: source.key, error: english(error.message) }] : [],
@@ -95,7 +96,7 @@ async function failedFiles(carrel: OpenCarrel, crawls: Crawl[]) {
   };
 }
 
-async function failedJobs({ queue }: OpenCarrel) {
+async function failedJobs({ queue }: Pick<OpenCarrel, "queue">) {
   return {
     givenUp: "givenUp" in queue ? await queue.givenUp(Date.now() - DAY_MS) : null,
     deadLetters: "deadLetters" in queue ? await queue.deadLetters() : null,

@@ -4,6 +4,7 @@ import type { OpenCarrel } from "../../shared/app/open.ts";
 import { english, inEnglish } from "../../shared/base/messages.ts";
 import type { DamagedRecord } from "../../shared/catalog/catalog.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { loadCursor, until } from "../../shared/crawls/jobs/turn.ts";
 import type { Outcome, Run } from "../../shared/fixity/run.ts";
 import { uncataloguedKeys } from "../../shared/fixity/summary.ts";
@@ -85,7 +86,7 @@ export function addVerifyCommand(program: Command): void {
 }
 
 async function chosenCrawls(
-  carrel: OpenCarrel,
+  carrel: Parts<"archive" | "catalog" | "index">,
   ids: string[],
   { collection, report }: Options,
 ): Promise<{ crawls: Crawl[]; damaged: DamagedRecord[] }> {
@@ -127,7 +128,7 @@ async function audit(carrel: OpenCarrel, crawls: Crawl[], { deep, accept, reason
   return run;
 }
 
-async function entryOf({ catalog }: OpenCarrel, { crawl, event: id, fixity }: Outcome) {
+async function entryOf({ catalog }: Parts<"catalog">, { crawl, event: id, fixity }: Outcome) {
   const events = await eventsOf(catalog, { id: crawl, fixity });
   const event = events.find((one) => one.id === id) as FixityEvent & Finding;
   const baseline = baselineOf(events)?.found;
@@ -160,7 +161,7 @@ async function entryOf({ catalog }: OpenCarrel, { crawl, event: id, fixity }: Ou
   };
 }
 
-async function entryOfDamaged({ catalog }: OpenCarrel, { id, reason }: DamagedRecord): Promise<Entry> {
+async function entryOfDamaged({ catalog }: Parts<"catalog">, { id, reason }: DamagedRecord): Promise<Entry> {
   const events = await eventsOf(catalog, { id });
   const baseline = baselineOf(events)?.found;
   return {
@@ -202,7 +203,7 @@ function linesOf(entry: Entry): string[] {
   ];
 }
 
-async function findStrays(carrel: OpenCarrel, crawls: Crawl[]): Promise<string[]> {
+async function findStrays(carrel: Parts<"archive" | "catalog">, crawls: Crawl[]): Promise<string[]> {
   return uncataloguedKeys(carrel, crawls).catch((error: Error) => {
     log(`error: ${error.message}`);
     process.exitCode = 1;
@@ -210,7 +211,7 @@ async function findStrays(carrel: OpenCarrel, crawls: Crawl[]): Promise<string[]
   });
 }
 
-async function printReport({ catalog }: OpenCarrel, crawls: Crawl[], format: Options["report"]) {
+async function printReport({ catalog }: Parts<"catalog">, crawls: Crawl[], format: Options["report"]) {
   const { csvReport, historiesOf } = await import("../../shared/fixity/report.ts");
   const { premisReport } = await import("../../shared/fixity/premis.ts");
   const histories = () => historiesOf(catalog, crawls, "staff");

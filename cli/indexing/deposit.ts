@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
-import type { Holdings } from "../../shared/crawls/carrel.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { chunksOf, type RangeSource } from "../../shared/formats/range-source.ts";
 import { ARCHIVE_ENDING, collectionOf, isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
 import { isLinkKey } from "../../shared/model/link-key.ts";
@@ -11,7 +11,7 @@ import { interruption } from "../session.ts";
 
 /** The keys to try for a new file, one after another. */
 export async function* freeKeys(
-  { catalog }: Holdings,
+  { catalog }: Parts<"catalog">,
   collection: string,
   stem: string,
   ending: string,
@@ -31,7 +31,7 @@ export class Depositor {
   #stored?: Map<number, string[]>;
 
   constructor(
-    private readonly holdings: Holdings,
+    private readonly holdings: Parts<"archive" | "catalog">,
     private readonly collection: string,
   ) {}
 

@@ -1,7 +1,7 @@
 import { unescape as decode } from "node:querystring";
 import { BadInputError } from "../../shared/base/errors.ts";
 import { hashOf } from "../../shared/base/ids.ts";
-import type { Holdings } from "../../shared/crawls/carrel.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { safeName } from "../../shared/importers/import-item.ts";
 import { Scratch } from "../../shared/ledger/scratch.ts";
 import { isArchiveKey, isBareKey } from "../../shared/model/archive-key.ts";
@@ -24,7 +24,11 @@ interface Taking {
 }
 
 /** Links to the file at a URL, or copies it in. Gives its key. */
-export async function takeUrl(holdings: Holdings, url: URL, taking: Taking): Promise<string> {
+export async function takeUrl(
+  holdings: Parts<"catalog" | "upstream">,
+  url: URL,
+  taking: Taking,
+): Promise<string> {
   const { catalog, upstream } = holdings;
   const get: Getter = (headers) => request(upstream, url, { headers });
   const name = safeName(decode(url.pathname.split("/").at(-1) ?? ""));

@@ -3,6 +3,7 @@ import type { OpenCarrel } from "../../shared/app/open.ts";
 import { damageOf } from "../../shared/catalog/damage.ts";
 import { isAwsHost } from "../../shared/config/back-ends.ts";
 import { replayState } from "../../shared/copies/replay-state.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import { needsScreening } from "../../shared/crawls/download-offer.ts";
 import { readProgress } from "../../shared/crawls/progress.ts";
 import type { Curation } from "../../shared/model/actions.ts";
@@ -43,7 +44,7 @@ export async function runJobs(carrel: OpenCarrel, jobs: Job[]): Promise<void> {
 
 /** Polls `look` until it gives a value, which workers elsewhere are to bring about. */
 export async function untilDone<Value>(
-  { queue }: OpenCarrel,
+  { queue }: Pick<OpenCarrel, "queue">,
   look: () => Promise<Value | undefined>,
 ): Promise<Value> {
   for (let lastBusy = Date.now(); Date.now() - lastBusy < EMPTY_FOR_MS; ) {
@@ -59,7 +60,10 @@ const keysOf = (jobs: Job[]) => [...new Set(jobs.flatMap((job) => ("key" in job 
 const hasSweep = (jobs: Job[]) => jobs.some(({ kind }) => kind === "sweep");
 
 /** The crawl of the bytes that are at a key now. */
-export async function presentCrawl(carrel: OpenCarrel, key: string): Promise<Crawl | undefined> {
+export async function presentCrawl(
+  carrel: Parts<"archive" | "catalog">,
+  key: string,
+): Promise<Crawl | undefined> {
   const [object, crawl] = await Promise.all([carrel.archive.head(key), carrel.catalog.crawlAt(key)]);
   // A removed crawl is not read again, so only its tag follows a file that was copied.
   const isKept = crawl?.removed && crawl.source.tag === object?.tag;
@@ -99,7 +103,12 @@ async function runHere(carrel: OpenCarrel, queue: LocalQueue, jobs: Job[], keys:
   return givenUp.filter(({ job }) => hasSweep(jobs) || ("key" in job && own.has(job.key)));
 }
 
-async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, jobs: Job[], keys: string[]) {
+async function waitForWorkers(
+  carrel: Parts<"archive" | "catalog" | "derived">,
+  queue: SqsQueue,
+  jobs: Job[],
+  keys: string[],
+) {
   const signal = interruption();
   const emptyForMs = isAwsHost(queue.url) ? EMPTY_FOR_MS : 3000;
   const show = watcher(carrel, jobs, keys, Date.now());
@@ -113,7 +122,12 @@ async function waitForWorkers(carrel: OpenCarrel, queue: SqsQueue, jobs: Job[], 
 }
 
 /** Gives a function that shows how far the first unfinished file has come, and says whether all are done. */
-function watcher(carrel: OpenCarrel, jobs: Job[], keys: string[], started: number): () => Promise<boolean> {
+function watcher(
+  carrel: Parts<"archive" | "catalog" | "derived">,
+  jobs: Job[],
+  keys: string[],
+  started: number,
+): () => Promise<boolean> {
   const revived = new Set(jobs.flatMap((job) => (job.kind === "ingest" && job.revive ? job.key : [])));
   // Checking a streamed file in the archive takes a login, which a stack's curator need not have.
   const onlyScreens = jobs.every(({ kind }) => kind === "screen");

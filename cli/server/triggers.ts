@@ -42,7 +42,10 @@ async function repeat(pauseMs: number, signal: AbortSignal, ifFailed: string, ta
   }
 }
 
-async function syncRegularly({ queue, settings }: OpenCarrel, signal: AbortSignal): Promise<void> {
+async function syncRegularly(
+  { queue, settings }: Pick<OpenCarrel, "queue" | "settings">,
+  signal: AbortSignal,
+): Promise<void> {
   const jobs = syncJobsOf(settings);
   if (jobs.length > 0) await repeat(SYNC_EVERY_MS, signal, "Cannot start a sync", () => queue.send(jobs));
 }
@@ -61,7 +64,10 @@ function auditDaily(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
 }
 
 /** Queues a job for each change in the drop folder, and sweeps for those it missed. */
-async function queueChanges(carrel: OpenCarrel, signal: AbortSignal): Promise<void> {
+async function queueChanges(
+  carrel: Pick<OpenCarrel, "archive" | "queue">,
+  signal: AbortSignal,
+): Promise<void> {
   const { archive, queue } = carrel;
   let watched: { folder?: string; watcher?: FSWatcher } = {};
   let swept = 0;
@@ -90,7 +96,7 @@ function identityOf(path: string): Promise<string | undefined> {
   );
 }
 
-function watchFolder({ archive, queue }: OpenCarrel): FSWatcher {
+function watchFolder({ archive, queue }: Pick<OpenCarrel, "archive" | "queue">): FSWatcher {
   const keyOf = (path: string) => relative(archive.location, path).replaceAll(sep, "/");
   const ingest = (path: string) => {
     const key = keyOf(path);

@@ -1,7 +1,7 @@
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { SetupError } from "../../shared/base/errors.ts";
 import type { Settings } from "../../shared/config/settings.ts";
-import type { Holdings } from "../../shared/crawls/carrel.ts";
+import type { Parts } from "../../shared/crawls/carrel.ts";
 import type { Upstream } from "../../shared/remote/upstream.ts";
 import { Seal } from "../../shared/web/seal.ts";
 import type { SignIn } from "../../shared/web/session.ts";
@@ -15,7 +15,7 @@ export async function readSecret(SecretId: string): Promise<string> {
 
 /** Undefined in a stack without sign-in, and until the deployment that adds it has made staff replay's host. */
 export async function deployedSignIn(
-  { settings }: Holdings,
+  { settings }: Parts<"settings">,
   { staffReplayUrl }: { portalUrl: string; staffReplayUrl?: string },
 ): Promise<SignIn | undefined> {
   if (!settings.signIn || !staffReplayUrl) return undefined;

@@ -1,23 +1,23 @@
 import type { ErrorHandler } from "hono";
 import { BadInputError } from "../base/errors.ts";
 import { english } from "../base/messages.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { isIncomplete } from "../crawls/completeness.ts";
 import { NotYet, noCaptures, nothingHere, Refusal } from "../model/refusal.ts";
 import type { SiteEnv } from "../web/site.ts";
 
 /** During a rebuild, a client would take a partial list for the whole, and "no captures" for a lost page. */
-export async function refuseIfIncomplete(holdings: Holdings): Promise<void> {
+export async function refuseIfIncomplete(holdings: Parts<"catalog" | "derived" | "index">): Promise<void> {
   if (await isIncomplete(holdings, { maySayNothing: true }))
     throw new NotYet("The index is being rebuilt. Try again later.", 300);
 }
 
-export async function notCaptured(holdings: Holdings): Promise<never> {
+export async function notCaptured(holdings: Parts<"catalog" | "derived" | "index">): Promise<never> {
   await refuseIfIncomplete(holdings);
   throw noCaptures();
 }
 
-export async function notIndexed(holdings: Holdings): Promise<never> {
+export async function notIndexed(holdings: Parts<"catalog" | "derived" | "index">): Promise<never> {
   await refuseIfIncomplete(holdings);
   throw nothingHere();
 }

@@ -1,5 +1,5 @@
 import { msg } from "../base/messages.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
 import { baseName } from "../formats/wacz/layout.ts";
@@ -53,7 +53,7 @@ export const copyJob: JobKind<"copy"> = {
 };
 
 async function pack(
-  carrel: Pick<Carrel, "archive" | "derived">,
+  carrel: Parts<"archive" | "derived">,
   crawl: Crawl,
   cursor: CopyCursor,
   upload: ResumableUpload,

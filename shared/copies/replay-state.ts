@@ -1,5 +1,5 @@
 import { type Message, msg } from "../base/messages.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { copyKeys, needsCopy } from "../model/access-copy.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { Capture } from "../model/documents.ts";
@@ -15,7 +15,11 @@ const READY: ReplayState = { state: "ready" };
 const impossible = (reason?: Message): ReplayState => ({ state: "impossible", reason });
 
 /** Whether a crawl can be replayed yet or, if it is given, one capture of it. */
-export async function replayState(holdings: Holdings, crawl: Crawl, capture?: Capture): Promise<ReplayState> {
+export async function replayState(
+  holdings: Parts<"derived">,
+  crawl: Crawl,
+  capture?: Capture,
+): Promise<ReplayState> {
   if (crawl.status !== "indexed") return impossible(msg("replay-not-indexed"));
   if (capture?.record) return "start" in capture.record ? READY : impossible(msg("replay-rebuilding"));
   if (capture ? !capture.recordLost : needsCopy(crawl)) return copyState(holdings, crawl);
@@ -25,7 +29,7 @@ export async function replayState(holdings: Holdings, crawl: Crawl, capture?: Ca
   return crawl.captures > 0 ? READY : impossible(msg("replay-no-capture"));
 }
 
-async function copyState({ derived }: Holdings, crawl: Crawl): Promise<ReplayState> {
+async function copyState({ derived }: Parts<"derived">, crawl: Crawl): Promise<ReplayState> {
   const keys = copyKeys(crawl);
   if (await derived.head(keys.file)) return READY;
   const refusal = await readJson<Message>(derived, keys.refusal);

@@ -1,4 +1,4 @@
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { ACCESS_COPY, COPIES, copyKeys } from "../model/access-copy.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
@@ -7,7 +7,11 @@ import type { ObjectStore } from "../storage/object-store.ts";
 const UNUSED_MS = 30 * 24 * 3600_000;
 
 /** Deletes the copies that are unused, or of files that were replaced or are gone. */
-export async function deleteStaleCopies({ catalog, derived, index }: Carrel): Promise<void> {
+export async function deleteStaleCopies({
+  catalog,
+  derived,
+  index,
+}: Parts<"catalog" | "derived" | "index">): Promise<void> {
   const unclaimed = new Set<string>();
   const others = new Set<string>();
   for await (const { key } of derived.list(COPIES)) {

@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { JobOf } from "../model/job.ts";
-import type { Carrel } from "./carrel.ts";
+import type { Parts } from "./carrel.ts";
 
 /** Records a removal, which hides the crawls whatever the queue is busy with. Gives the jobs that carry it out. */
 export async function askForRemoval(
@@ -21,7 +21,11 @@ export async function revivalNow(catalog: Catalog): Promise<number> {
 }
 
 /** Hides a collection at once, and gives its crawls, each of which is still to be removed by a job. */
-export async function closeCollection({ catalog }: Carrel, collection: string, by: string): Promise<Crawl[]> {
+export async function closeCollection(
+  { catalog }: Parts<"catalog">,
+  collection: string,
+  by: string,
+): Promise<Crawl[]> {
   await catalog.record({ kind: "remove-collection", collection }, by);
   return (await catalog.crawls()).filter((crawl) => crawl.collection === collection);
 }

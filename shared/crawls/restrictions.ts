@@ -9,12 +9,12 @@ import { type Restriction, type Rule, stateOf } from "../model/restriction.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { coversStop, inForce, pageKeyOf, withdrawnBy } from "../model/withdrawn.ts";
 import type { Reach } from "../search/search-index.ts";
-import type { Holdings } from "./carrel.ts";
+import type { Parts } from "./carrel.ts";
 
 export type ListedRestriction = Restriction & { state: ReturnType<typeof stateOf> };
 
 export async function addRestriction(
-  holdings: Holdings,
+  holdings: Parts<"catalog" | "index">,
   asked: Rule,
   by: string,
 ): Promise<ListedRestriction> {
@@ -33,7 +33,7 @@ export async function addRestriction(
 }
 
 export async function liftRestriction(
-  { catalog }: Holdings,
+  { catalog }: Parts<"catalog">,
   id: string,
   by: string,
 ): Promise<ListedRestriction> {
@@ -48,7 +48,10 @@ export function listRestrictions({ restrictions }: Curation): ListedRestriction[
 }
 
 /** What a rule matches at present, in all collections. It needs no reason. */
-export async function previewRestriction(holdings: Holdings, asked: Omit<Rule, "reason">): Promise<Reach> {
+export async function previewRestriction(
+  holdings: Parts<"catalog" | "index">,
+  asked: Omit<Rule, "reason">,
+): Promise<Reach> {
   const rule = readTarget(asked);
   const crawls = rule.crawl && (await crawlsWithBytesOf(holdings.catalog, rule.crawl));
   const reach = await holdings.index.reach(EVERYTHING, crawls ? { crawls } : withdrawnBy(rule));

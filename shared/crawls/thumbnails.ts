@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Curation } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
-import type { Holdings } from "./carrel.ts";
+import type { Parts } from "./carrel.ts";
 import type { Decision } from "./rules.ts";
 
 /** The folder of thumbnails. In `derived/` they are named by crawl id, and a curator's uploads in the catalog by hash. */
@@ -25,14 +25,22 @@ export function hasThumbnail(curation: Curation, crawl: Crawl): boolean {
   return Boolean(pinnedPicture(curation, crawl) ?? crawl.thumbnail);
 }
 
-export async function crawlThumbnail(holdings: Holdings, curation: Curation, crawl: Crawl) {
+export async function crawlThumbnail(
+  holdings: Parts<"catalog" | "derived">,
+  curation: Curation,
+  crawl: Crawl,
+) {
   const picture = pinnedPicture(curation, crawl);
   if (picture) return holdings.catalog.store.get(THUMBNAILS + picture);
   return crawl.thumbnail && holdings.derived.get(THUMBNAILS + crawl.id);
 }
 
 /** The curator's choice, else that of the latest crawl that this reader may see. */
-export async function collectionThumbnail(holdings: Holdings, { scope, curation }: Decision, id: string) {
+export async function collectionThumbnail(
+  holdings: Parts<"catalog" | "derived" | "index">,
+  { scope, curation }: Decision,
+  id: string,
+) {
   const { catalog, index } = holdings;
   const pin = curation.collections.get(id)?.thumbnail;
   if (pin && "picture" in pin) return catalog.store.get(THUMBNAILS + pin.picture);

@@ -1,4 +1,4 @@
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import { OutOfTime } from "../hashing/sums.ts";
 import type { AuditSummary } from "../model/audit-summary.ts";
@@ -34,7 +34,10 @@ export const auditJob: JobKind<"audit"> = {
   },
 };
 
-async function summarise(carrel: Carrel, { outcomes }: Run): Promise<AuditSummary> {
+async function summarise(
+  carrel: Parts<"archive" | "catalog" | "derived" | "settings">,
+  { outcomes }: Run,
+): Promise<AuditSummary> {
   const results: AuditSummary["results"] = {};
   for (const { fixity } of outcomes) results[fixity.result] = (results[fixity.result] ?? 0) + 1;
   // The jobs that copy these into the crawls' records may not have run yet.

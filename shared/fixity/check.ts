@@ -2,7 +2,7 @@ import { asMessage, CodedError, isColdStorage, ObjectChangedError } from "../bas
 import { type Message, msg } from "../base/messages.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { type Clock, hashRanges, type Sums, sumOf } from "../hashing/sums.ts";
 import { carryBaseline, whereabouts } from "../ingest/duplicates.ts";
@@ -77,7 +77,7 @@ export function unreadFinding(fault: Error, events: FixityEvent[], object?: Stor
 
 /** Reads an object and holds it against the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
 export async function runCheck(
-  holdings: Holdings,
+  holdings: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
   crawl: Crawl,
   events: FixityEvent[],
   check: Check,
@@ -104,7 +104,7 @@ export async function runCheck(
 }
 
 async function compare(
-  holdings: Holdings,
+  holdings: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
   crawl: Crawl,
   events: FixityEvent[],
   check: Check,

@@ -1,6 +1,6 @@
 import { isColdStorage } from "../base/errors.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
 import { isInIndex, isUnderWay, transition } from "../crawls/life-cycle.ts";
@@ -66,7 +66,11 @@ async function hashCrawl(carrel: JobParts, job: JobOf<"hash">, turn: JobTurn): P
     : "done";
 }
 
-async function needsCheck(carrel: Carrel, crawl: Crawl, events: FixityEvent[]): Promise<boolean> {
+async function needsCheck(
+  carrel: Parts<"archive" | "catalog">,
+  crawl: Crawl,
+  events: FixityEvent[],
+): Promise<boolean> {
   const last = events.filter(isCheck).at(-1);
   if (crawl.status === "missing")
     return last?.result !== "MISSING" && Boolean(await whereabouts(carrel, crawl));
@@ -87,7 +91,7 @@ function changedInPlace({ revision, fixity }: Crawl, events: FixityEvent[]): boo
 }
 
 async function checkRevision(
-  carrel: Carrel,
+  carrel: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
   crawl: Crawl,
   events: FixityEvent[],
   turn: JobTurn,

@@ -1,6 +1,6 @@
 import type { DamagedRecord } from "../catalog/catalog.ts";
 import { damageOf } from "../catalog/damage.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { isArchiveKey } from "../model/archive-key.ts";
 import type { AuditSummary, FixityProblems } from "../model/audit-summary.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -18,7 +18,7 @@ export function problemOf(crawl: Pick<Crawl, "status" | "fixity">): string | und
 }
 
 export async function fixityProblemsOf(
-  holdings: Holdings,
+  holdings: Parts<"catalog" | "derived" | "settings">,
   { crawls, damaged }: { crawls: Crawl[]; damaged: DamagedRecord[] },
 ): Promise<FixityProblems> {
   const names = ({ id, source }: Crawl) => ({ crawl: id, key: source.key });
@@ -42,7 +42,10 @@ export async function fixityProblemsOf(
 }
 
 /** The archives that no crawl stands for, and that so have no baseline. A file that a curator removed is not one. */
-export async function uncataloguedKeys({ archive, catalog }: Holdings, crawls: Crawl[]): Promise<string[]> {
+export async function uncataloguedKeys(
+  { archive, catalog }: Parts<"archive" | "catalog">,
+  crawls: Crawl[],
+): Promise<string[]> {
   const known = new Set(crawls.map(({ source }) => source.key));
   const keys: string[] = [];
   for await (const { key, tag } of archive.list("")) {
@@ -56,11 +59,11 @@ export async function uncataloguedKeys({ archive, catalog }: Holdings, crawls: C
   return keys.sort();
 }
 
-export function lastSummary({ derived }: Holdings): Promise<AuditSummary | undefined> {
+export function lastSummary({ derived }: Parts<"derived">): Promise<AuditSummary | undefined> {
   return readJson(derived, LAST_SUMMARY);
 }
 
-export function saveSummary({ derived }: Holdings, summary: AuditSummary): Promise<void> {
+export function saveSummary({ derived }: Parts<"derived">, summary: AuditSummary): Promise<void> {
   return derived.put(LAST_SUMMARY, JSON.stringify(summary));
 }
 

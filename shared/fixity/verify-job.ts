@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { randomId } from "../base/ids.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { hex, type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import { saveCursor, type Workspace } from "../crawls/jobs/turn.ts";
 import { OutOfTime } from "../hashing/sums.ts";
@@ -28,10 +28,7 @@ export const verifyJob: JobKind<"verify"> = {
 };
 
 /** Has a worker do a run. Gives the workspace in which its progress can be watched. */
-export async function queueRun(
-  { derived, queue }: Pick<Carrel, "derived" | "queue">,
-  run: Run,
-): Promise<Workspace> {
+export async function queueRun({ derived, queue }: Parts<"derived" | "queue">, run: Run): Promise<Workspace> {
   const name = randomId();
   await saveCursor(derived, runWorkspace(name), run);
   await queue.send([{ kind: "verify", run: name }]);

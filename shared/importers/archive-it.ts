@@ -3,7 +3,7 @@ import { hashOf } from "../base/ids.ts";
 import { groupBy } from "../base/iterables.ts";
 import { type Message, msg } from "../base/messages.ts";
 import type { ArchiveItSource } from "../config/sources.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { isBareKey } from "../model/archive-key.ts";
 import type { WarcInput, WarningCode } from "../packaging/add-warc.ts";
 import { freshWriterState, WaczWriter, type WriterState } from "../packaging/wacz-writer.ts";
@@ -17,7 +17,7 @@ const WACZ_BYTES = 10 * 2 ** 30;
 const WACZ_WARCS = 500;
 
 export async function listArchiveIt(
-  { catalog, upstream }: Holdings,
+  { catalog, upstream }: Parts<"catalog" | "upstream">,
   source: ArchiveItSource,
 ): Promise<Listing> {
   const api = await archiveItApi(upstream, source);

@@ -1,6 +1,6 @@
 import { hashOf } from "../base/ids.ts";
 import { msg } from "../base/messages.ts";
-import type { Carrel, Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { holdNeededCopies } from "../ingest/hold-copies.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { accessOf, holdersOf } from "../model/visibility.ts";
@@ -24,7 +24,7 @@ const neededId = (file: string, into: string) => `${file}/${hashOf([into])}`;
  * and once more by each collection that needs it, as search and replay look for originals only within a collection.
  */
 export async function copyId(
-  carrel: Carrel,
+  carrel: Parts<"archive" | "catalog" | "index" | "queue">,
   wanted: WantedFile,
   context: RunContext,
 ): Promise<string | undefined> {
@@ -50,7 +50,7 @@ export async function copyId(
 }
 
 /** Whether a file is in a collection now, or is yet to be taken. */
-export async function belongsIn(parts: Holdings, wanted: WantedFile): Promise<boolean> {
+export async function belongsIn(parts: Parts<"catalog">, wanted: WantedFile): Promise<boolean> {
   const copies = await copiesOf(parts, wanted.file);
   const here = copyIn(copies, wanted);
   return copies.length === 0 || (here?.collection === wanted.into && !here.crawl?.removed);
@@ -58,7 +58,7 @@ export async function belongsIn(parts: Holdings, wanted: WantedFile): Promise<bo
 
 /** Ingest gives a new copy the restrictions of the earlier copies, so those must all be in the catalog first. */
 async function mayCopy(
-  { archive, catalog }: Holdings,
+  { archive, catalog }: Parts<"archive" | "catalog">,
   copies: Copy[],
   { into, neededBy }: WantedFile,
   note: RunContext["note"],
@@ -91,7 +91,7 @@ function copyIn(copies: Copy[], { file, into }: WantedFile): Copy | undefined {
   );
 }
 
-async function copiesOf(parts: Holdings, file: string) {
+async function copiesOf(parts: Parts<"catalog">, file: string) {
   const copies = (await receiptIdsOf(parts, file)).map(async (id) => {
     const receipt = await readReceipt(parts, id);
     if (!receipt) return undefined;

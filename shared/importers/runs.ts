@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import { english, type Message } from "../base/messages.ts";
 import { type Source, sourceId } from "../config/sources.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 
 const HAND_RUN_SHOWN_MS = 7 * 86_400_000;
 
@@ -38,12 +38,15 @@ export interface SourceStatus {
   lastRun: RunJson | null;
 }
 
-export function saveRun({ catalog }: Holdings, source: Source, run: Run): Promise<void> {
+export function saveRun({ catalog }: Parts<"catalog">, source: Source, run: Run): Promise<void> {
   return catalog.write(`imports/runs/${sourceId(source)}.json`, run);
 }
 
 /** Each source in carrel.json, and the latest run by hand for a week, as no later run may ever replace it. */
-export async function sourceStatuses({ catalog, settings }: Holdings): Promise<SourceStatus[]> {
+export async function sourceStatuses({
+  catalog,
+  settings,
+}: Parts<"catalog" | "settings">): Promise<SourceStatus[]> {
   const statusOf = async (name: string | null, id: string) => {
     const run = await catalog.read<Run>(`imports/runs/${id}.json`);
     return { name, lastRun: run ? runJson(run) : null };

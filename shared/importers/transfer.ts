@@ -2,7 +2,7 @@ import { CodedError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
 import { type Message, msg } from "../base/messages.ts";
 import { saveOrigin } from "../catalog/origin.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
 import { hashRanges, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
@@ -36,7 +36,7 @@ export class Transfer {
   readonly #folder: string;
 
   constructor(
-    private readonly carrel: Carrel,
+    private readonly carrel: Parts<"archive" | "catalog" | "derived" | "queue">,
     source: string,
     private readonly lease: Lease,
     private readonly options: { force?: boolean; note(message: Message): void },

@@ -1,6 +1,6 @@
 import { msg } from "../base/messages.ts";
 import { originOf } from "../catalog/origin.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import type { JobParts } from "../crawls/jobs/kind.ts";
 import { transition, UNREAD } from "../crawls/life-cycle.ts";
 import { STORED } from "../formats/zip/member.ts";
@@ -11,7 +11,11 @@ import { addTally, emptyTally } from "./tally.ts";
 import { warningsIn } from "./warnings.ts";
 import { warcPath } from "./work.ts";
 
-export async function commit(carrel: JobParts, crawl: Crawl, cursor: Cursor): Promise<void> {
+export async function commit(
+  carrel: Pick<JobParts, "catalog" | "derived" | "index" | "jobKinds" | "queue">,
+  crawl: Crawl,
+  cursor: Cursor,
+): Promise<void> {
   const read = recordFromCursor(crawl, cursor, await originOf(carrel.catalog, crawl));
   await transition(carrel, crawl, "commit", await withRevisits(carrel, read, cursor.revisits));
 }
@@ -45,7 +49,11 @@ function replayOf({ warcs, packages }: Cursor): Receipt["replay"] {
 }
 
 /** The crawl's record with these findings in place of what was last found of its revisits. */
-export async function withRevisits(carrel: Carrel, crawl: Crawl, found: RevisitFindings): Promise<Crawl> {
+export async function withRevisits(
+  carrel: Parts<"index">,
+  crawl: Crawl,
+  found: RevisitFindings,
+): Promise<Crawl> {
   if (found.tally.pages > 0 || crawl.revisitTally) await carrel.index.refresh();
   await findRequired(carrel, crawl, found);
   const { attachments, replay, ...counts } = crawl.receipt as Receipt;

@@ -2,7 +2,7 @@ import { type Message, msg } from "../base/messages.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { loadInventory, saveInventory } from "../catalog/fixity-inventory.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { arrivalOf, baselineOf, type Measurement } from "../model/fixity-event.ts";
 import { fingerprintOf } from "../storage/fingerprint.ts";
@@ -55,7 +55,7 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Measu
 
 /** Where the bytes of a missing file still are, as a note for its history. */
 export async function whereabouts(
-  { archive, catalog }: Holdings,
+  { archive, catalog }: Parts<"archive" | "catalog">,
   crawl: Crawl,
 ): Promise<Message | undefined> {
   for (const duplicate of await duplicatesOf(catalog, crawl)) {

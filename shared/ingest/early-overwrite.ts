@@ -1,6 +1,6 @@
 import { msg } from "../base/messages.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { sliceSource } from "../formats/range-source.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { isBareKey } from "../model/archive-key.ts";
@@ -10,7 +10,7 @@ import { fingerprintOf } from "../storage/fingerprint.ts";
 
 /** Records that a crawl's file was replaced before it had a baseline, which no later audit could detect. */
 export async function recordEarlyOverwrite(
-  { archive, catalog }: Holdings,
+  { archive, catalog }: Parts<"archive" | "catalog">,
   crawl: Crawl,
   object: StoredObject,
 ): Promise<void> {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { Piscina } from "piscina";
 import { builtFile } from "../base/assets.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type Clock, type HashTask, pauseIfLate, type Sums } from "../hashing/sums.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { isOnDisk } from "../model/link-key.ts";
@@ -20,7 +20,7 @@ const begun = new LRUCache<string, { sums: Promise<Sums | undefined>; fraction: 
 const nameOf = ({ id, revision }: Crawl) => `${id} ${revision}`;
 
 /** Begins a baseline's hashing beside the ingest, which leaves a core idle at times. Only for files on this machine. */
-export function giveHeadStart({ archive }: Holdings, crawl: Crawl): void {
+export function giveHeadStart({ archive }: Parts<"archive">, crawl: Crawl): void {
   const object = crawl.source;
   if (!isOnDisk(archive, object.key) || object.size < HEAD_START_BYTES) return;
   if (crawl.sha256 || begun.has(nameOf(crawl))) return;

@@ -1,10 +1,13 @@
 import { originOf } from "../catalog/origin.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import type { Crawl } from "../model/crawl.ts";
 
 /** Runs `holdNeededCopies` both ways for a crawl that was just admitted, as its duplicate may be arriving at the same time. */
-export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<void> {
+export async function holdAmongCopies(
+  carrel: Parts<"catalog" | "index" | "queue">,
+  crawl: Crawl,
+): Promise<void> {
   const duplicates = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
   for (const duplicate of duplicates) {
     await holdNeededCopies(carrel, crawl, [duplicate]);
@@ -17,7 +20,7 @@ export async function holdAmongCopies(carrel: Carrel, crawl: Crawl): Promise<voi
  * private collection or is itself held. No curator chose to show those copies. Gives the crawls that it has held.
  */
 export async function holdNeededCopies(
-  { catalog, index, queue }: Carrel,
+  { catalog, index, queue }: Parts<"catalog" | "index" | "queue">,
   arriving: Crawl | Pick<Crawl, "collection">,
   duplicates: Crawl[],
 ): Promise<Crawl[]> {

@@ -9,7 +9,7 @@ import {
   placed,
 } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
@@ -126,12 +126,12 @@ export async function ingest(carrel: JobParts, job: JobOf<"ingest">, turn: JobTu
 }
 
 /** The wait for room may be long, and the old revision may have been replaced because of what it said. */
-async function dropSuperseded({ index, queue }: Carrel, crawl: Crawl): Promise<void> {
+async function dropSuperseded({ index, queue }: Parts<"index" | "queue">, crawl: Crawl): Promise<void> {
   await index.dropDocuments(crawl.id, crawl.revision);
   await queue.send(await revisitJobsFor(index, crawl));
 }
 
-async function isBeingCopied({ archive }: Carrel, object: ObjectState): Promise<boolean> {
+async function isBeingCopied({ archive }: Parts<"archive">, object: ObjectState): Promise<boolean> {
   if (object.writtenAt === undefined || Date.now() - object.writtenAt > COPY_PATIENCE_MS) return false;
   const source = archive.open(object);
   if (isBareKey(object.key)) return !(await endsWhole(source));

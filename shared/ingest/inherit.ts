@@ -1,12 +1,12 @@
 import type { LostCrawl } from "../catalog/catalog.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { announceRules } from "../crawls/rules.ts";
 import { AWAITING_REVIEW } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 
 /** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
 export async function inheritHolds(
-  { catalog, index }: Pick<Carrel, "catalog" | "index">,
+  { catalog, index }: Parts<"catalog" | "index">,
   crawl: Crawl,
   duplicates: (Crawl | LostCrawl)[],
   arrives: boolean,

@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { isRecent } from "../base/clock.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import type { Crawl } from "../model/crawl.ts";
 
 // A copy of the same bytes, as when the archive is moved to another bucket, has the same ETag and a new version id.
@@ -13,7 +13,7 @@ const PATIENCE_MS = 60_000;
 export type Pinned = Pick<Crawl, "source" | "updated">;
 
 /** Ingest could do nothing with a new version that cannot be read now, as in cold storage. Audits tell of those. */
-export async function newVersionOf({ archive }: Holdings, { source }: Pinned) {
+export async function newVersionOf({ archive }: Parts<"archive">, { source }: Pinned) {
   const object = source.versionId ? await archive.head(source.key).catch(() => undefined) : undefined;
   if (object?.tag !== source.tag || object.versionId === source.versionId) return undefined;
   try {
@@ -25,7 +25,7 @@ export async function newVersionOf({ archive }: Holdings, { source }: Pinned) {
 }
 
 /** Asks first about the crawls that no job has seen for longest, and goes on for as long as it finds any. */
-export async function keysWithNewVersions(holdings: Holdings, crawls: Pinned[]): Promise<string[]> {
+export async function keysWithNewVersions(holdings: Parts<"archive">, crawls: Pinned[]): Promise<string[]> {
   const unasked = crawls.toSorted((a, b) => Date.parse(a.updated) - Date.parse(b.updated));
   const keys: string[] = [];
   for (const began = Date.now(); isRecent(began, PATIENCE_MS); ) {

@@ -1,5 +1,5 @@
 import { hashOf } from "../base/ids.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { announceRules } from "../crawls/rules.ts";
 import { distance } from "../formats/time-distance.ts";
 import { onlyKey, urlKey } from "../formats/url-key.ts";
@@ -21,7 +21,7 @@ const PAGES_AT_ONCE = 100;
  * between. This gives each such page its content source, and only then shows it. Revisits must have been resolved.
  */
 export async function* followRedirects(
-  carrel: Carrel,
+  carrel: Parts<"catalog" | "index">,
   { id: crawl, revision }: Crawl,
   at: { after?: string },
 ): AsyncGenerator<number> {
@@ -88,7 +88,7 @@ async function followed(
 }
 
 /** A page has one content source. A rule for any other capture on its way finds it by these pointers. */
-async function pointToStops({ index, catalog }: Carrel, pages: Page[]): Promise<void> {
+async function pointToStops({ index, catalog }: Parts<"catalog" | "index">, pages: Page[]): Promise<void> {
   const pointers = pages.flatMap(({ id, crawl, revision, collection, key, url, timestamp, redirect }) =>
     (redirect?.via ?? []).map((stop, i) =>
       hiddenPage(

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
 import { storeHiddenCrawls } from "../crawls/rules.ts";
@@ -63,7 +63,7 @@ export async function staysRemoved(
   return true;
 }
 
-async function sourceOf({ archive }: Carrel, crawl: Crawl, object: StoredObject) {
+async function sourceOf({ archive }: Parts<"archive">, crawl: Crawl, object: StoredObject) {
   const { key, size, tag, versionId } = object;
   // A file in cold storage cannot be read, and one with the same tag need not be.
   const fingerprint =

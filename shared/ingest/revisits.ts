@@ -1,5 +1,5 @@
 import { msg } from "../base/messages.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { keyRanges, urlKey } from "../formats/url-key.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { isError } from "../model/capture-kinds.ts";
@@ -24,7 +24,7 @@ export const REVISIT_WARNINGS = ["missing-original", "missing-dependency"];
  * The outcome depends only on what is in the index, so the order in which crawls arrive does not matter.
  */
 export async function* resolveRevisits(
-  carrel: Carrel,
+  carrel: Parts<"catalog" | "index">,
   crawl: Crawl,
   found: RevisitFindings,
   at: { after?: string },
@@ -65,7 +65,11 @@ export async function* resolveRevisits(
 }
 
 /** Where digests do not help: the capture at the URL and time that the revisit names, or the last one before it. */
-async function referredTo({ index }: Carrel, scope: Scope, page: Page): Promise<Page | Capture | undefined> {
+async function referredTo(
+  { index }: Parts<"index">,
+  scope: Scope,
+  page: Page,
+): Promise<Page | Capture | undefined> {
   const { url, date } = page.revisit as NonNullable<Page["revisit"]>;
   if (!date && page.payload && page.type !== "other") return undefined;
   const second = date?.slice(0, 19);
@@ -136,7 +140,11 @@ function reasonToHide(page: Page, original?: Page): LeftOutReason | undefined {
 }
 
 /** Looks in the collection for the archives that the manifest says this one needs. */
-export async function findRequired({ index }: Carrel, crawl: Crawl, found: RevisitFindings): Promise<void> {
+export async function findRequired(
+  { index }: Parts<"index">,
+  crawl: Crawl,
+  found: RevisitFindings,
+): Promise<void> {
   const lacking = new Set(crawl.provenance?.requires.map(baseName));
   if (lacking.size === 0) return;
   const required = new Set(lacking);

@@ -1,6 +1,6 @@
 import { BadInputError, ObjectChangedError } from "../base/errors.ts";
 import { english, msg } from "../base/messages.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { digestInHex, isOfNothing } from "../formats/warc/digest.ts";
 import { unbracketed } from "../formats/warc/header.ts";
@@ -47,7 +47,7 @@ export class Unreadable extends Refusal {
 /** Reads the records behind a lookup. An index can be wrong, so each record is checked against the restrictions too. */
 export class Records<Head extends RecordHead> {
   constructor(
-    private readonly holdings: Holdings,
+    private readonly holdings: Parts<"archive" | "derived">,
     readonly lookup: Lookup,
     private readonly read: (place: Place, capture: Capture) => Promise<Head>,
   ) {}

@@ -6,7 +6,7 @@ import { pMapIterable } from "p-map";
 import { isRecent } from "../base/clock.ts";
 import { BadInputError, messageOf, SetupError } from "../base/errors.ts";
 import { isDamaged } from "../catalog/damage.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Carrel, Parts } from "../crawls/carrel.ts";
 import { noteDamaged } from "../fixity/damaged-objects.ts";
 import { DAY_MS } from "../fixity/schedule.ts";
 import { FolderStore } from "../storage/folder-store.ts";
@@ -19,7 +19,7 @@ const FIXITY = /^fixity\/.*\/[^./][^/]*\.json$/;
 const NAME = /^catalog-(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)(\d{3})Z\.jsonl\.gz$/;
 
 /** Oldest first. */
-export async function backupsOf({ backups }: Pick<Carrel, "backups">) {
+export async function backupsOf({ backups }: Parts<"backups">) {
   const found: { name: string; at: string; size: number }[] = [];
   if (backups instanceof FolderStore && !existsSync(backups.location)) return found;
   for await (const { key, size } of backups?.list("catalog-") ?? [])

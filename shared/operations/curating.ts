@@ -1,5 +1,5 @@
 import { UsageError } from "../base/errors.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Holdings, Parts } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import { hasThumbnail } from "../crawls/thumbnails.ts";
 import { parseWebUrl } from "../formats/url-key.ts";
@@ -15,7 +15,11 @@ export function checkedMarkdown(text: string, name = "The text"): string {
 }
 
 /** A crawl's thumbnail, taken from one of its own pages or images. */
-export async function pinCapture(holdings: Holdings, crawl: Crawl, given: string): Promise<{ url: string }> {
+export async function pinCapture(
+  holdings: Parts<"archive" | "derived" | "index">,
+  crawl: Crawl,
+  given: string,
+): Promise<{ url: string }> {
   const url = parseWebUrl(given)?.href ?? given;
   const { firstUsable } = await import("../thumbnails/thumbnail-job.ts");
   if ((await firstUsable(holdings, crawl, url))?.thumbnail.from === "pinned") return { url };
@@ -36,7 +40,7 @@ export function confirmDownload({ screening, sha256, source }: Crawl): string {
 }
 
 /** A collection's thumbnail, taken from one of its crawls. */
-export async function pinCrawl({ catalog }: Holdings, collection: string, crawl: Crawl) {
+export async function pinCrawl({ catalog }: Parts<"catalog">, collection: string, crawl: Crawl) {
   if (crawl.collection !== collection)
     throw new UsageError(`The crawl ${crawl.source.key} is not in the collection ${collection}`);
   if (!hasThumbnail(await catalog.curation(), crawl))

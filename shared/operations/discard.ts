@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Carrel, Parts } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { checkPair } from "../crawls/installation.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -27,7 +27,7 @@ export async function discardIndex(carrel: Carrel, shards?: number): Promise<voi
 }
 
 /** Also reads the archive and the action log, so that a fault in either shows before the index is discarded. */
-async function crawlsToRead({ archive, catalog }: Carrel): Promise<Crawl[]> {
+async function crawlsToRead({ archive, catalog }: Parts<"archive" | "catalog">): Promise<Crawl[]> {
   for await (const _ of archive.list(""));
   await catalog.curation();
   return catalog.crawls();

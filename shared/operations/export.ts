@@ -4,7 +4,7 @@ import pMap from "p-map";
 import { BadInputError } from "../base/errors.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { FORMAT } from "../catalog/format.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { uncataloguedKeys } from "../fixity/summary.ts";
 import { chunksOf } from "../formats/range-source.ts";
@@ -21,7 +21,7 @@ type Problem = { crawl: string | null; key: string; problem: string };
 
 /** Copies a collection's originals, and all that the catalog says of it, into an empty folder. */
 export async function exportCollection(
-  holdings: Holdings,
+  holdings: Parts<"archive" | "catalog">,
   collection: string,
   folder: ObjectStore,
   onFile?: (key: string) => void,
@@ -91,7 +91,11 @@ export async function exportCollection(
   return { collection, crawls: crawls.length - removed, removed, ...copied, problems };
 }
 
-async function catalogKeys({ catalog }: Holdings, collection: string, crawls: Crawl[]): Promise<string[]> {
+async function catalogKeys(
+  { catalog }: Parts<"catalog">,
+  collection: string,
+  crawls: Crawl[],
+): Promise<string[]> {
   const ids = new Set(crawls.map(({ id }) => id));
   const fileKeys = new Set(crawls.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
   const keysWhere = async <Value>(prefix: string, wanted: (value: Value) => boolean) => {

@@ -1,5 +1,5 @@
 import { hashOf } from "../base/ids.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { announceRules } from "../crawls/rules.ts";
 import { AWAITING_REVIEW, type CollectionFields, type Curation, removalsOf } from "../model/actions.ts";
 import { collectionOf } from "../model/archive-key.ts";
@@ -19,7 +19,10 @@ export const hasReaders = ({ access, readers }: CollectionFields = {}) =>
   access === "public" || (access === "private" && Boolean(readers));
 
 /** Records an export's curation, without undoing any decision made here or showing anything to more readers. */
-export async function importCuration(holdings: Holdings, imported: ImportedCuration): Promise<void> {
+export async function importCuration(
+  holdings: Parts<"archive" | "catalog" | "index">,
+  imported: ImportedCuration,
+): Promise<void> {
   const { catalog } = holdings;
   const { collection, theirs, ids, by } = imported;
   const ours = await catalog.curation();
@@ -54,7 +57,11 @@ export async function importCuration(holdings: Holdings, imported: ImportedCurat
   if (ids.length > 0) await announceRules(holdings);
 }
 
-async function importRestrictions({ catalog }: Holdings, { theirs, ids }: ImportedCuration, ours: Curation) {
+async function importRestrictions(
+  { catalog }: Parts<"catalog">,
+  { theirs, ids }: ImportedCuration,
+  ours: Curation,
+) {
   const standing = new Map(inForce(ours).map((rule) => [rule.id, rule]));
   const binding = new Set(inForce(theirs));
   for (const given of theirs.restrictions.values()) {
@@ -78,7 +85,7 @@ async function importRestrictions({ catalog }: Holdings, { theirs, ids }: Import
 
 /** A crawl's restriction covers its bytes, which may be here already under another id. */
 export async function restrictDuplicates(
-  { catalog }: Holdings,
+  { catalog }: Parts<"catalog">,
   imported: Crawl[],
   by: string,
 ): Promise<void> {
@@ -99,7 +106,10 @@ function fieldsNotSet<Fields extends object>(given: Fields, own?: Fields): Field
   return entries.length > 0 ? (Object.fromEntries(entries) as Fields) : undefined;
 }
 
-async function hasFilesOf({ archive, catalog }: Holdings, collection: string): Promise<boolean> {
+async function hasFilesOf(
+  { archive, catalog }: Parts<"archive" | "catalog">,
+  collection: string,
+): Promise<boolean> {
   for await (const { key } of archive.list("")) if (collectionOf(key) === collection) return true;
   return (await catalog.crawls()).some((crawl) => crawl.collection === collection);
 }

@@ -3,7 +3,7 @@ import pMap from "p-map";
 import * as z from "zod";
 import { BadInputError } from "../base/errors.ts";
 import { Catalog } from "../catalog/catalog.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { chunksOf } from "../formats/range-source.ts";
 import { applyActions, type RecordedAction } from "../model/actions.ts";
@@ -27,7 +27,11 @@ interface ImportOptions {
 }
 
 /** Adds an export to this installation. It overwrites nothing, and when run again does only what is left. */
-export async function importCollection(carrel: Carrel, folder: ObjectStore, options: ImportOptions) {
+export async function importCollection(
+  carrel: Parts<"archive" | "catalog" | "derived" | "index">,
+  folder: ObjectStore,
+  options: ImportOptions,
+) {
   const { archive, catalog, derived } = carrel;
   const manifest = await readExport(folder);
   const { collection } = manifest;
@@ -136,7 +140,12 @@ function checkRecord(crawl: Crawl, collection: string, folder: ObjectStore): voi
   if (error) throw new BadInputError(z.prettifyError(error), place);
 }
 
-async function refuseClashes(carrel: Carrel, manifest: Manifest, arriving: Crawl[], all: Crawl[]) {
+async function refuseClashes(
+  carrel: Parts<"archive" | "catalog">,
+  manifest: Manifest,
+  arriving: Crawl[],
+  all: Crawl[],
+) {
   const { archive, catalog } = carrel;
   const ids = new Set(all.map(({ id }) => id));
   const clashes = new Set<string>();

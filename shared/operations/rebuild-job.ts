@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
 import { BadInputError, isColdStorage, messageOf, ObjectChangedError } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { hex, type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn, Workspace } from "../crawls/jobs/turn.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
@@ -110,7 +110,11 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
 }
 
 /** The originals may not be in the next generation yet. Revisits stay as they are, and are resolved after the switch. */
-async function withLiveRevisits(carrel: Carrel, crawl: Crawl, read: Crawl): Promise<Crawl> {
+async function withLiveRevisits(
+  carrel: Parts<"catalog" | "index">,
+  crawl: Crawl,
+  read: Crawl,
+): Promise<Crawl> {
   for await (const _ of carryOver(carrel.index, crawl, { revisit: true }));
   // A redirect that ends at a revisit must name the revisit's content source, or a rule for that would miss it.
   for await (const _ of followRedirects({ ...carrel, index: carrel.index.next }, crawl, {}));

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { damageOf } from "../catalog/damage.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { FanOut } from "../crawls/jobs/fan-out.ts";
 import { hex, type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import type { Job, Verdict } from "../model/job.ts";
@@ -48,7 +48,7 @@ export const reindexJob: JobKind<"reindex"> = {
   },
 };
 
-async function keyOf({ catalog, index }: Carrel, id: string): Promise<string> {
+async function keyOf({ catalog, index }: Parts<"catalog" | "index">, id: string): Promise<string> {
   const crawl = await catalog.crawl(id).catch(damageOf);
   if (!crawl) throw new Error(`crawls/${id}.json in ${catalog.store.location} is no crawl's record`);
   const known = typeof crawl === "string" ? await index.crawl(EVERYTHING, id) : crawl;
@@ -56,14 +56,14 @@ async function keyOf({ catalog, index }: Carrel, id: string): Promise<string> {
 }
 
 /** The jobs that are still queued find their generation gone, and end. */
-export async function cancelRebuild({ derived, index }: Carrel): Promise<Verdict> {
+export async function cancelRebuild({ derived, index }: Parts<"derived" | "index">): Promise<Verdict> {
   const generation = await index.nextGeneration();
   await index.cancelGeneration();
   if (generation) await derived.deleteAll(reindexFolder(generation));
   return "done";
 }
 
-async function tidyUp(carrel: Carrel, generation: string): Promise<Verdict> {
+async function tidyUp(carrel: Parts<"derived" | "index" | "queue">, generation: string): Promise<Verdict> {
   const { derived, index, queue } = carrel;
   // If the fan-out has not finished, this generation was lost before any switch.
   if (await new FanOut(derived, reindexFolder(generation)).isJoined()) {

@@ -1,4 +1,4 @@
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { FanOut } from "../crawls/jobs/fan-out.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { readAllJson, readJson } from "../storage/read-json.ts";
@@ -31,7 +31,7 @@ export function carriedInto(derived: ObjectStore, generation: string): Promise<C
 }
 
 /** How far a rebuild that is under way has come, and how the last one ended. */
-export async function reindexState({ catalog, derived, index }: Holdings) {
+export async function reindexState({ catalog, derived, index }: Parts<"catalog" | "derived" | "index">) {
   const generation = await index.nextGeneration();
   const underWay = generation && {
     done: (await new FanOut(derived, reindexFolder(generation)).done()).size,

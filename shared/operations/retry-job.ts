@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { killedFolder, killedJobs } from "../crawls/jobs/attempts.ts";
 import { type JobKind, jobsDue, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
@@ -27,7 +27,9 @@ export const retryJob: JobKind<"retry"> = {
 };
 
 /** Queues again every crawl that has failed and every job that was given up, and says how many. It does not wait. */
-export async function retryFailed(carrel: Carrel): Promise<{ crawls: number; jobs: number }> {
+export async function retryFailed(
+  carrel: Parts<"catalog" | "derived" | "queue">,
+): Promise<{ crawls: number; jobs: number }> {
   const { catalog, queue } = carrel;
   const failed = (await catalog.readableCrawls()).crawls.filter(({ status }) => status === "failed");
   const keys = new Set(

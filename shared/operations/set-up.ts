@@ -1,12 +1,12 @@
 import { messageOf, SetupError } from "../base/errors.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Carrel, Parts } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { checkPair, pair } from "../crawls/installation.ts";
 import { isUnderWay } from "../crawls/life-cycle.ts";
 import type { Claim } from "../search/search-index.ts";
 import { backupsOf } from "./backup.ts";
 
-type IndexParts = Pick<Carrel, "catalog" | "derived" | "index" | "queue">;
+type IndexParts = Parts<"catalog" | "derived" | "index" | "queue">;
 
 /** Pairs the index with the catalog. If the index was lost, this also queues the jobs that fill it again. */
 export async function setUpIndex(carrel: Carrel): Promise<void> {
@@ -49,7 +49,10 @@ export async function refuseLostCatalog(carrel: Carrel): Promise<void> {
 }
 
 /** The index's claim, or the fault in reading it. A new installation throws the fault, as a setting is probably wrong. */
-export async function askIndex({ catalog, index }: Carrel): Promise<{ claim?: Claim; fault?: unknown }> {
+export async function askIndex({
+  catalog,
+  index,
+}: Parts<"catalog" | "index">): Promise<{ claim?: Claim; fault?: unknown }> {
   try {
     return { claim: await index.claim() };
   } catch (fault) {

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
-import type { Carrel } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { lostCrawls, noteLost } from "../crawls/completeness.ts";
 import { type JobKind, type JobParts, jobsDue, ofKind } from "../crawls/jobs/kind.ts";
 import { isSettled, isUnderWay } from "../crawls/life-cycle.ts";
@@ -91,7 +91,7 @@ async function findDue(carrel: JobParts): Promise<Map<string, Job[]>> {
   return due;
 }
 
-async function tagsByKey({ archive }: Carrel): Promise<Map<string, string>> {
+async function tagsByKey({ archive }: Parts<"archive">): Promise<Map<string, string>> {
   const tags = new Map<string, string>();
   try {
     for await (const { key, tag } of archive.list("")) if (isArchiveKey(key)) tags.set(key, tag);

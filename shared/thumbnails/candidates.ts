@@ -1,7 +1,7 @@
 import { Parser } from "htmlparser2";
 import { BadInputError } from "../base/errors.ts";
 import { toArray } from "../base/iterables.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { collect } from "../formats/byte-reader.ts";
 import { keyRanges } from "../formats/url-key.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
@@ -19,7 +19,11 @@ const SCREENSHOTS = ["urn:thumbnail:", "urn:view:", "urn:fullPage:"];
 const PREVIEWS = ["og:image", "og:image:url", "twitter:image", "twitter:image:src"];
 
 /** The images that could stand for a crawl, best first. Each is read only when it is asked for. */
-export async function* candidates(holdings: Holdings, crawl: Crawl, pinned?: string) {
+export async function* candidates(
+  holdings: Parts<"archive" | "derived" | "index">,
+  crawl: Crawl,
+  pinned?: string,
+) {
   async function* found(from: Thumbnail["from"], page: string, urls: string[]) {
     for (const url of urls) {
       const read = await readCapture(holdings, crawl, url);
@@ -47,7 +51,7 @@ export async function* candidates(holdings: Holdings, crawl: Crawl, pinned?: str
   for (const page of pages) yield* found("preview", page, await previewsOf(page));
 }
 
-async function firstPages({ index }: Holdings, { id, provenance }: Crawl): Promise<string[]> {
+async function firstPages({ index }: Parts<"index">, { id, provenance }: Crawl): Promise<string[]> {
   const named = [provenance?.mainPageUrl, ...(provenance?.seeds ?? []).map(({ url }) => url)];
   const urls = new Set(named.filter((url) => url !== undefined));
   if (urls.size === 0) {
@@ -58,7 +62,7 @@ async function firstPages({ index }: Holdings, { id, provenance }: Crawl): Promi
   return [...urls].slice(0, PAGES_TRIED);
 }
 
-async function readCapture(holdings: Holdings, crawl: Crawl, url: string) {
+async function readCapture(holdings: Parts<"archive" | "derived" | "index">, crawl: Crawl, url: string) {
   const query = { ranges: keyRanges(url, "exact"), crawl: crawl.id, limit: 10 };
   const captures = await toArray(holdings.index.captures(EVERYTHING, query));
   const capture = captures.find(({ status = 200, mime }) => status === 200 && mime !== "warc/revisit");

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { BadInputError } from "../base/errors.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
@@ -34,7 +34,11 @@ export const thumbnailJob: JobKind<"thumbnail"> = {
   },
 };
 
-export async function firstUsable(holdings: Holdings, crawl: Crawl, pinned?: string) {
+export async function firstUsable(
+  holdings: Parts<"archive" | "derived" | "index">,
+  crawl: Crawl,
+  pinned?: string,
+) {
   for await (const { body, ...thumbnail } of candidates(holdings, crawl, pinned)) {
     try {
       return { thumbnail, picture: await thumbnailOf(body) };

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { type Progress, readProgress } from "../crawls/progress.ts";
 import type { Curation } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -8,13 +8,13 @@ import { EVERYTHING } from "../model/scope.ts";
 export type CrawlWithProgress = Crawl & { progress?: Progress };
 
 /** Newest first. They come from the index, as the catalog would take one read for each crawl. */
-export async function crawlsOf({ index }: Holdings, collection?: string): Promise<Crawl[]> {
+export async function crawlsOf({ index }: Parts<"index">, collection?: string): Promise<Crawl[]> {
   const crawls: Crawl[] = [];
   for await (const crawl of index.eachCrawl(EVERYTHING, collection)) crawls.push(crawl);
   return crawls.sort((a, b) => b.added.localeCompare(a.added));
 }
 
-export function withProgress(holdings: Holdings, crawls: Crawl[]): Promise<CrawlWithProgress[]> {
+export function withProgress(holdings: Parts<"derived">, crawls: Crawl[]): Promise<CrawlWithProgress[]> {
   const watch = async (crawl: Crawl) =>
     crawl.status === "indexing" ? { ...crawl, progress: await readProgress(holdings, crawl) } : crawl;
   return pMap(crawls, watch, { concurrency: 8 });

@@ -18,7 +18,11 @@ export function payloadKeys(crawl: Crawl, capture: Pick<Capture, "id">) {
 }
 
 /** A signed URL for the copy of a large payload. If there is no copy yet, queues its job and throws `NotYet`. */
-export async function urlOfCopy({ derived, queue }: Holdings, crawl: Crawl, capture: Capture) {
+export async function urlOfCopy(
+  { derived, queue }: Pick<Holdings, "derived" | "queue">,
+  crawl: Crawl,
+  capture: Capture,
+) {
   const { file, refusal } = payloadKeys(crawl, capture);
   const copy = await derived.head(file);
   const url = copy && (await derived.signedUrl?.(copy, SIGNED_SECONDS, "attachment"));

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { LimitError } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { makeCopy } from "../../copies/make-copy.ts";
-import type { Carrel } from "../../crawls/carrel.ts";
+import type { Parts } from "../../crawls/carrel.ts";
 import { hex, type JobKind, ofKey } from "../../crawls/jobs/kind.ts";
 import type { JobTurn } from "../../crawls/jobs/turn.ts";
 import { ByteReader } from "../../formats/byte-reader.ts";
@@ -49,7 +49,7 @@ export const payloadJob: JobKind<"payload"> = {
   },
 };
 
-async function captureOf({ index }: Carrel, crawl: string, job: JobOf<"payload">) {
+async function captureOf({ index }: Parts<"index">, crawl: string, job: JobOf<"payload">) {
   const { id, key, timestamp } = job.capture;
   const query = { ranges: [onlyKey(key)], crawl, from: timestamp, to: timestamp };
   for await (const capture of index.captures(EVERYTHING, query)) if (capture.id === id) return capture;

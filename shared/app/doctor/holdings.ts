@@ -1,5 +1,6 @@
 import { MORE_DISK } from "../../base/errors.ts";
 import { randomId } from "../../base/ids.ts";
+import type { Parts } from "../../crawls/carrel.ts";
 import { checkPair } from "../../crawls/installation.ts";
 import { damagedObjects } from "../../fixity/damaged-objects.ts";
 import { DAY_MS } from "../../fixity/schedule.ts";
@@ -27,7 +28,9 @@ export async function checkCatalog(carrel: OpenCarrel): Promise<Outcome> {
   return ok(`${catalog.store.location} can be read. Crawls: ${crawls.length}`);
 }
 
-export async function checkArchive(carrel: OpenCarrel): Promise<Outcome> {
+export async function checkArchive(
+  carrel: Pick<OpenCarrel, "archive" | "catalog" | "queue">,
+): Promise<Outcome> {
   const { archive, catalog, queue } = carrel;
   const { crawls } = await catalog.readableCrawls();
   if (!(await holdsAnArchive(archive)))
@@ -48,7 +51,7 @@ async function holdsAnArchive(archive: OpenCarrel["archive"]): Promise<boolean> 
   return false;
 }
 
-export async function checkIndex({ catalog, index }: OpenCarrel): Promise<Outcome> {
+export async function checkIndex({ catalog, index }: Parts<"catalog" | "index">): Promise<Outcome> {
   await checkPair(catalog, index);
   if (!(await index.claim())) return ok(`${index.location} answers, and nothing has been indexed yet`);
   if (await index.isOutdated())
@@ -71,7 +74,7 @@ export async function checkDisks(disks: Disks): Promise<Outcome> {
   );
 }
 
-export async function checkQueue({ queue }: OpenCarrel): Promise<Outcome> {
+export async function checkQueue({ queue }: Pick<OpenCarrel, "queue">): Promise<Outcome> {
   const givenUp =
     "givenUp" in queue ? (await queue.givenUp(Date.now() - DAY_MS)).length : await queue.deadLetters();
   if (givenUp === 0) return ok(`Jobs waiting: ${await queue.backlog()}`);

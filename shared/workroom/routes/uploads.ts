@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
-import type { Holdings } from "../../crawls/carrel.ts";
+import type { Parts } from "../../crawls/carrel.ts";
 import { withQuery } from "../../model/addresses.ts";
 import { isArchiveKey } from "../../model/archive-key.ts";
 import { Refusal } from "../../model/refusal.ts";
@@ -28,7 +28,7 @@ const fileName = z
   .refine((name) => Buffer.byteLength(name) <= 200, "Shorten its name to 200 bytes");
 
 /** Where a browser sends parts, if not to the portal's own host. */
-export async function uploadOrigins({ archive }: Holdings): Promise<string[]> {
+export async function uploadOrigins({ archive }: Parts<"archive">): Promise<string[]> {
   const sample = await archive.parts.signedUrl?.({ key: "any.wacz", id: "any" }, 1, 1);
   return sample ? [new URL(sample).origin] : [];
 }
