@@ -79,6 +79,11 @@ export function faultOf(error: unknown): Message {
   throw error;
 }
 
+/** For `catch`, where bad input only means that there is no result. Any other error is thrown on. */
+export function ignoreBadInput(error: unknown): undefined {
+  faultOf(error);
+}
+
 /** Whether a read failed because the object must be restored first. */
 export function isColdStorage(error: unknown): boolean {
   return error instanceof Error && (error.name === "InvalidObjectState" || isColdStorage(error.cause));

@@ -14,7 +14,10 @@ export type Value = string | number | Uint8Array | null;
  */
 export class SqliteFile {
   readonly #database: Database.Database;
-  readonly #statements = new LRUCache<string, Database.Statement>({ max: 200 });
+  readonly #statements = new LRUCache<string, Database.Statement>({
+    max: 200,
+    memoMethod: (sql) => this.#database.prepare(sql),
+  });
 
   /** `timeout` is how many milliseconds to wait for another process's write. */
   constructor(
@@ -30,12 +33,12 @@ export class SqliteFile {
 
   /** Gives the rowid of the row inserted. */
   run(sql: string, values: readonly Value[] = []): number {
-    return this.#namingDamage(() => Number(this.#statement(sql).run(values).lastInsertRowid));
+    return this.#namingDamage(() => Number(this.#statements.memo(sql).run(values).lastInsertRowid));
   }
 
   /** Each row as an array of its columns. */
   rows<Row extends Value[]>(sql: string, values: readonly Value[] = []): Row[] {
-    return this.#namingDamage(() => this.#statement(sql).raw().all(values) as Row[]);
+    return this.#namingDamage(() => this.#statements.memo(sql).raw().all(values) as Row[]);
   }
 
   /** A write takes its lock at the start: SQLite does not wait for a lock that a reader asks for later. */
@@ -61,12 +64,6 @@ export class SqliteFile {
   close(): void {
     this.#statements.clear();
     this.#database.close();
-  }
-
-  #statement(sql: string): Database.Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
   }
 
   #namingDamage<Result>(work: () => Result): Result {

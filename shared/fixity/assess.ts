@@ -3,11 +3,12 @@ import { distinct, type Message, msg } from "../base/messages.ts";
 import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
 import type { RangeSource } from "../formats/range-source.ts";
+import type { Digest } from "../formats/warc/digest.ts";
 import { STORED } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
 import { type Clock, type HashRange, hashRanges, hashUnpacked, type Sums, sumOf } from "../hashing/sums.ts";
 import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "../model/fixity-event.ts";
-import type { Declared, Package } from "./contents.ts";
+import type { Package } from "./contents.ts";
 import { combinedSignature, judgeSignature } from "./signature.ts";
 
 /** Worst first. */
@@ -29,16 +30,13 @@ export interface ManifestCheck {
   sha256?: string;
 }
 
-/** Holds a file against its own manifests and signatures. */
+/** Checks a file against its own manifests and signatures. */
 export async function assess(packages: Package[], hashing: Hashing, settings: Settings): Promise<Assessment> {
   const all = [];
   for (const one of packages) {
     const check = await checkManifest(one, hashing);
-    all.push({
-      ...judgePackage(one, check),
-      ...one,
-      signature: await judgeSignature(one, check, settings),
-    });
+    const signature = await judgeSignature(one, check, settings);
+    all.push({ ...judgePackage(one, check), ...one, signature });
   }
   const verdicts = new Set(all.map((one) => one.package));
   return {
@@ -68,11 +66,11 @@ export async function checkManifest(
     (part) => !listed.has(part.name) && !describesPackage(part) && part.role !== "litter",
   );
   const own = parts.find(({ role }) => role === "manifest");
-  const held = own && digest && (await checkMember(own, hashing, digest.hash));
+  const checked = own && digest && (await checkMember(own, hashing, digest.hash));
   return {
     resources,
     unlisted: unlisted.map(({ name }) => name),
-    digest: !digest ? "absent" : !held ? "missing" : held.hash === "ok" ? "ok" : "mismatch",
+    digest: !digest ? "absent" : !checked ? "missing" : checked.hash === "ok" ? "ok" : "mismatch",
     sha256: own && manifest && (await contentSum(own, { algorithm: "sha256" }, hashing)),
   };
 }
@@ -84,7 +82,7 @@ function describesPackage({ role }: HashedMember): boolean {
 async function checkMember(
   part: HashedMember,
   hashing: Hashing,
-  hash?: Declared,
+  hash?: Digest,
   bytes?: number,
 ): Promise<{ hash: MemberVerdict; reason?: Message }> {
   const { size, method, fault } = part;
@@ -127,28 +125,27 @@ function judgePackage(
 ): Omit<Assessment, "signature"> {
   if (broken) return { package: "incomplete", faults: [{ member: name, reason: broken }], notes: [] };
   const having = (verdict: MemberVerdict) => check.resources.filter(({ hash }) => hash === verdict);
+  const damageFor = (verdict: MemberVerdict, usual: Message) =>
+    having(verdict).map(({ name, reason = usual }) => ({ member: name, reason }));
   const digest = parts.find(({ role }) => role === "digest")?.name ?? null;
   const wrong: Damage[] = [
-    ...having("mismatch").map(({ name, reason }) => ({
-      member: name,
-      reason: reason ?? msg("hash-not-as-listed"),
-    })),
+    ...damageFor("mismatch", msg("hash-not-as-listed")),
     ...parts.flatMap((part) =>
       describesPackage(part) && part.fault ? [{ member: part.name, reason: part.fault }] : [],
     ),
     ...(check.digest === "mismatch" ? [{ member: digest, reason: msg("hash-not-of-manifest") }] : []),
   ];
   const lacking: Damage[] = [
-    ...having("missing").map(({ name }) => ({
-      member: name,
-      reason: msg("listed-but-absent"),
-    })),
+    ...damageFor("missing", msg("listed-but-absent")),
     ...(check.digest === "missing" ? [{ member: digest, reason: msg("manifest-absent") }] : []),
   ];
   const unhashed = having("no-hash");
   // A manifest with no hashes vouches for nothing, so nothing is amiss in what it leaves out.
   const vouches = unhashed.length < check.resources.length;
   const extra = vouches ? check.unlisted.map((member) => ({ member, reason: msg("unlisted") })) : [];
+  const whyUnchecked = overLimit
+    ? msg("not-looked-into", { cause: overLimit })
+    : msg("nothing-to-check-against");
   const verdicts: [boolean, PackageVerdict][] = [
     [wrong.length > 0, "mismatch"],
     [lacking.length > 0, "incomplete"],
@@ -159,9 +156,7 @@ function judgePackage(
     package: verdicts.find(([holds]) => holds)?.[1] ?? "ok",
     faults: [...wrong, ...lacking, ...extra],
     notes: [
-      ...(manifest
-        ? []
-        : [overLimit ? msg("not-looked-into", { cause: overLimit }) : msg("nothing-to-check-against")]),
+      ...(manifest ? [] : [whyUnchecked]),
       ...unhashed.map(({ name }) => msg("no-hash", { name })),
       ...having("js-wacz").map(({ name }) => msg("js-wacz-hash", { name })),
     ],

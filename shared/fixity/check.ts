@@ -25,10 +25,12 @@ import { revisionOf } from "../storage/fingerprint.ts";
 import { assess } from "./assess.ts";
 import { rangesOf } from "./baseline-sums.ts";
 import { type Package, packagesOf, partsOf } from "./contents.ts";
-import { comparedRanges, pinpoint, recordsIn, wholeAsWarc } from "./pinpoint.ts";
-import type { Scan } from "./records.ts";
+import { comparedRanges, pinpoint, wholeAsWarc } from "./pinpoint.ts";
+import { damagedRecords, type Scan } from "./records.ts";
 import { findRestore } from "./restore.ts";
 import { signatureSince } from "./signature.ts";
+
+export type CheckParts = Parts<"archive" | "catalog" | "derived" | "index" | "settings">;
 
 /** All that the check of one object has done so far. Each turn goes through the same steps, and skips what is here. */
 export interface Check {
@@ -40,6 +42,7 @@ export interface Check {
   sums: Sums;
   packages?: Package[];
   scans: Record<string, Scan>;
+  /** The sums of the earlier versions that might restore the file. */
   versions: Record<string, Sums>;
 }
 
@@ -75,9 +78,9 @@ export function unreadFinding(fault: Error, events: FixityEvent[], object?: Stor
     : finding("MODIFIED", msg("cold-and-resized", { size: object.size, baseline: baseline.size }));
 }
 
-/** Reads an object and holds it against the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
+/** Reads an object and compares it with the crawl's baseline. Throws OutOfTime, ReadFault or ObjectChangedError. */
 export async function runCheck(
-  holdings: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
+  carrel: CheckParts,
   crawl: Crawl,
   events: FixityEvent[],
   check: Check,
@@ -85,46 +88,43 @@ export async function runCheck(
 ): Promise<Finding> {
   const doubt = openDoubt(events);
   const expected = baselineOf(events)?.found.sha256;
-  // With part of the history lost, it is not known what to hold the file against.
+  // With part of the history lost, it is not known what to compare the file with.
   if (doubt?.result === "UNREADABLE" && !check.accept)
     return { type: "audit", result: doubt.result, expected, damage: [], note: doubt.note };
-  const finding = await compare(holdings, crawl, events, check, clock);
-  const stated = expected ? undefined : await statedSha256(holdings.catalog, crawl.source.key);
+  const finding = await compare(carrel, crawl, events, check, clock);
+  const stated = expected ? undefined : await statedSha256(carrel.catalog, crawl.source.key);
   if (stated && finding.found && finding.found.sha256 !== stated) {
     const note = msg("not-as-stated", { stated });
     // Only a curator can make these bytes the baseline. `doubt` has the acceptance recorded as an event.
     const standing = check.accept ? { doubt: true } : ({ type: "audit", expected: stated } as const);
     return { ...finding, ...standing, result: "MODIFIED", note };
   }
-  if (events.length === 0 && finding.found && (await carryBaseline(holdings.catalog, crawl, finding.found)))
-    return compare(holdings, crawl, await eventsOf(holdings.catalog, crawl), check, clock);
+  if (events.length === 0 && finding.found && (await carryBaseline(carrel.catalog, crawl, finding.found)))
+    return compare(carrel, crawl, await eventsOf(carrel.catalog, crawl), check, clock);
   return doubt?.result === "MODIFIED" && finding.found
     ? { ...finding, result: doubt.result, note: doubt.note }
     : finding;
 }
 
 async function compare(
-  holdings: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
+  carrel: CheckParts,
   crawl: Crawl,
   events: FixityEvent[],
   check: Check,
   clock: Clock,
 ): Promise<Finding> {
-  const { archive, catalog } = holdings;
-  const { object, deep, sums, scans, versions } = check;
+  const { archive, catalog } = carrel;
+  const { object, deep, sums, scans } = check;
   const baseline = baselineOf(events)?.found;
   const expected = baseline?.sha256;
-  const unversioned = object !== undefined && !object.versionId;
-  const restore = () =>
-    baseline &&
-    findRestore({ archive, key: crawl.source.key, baseline, events, unversioned, versions }, clock);
+  const restore = () => findRestore(archive, crawl.source.key, events, check, clock);
   if (!object) {
-    const note = await whereabouts(holdings, crawl);
+    const note = await whereabouts(carrel, crawl);
     return { type: "audit", result: "MISSING", expected, damage: [], note, restore: await restore() };
   }
 
   const file = { ...guarded(archive.open(object)), onDisk: isOnDisk(archive, object.key) };
-  const hashing = { file, sums, clock };
+  const hashing = { file, sums, scans, clock };
   const whole = { start: 0, size: file.size };
   const identity = { revision: revisionOf(object), versionId: object.versionId };
   // A routine audit needs only the one hash.
@@ -143,34 +143,25 @@ async function compare(
   // The first `baseline.size` bytes tell whether the file has only grown.
   const compared = before ? [...comparedRanges(before, parts), { start: 0, size: before.size }] : [];
   await hashRanges(file, [...rangesOf(packages, file.size), ...compared], sums, clock);
-  const assessment = await assess(packages, hashing, holdings.settings);
-  const found: Measurement = {
-    size: file.size,
-    sha256: sumOf(sums, whole) as string,
-    ...assessment,
-    ...identity,
-  };
+  const assessment = await assess(packages, hashing, carrel.settings);
+  const sha256 = sumOf(sums, whole) as string;
+  const found: Measurement = { size: file.size, sha256, ...assessment, ...identity };
   if (baseline) found.signature = signatureSince(baseline.signature, found);
 
   const isChanged = before && !isSame;
   // A ZIP that still has its directory was not cut, and an audit must not depend on the search index.
   const lost =
-    isChanged && parts.length === 0 ? await capturesPast(holdings, crawl, file.size).catch(() => []) : [];
-  const changes = isChanged ? await pinpoint(before, parts, hashing, scans) : [];
+    isChanged && parts.length === 0 ? await capturesPast(carrel, crawl, file.size).catch(() => []) : [];
+  const changes = isChanged ? await pinpoint(before, parts, hashing) : [];
   // On arrival, only the WARCs that fail their manifest's hash are searched for damaged records.
-  const faulty = new Set(isSame || isChanged ? [] : found.faults.map(({ member }) => member));
+  const faulty = new Set(baseline ? [] : found.faults.map(({ member }) => member));
   const all = packages.length > 0 ? parts : [wholeAsWarc(file.size)];
   const searched = deep ? all : parts.filter(({ name }) => faulty.has(name));
-  const records = await recordsIn(
-    searched,
-    parts.filter(({ role, fault }) => role === "index" && !fault),
-    hashing,
-    scans,
-  );
+  const records = await damagedRecords(searched, parts, hashing);
   if (!deep && !isChanged)
     found.faults = isSame ? baseline.faults : cappedDamage([...records, ...found.faults]);
   const finding: Finding = {
-    type: isSame || isChanged ? "audit" : "baseline",
+    type: baseline ? "audit" : "baseline",
     result: isChanged ? "MODIFIED" : "OK",
     expected,
     found,

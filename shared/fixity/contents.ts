@@ -12,23 +12,15 @@ import {
   wholeWalk,
   type Zips,
 } from "../formats/wacz/walk.ts";
-import { digestInHex } from "../formats/warc/digest.ts";
+import { ALGORITHMS, type Digest, digestInHex, HEX_LENGTHS, parseDigest } from "../formats/warc/digest.ts";
 import { LOCAL_HEADER, STORED } from "../formats/zip/member.ts";
-import { type Algorithm, isAlgorithm } from "../hashing/hasher.ts";
 
-const BY_LENGTH: Record<number, Algorithm> = { 32: "md5", 40: "sha1", 64: "sha256", 128: "sha512" };
 /** The versions that hash each block of a WARC twice. */
 const FAULTY_JS_WACZ = /js-wacz 0\.[01]\./;
 
-export interface Declared {
-  /** Absent if the hash is of no kind that Carrel knows. */
-  algorithm?: Algorithm;
-  hex: string;
-}
-
 export interface Resource {
   name: string;
-  hash?: Declared;
+  hash?: Digest;
   bytes?: number;
 }
 
@@ -42,7 +34,7 @@ export interface Package {
   /** Why it was not looked into. */
   overLimit?: Message;
   manifest?: { created?: string; resources: Resource[] };
-  digest?: { hash?: Declared; signedData?: JsonObject };
+  digest?: { hash?: Digest; signedData?: JsonObject };
 }
 
 /** What the ZIP directories and manifests say, the outermost first. A file that is no ZIP has no packages. */
@@ -115,11 +107,10 @@ function resourceOf(resource: JsonObject | undefined, root: string): Resource[] 
   return [{ name: root + path, hash, bytes: asCount(resource.bytes ?? stats?.bytes) }];
 }
 
-function declared(value: unknown, hashing?: string): Declared | undefined {
+function declared(value: unknown, hashing?: string): Digest | undefined {
   const written = asText(value);
   if (!written) return undefined;
-  const hex = digestInHex(written);
-  const label = (/^([\w-]+):/.exec(written)?.[1] ?? hashing)?.toLowerCase().replace("-", "");
-  const algorithm = label ?? BY_LENGTH[hex.length] ?? "sha256";
-  return { algorithm: isAlgorithm(algorithm) ? algorithm : undefined, hex };
+  const { length } = digestInHex(written);
+  const byLength = ALGORITHMS.find((algorithm) => HEX_LENGTHS[algorithm] === length);
+  return parseDigest(written, hashing ?? byLength ?? "sha256");
 }

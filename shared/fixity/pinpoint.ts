@@ -3,19 +3,21 @@ import type { HashedMember, Inventory } from "../catalog/fixity-inventory.ts";
 import { wholeFile } from "../formats/zip/member.ts";
 import { type HashRange, sumOf } from "../hashing/sums.ts";
 import type { Damage, Hashed } from "../model/fixity-event.ts";
-import type { Hashing } from "./assess.ts";
 import { placesOf } from "./baseline-sums.ts";
-import { damagedRecords, type Scan } from "./records.ts";
+import { damagedRecords, type Scanning } from "./records.ts";
 
 /** What a file must have hashed to be compared with a baseline: its places, and its members where they now lie. */
 export function comparedRanges(baseline: Hashed & Inventory, parts: HashedMember[]): HashRange[] {
   const present = new Map(parts.map((part) => [part.name, part]));
-  const moved = baseline.parts.flatMap((old) => asThen(present.get(old.name), old) ?? []);
+  const moved = baseline.parts.flatMap((old) => hashedAsBefore(present.get(old.name), old) ?? []);
   return [...placesOf(baseline.parts, baseline.size), ...moved.filter(({ fault }) => !fault)];
 }
 
 /** The manifest may have changed, and with it the way in which a member is hashed. */
-function asThen(part: HashedMember | undefined, { algorithm, form }: HashedMember): HashedMember | undefined {
+function hashedAsBefore(
+  part: HashedMember | undefined,
+  { algorithm, form }: HashedMember,
+): HashedMember | undefined {
   return part && { ...part, algorithm, form };
 }
 
@@ -24,28 +26,11 @@ export function wholeAsWarc(size: number): HashedMember {
   return { ...wholeFile(size), role: "warc" };
 }
 
-/** The records that do not check in those of `parts` that are WARCs. */
-export async function recordsIn(
-  parts: HashedMember[],
-  indexes: HashedMember[],
-  { file, clock }: Hashing,
-  scans: Record<string, Scan>,
-): Promise<Damage[]> {
-  const damage: Damage[] = [];
-  for (const warc of parts.filter(({ role, fault }) => role === "warc" && !fault)) {
-    const name = `${warc.start}+${warc.size}`;
-    scans[name] ??= { offset: 0, faults: [] };
-    damage.push(...(await damagedRecords(file, warc, indexes, scans[name], clock)));
-  }
-  return damage;
-}
-
 /** Where a file differs from its baseline. `hashing` must hold the sums of `comparedRanges`. */
 export async function pinpoint(
   baseline: Hashed & Inventory,
   parts: HashedMember[],
-  hashing: Hashing,
-  scans: Record<string, Scan>,
+  hashing: Scanning,
 ): Promise<Damage[]> {
   const { file, sums } = hashing;
   const sumThen = (range: HashRange) => sumOf({ done: baseline.sums }, range);
@@ -54,7 +39,7 @@ export async function pinpoint(
       ? []
       : [{ member: null, reason: msg("resized", { before: baseline.size, size: file.size }) }];
   if (baseline.parts.length === 0) {
-    const records = await recordsIn(parts.length > 0 ? parts : [wholeAsWarc(file.size)], [], hashing, scans);
+    const records = await damagedRecords(parts.length > 0 ? parts : [wholeAsWarc(file.size)], [], hashing);
     return resized.length + records.length > 0
       ? [...records, ...resized]
       : [{ member: null, reason: msg("bytes-changed") }];
@@ -65,7 +50,7 @@ export async function pinpoint(
   const changed: HashedMember[] = [];
   const intact: HashedMember[] = [];
   for (const old of baseline.parts.filter(({ fault }) => !fault)) {
-    const moved = asThen(present.get(old.name), old);
+    const moved = hashedAsBefore(present.get(old.name), old);
     const same = [old, moved].find((part) => part && sumOf(sums, part) === sumThen(old));
     if (same) intact.push(same);
     // With no directory to go by, a member is looked for where it was.
@@ -73,10 +58,7 @@ export async function pinpoint(
     else {
       const part = moved && !moved.fault ? moved : old;
       const isCut = part.start + part.size > file.size;
-      damage.push({
-        member: old.name,
-        reason: isCut ? msg("member-cut") : msg("bytes-changed"),
-      });
+      damage.push({ member: old.name, reason: msg(isCut ? "member-cut" : "bytes-changed") });
       changed.push(part);
     }
   }
@@ -91,6 +73,5 @@ export async function pinpoint(
     const reason = msg(inDirectory ? "directory-changed" : "gaps-changed");
     damage.push({ member: null, offset: inDirectory ? directory.start : undefined, reason });
   }
-  const indexes = intact.filter(({ role }) => role === "index");
-  return [...(await recordsIn(changed, indexes, hashing, scans)), ...damage, ...resized];
+  return [...(await damagedRecords(changed, intact, hashing)), ...damage, ...resized];
 }

@@ -1,4 +1,4 @@
-import { faultOf } from "../base/errors.ts";
+import { faultOf, ignoreBadInput } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
 import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
@@ -9,11 +9,12 @@ import type { RangeSource } from "../formats/range-source.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { framePieces } from "../formats/warc/framer.ts";
 import { boundedContent, contentOf, STORED } from "../formats/zip/member.ts";
-import { type Clock, pauseIfLate } from "../hashing/sums.ts";
+import { pauseIfLate } from "../hashing/sums.ts";
 import { readBlock } from "../ledger/block.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { describeRecord } from "../ledger/record.ts";
 import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
+import type { Hashing } from "./assess.ts";
 
 /** Bytes of a WARC, up to `end`, that do not check. */
 interface Fault extends Omit<Damage, "member"> {
@@ -28,14 +29,24 @@ export interface Scan {
   damage?: Damage[];
 }
 
-/** The records of a WARC that do not check. Their URLs come from `indexes` where it can be, as a header may be garbled. */
-export async function damagedRecords(
-  file: RangeSource,
-  warc: HashedMember,
-  indexes: HashedMember[],
-  scan: Scan,
-  clock: Clock,
-): Promise<Damage[]> {
+export interface Scanning extends Hashing {
+  /** By the WARC's place in the file. */
+  scans: Record<string, Scan>;
+}
+
+/** The damaged records in the WARCs among `members`. As a header may be garbled, URLs come from the `trusted` indexes. */
+export async function damagedRecords(members: HashedMember[], trusted: HashedMember[], scanning: Scanning) {
+  const indexes = trusted.filter(({ role, fault }) => role === "index" && !fault);
+  const damage: Damage[] = [];
+  for (const warc of members.filter(({ role, fault }) => role === "warc" && !fault))
+    damage.push(...(await scanWarc(warc, indexes, scanning)));
+  return damage;
+}
+
+async function scanWarc(warc: HashedMember, indexes: HashedMember[], { file, scans, clock }: Scanning) {
+  const name = `${warc.start}+${warc.size}`;
+  scans[name] ??= { offset: 0, faults: [] };
+  const scan = scans[name];
   if (scan.damage) return scan.damage;
   const isStored = warc.method === STORED;
   // A deflated WARC can be read only from its start, so it is searched in one go.
@@ -75,31 +86,29 @@ async function* faultsIn(
       yield [reader.position, { offset: start, end: reader.position, reason: msg("no-gzip-member") }];
     }
     let first: Pick<Fault, "record" | "url"> | undefined;
-    let held: (Omit<Fault, "end"> & { within: number })[] = [];
+    let inMember: (Omit<Fault, "end"> & { within: number })[] = [];
     let records = 0;
-    for await (const piece of framePieces(reader.stream(), readBlock, {
-      start: reader.position,
-      hunt: true,
-    })) {
+    const pieces = framePieces(reader.stream(), readBlock, { start: reader.position, hunt: true });
+    for await (const piece of pieces) {
       const { start: offset, end } = piece;
       if (piece.kind === "member") {
         const isShared = records > 1;
         // In a member of many records, only their own digests show which are hurt.
         if (piece.fault) yield [undefined, { ...(isShared ? {} : first), offset, end, reason: piece.fault }];
-        for (const { within, ...fault } of piece.fault && !isShared ? [] : held) {
+        for (const { within, ...fault } of piece.fault && !isShared ? [] : inMember) {
           if (isShared) fault.reason = msg("within-gzip-member", { cause: fault.reason, offset: within });
           yield [undefined, { ...fault, end }];
         }
         yield [end];
-        [first, held, records] = [undefined, [], 0];
+        [first, inMember, records] = [undefined, [], 0];
         continue;
       }
       const { entry, damage } = piece.kind === "record" ? describeRecord(piece, 0) : {};
       const names = { record: entry?.record_id ?? undefined, url: entry?.target_uri ?? undefined };
       const reason = entry ? damage : msg("no-whole-record");
       if (piece.member === undefined) yield [end, reason ? { ...names, offset, end, reason } : undefined];
-      else if (reason && held.length <= MOST_DAMAGE)
-        held.push({ ...names, offset: piece.member, within: offset, reason });
+      else if (reason && inMember.length <= MOST_DAMAGE)
+        inMember.push({ ...names, offset: piece.member, within: offset, reason });
       if (entry) records++;
       first ??= names;
     }
@@ -114,10 +123,9 @@ async function nameFaults(
   indexes: HashedMember[],
   faults: Fault[],
 ): Promise<Fault[]> {
+  if (faults.length === 0) return [];
   const listed = new Map(faults.map((fault) => [fault, [] as Fault[]]));
-  for await (const { url, filename = "", offset = -1, length } of faults.length > 0
-    ? cdxLines(file, indexes)
-    : []) {
+  for await (const { url, filename = "", offset = -1, length } of cdxLines(file, indexes)) {
     if (baseName(filename) !== baseName(warc.name)) continue;
     const fault = faults.find((one) => one.offset <= offset && offset < one.end);
     const lines = fault && listed.get(fault);
@@ -155,7 +163,7 @@ async function* cdxLines(file: RangeSource, indexes: HashedMember[]) {
       }
     } catch (error) {
       // A damaged index only leaves some records without a URL.
-      faultOf(error);
+      ignoreBadInput(error);
     }
   }
 }

@@ -86,20 +86,13 @@ export async function* historiesOf(
 /** A row for each event, and one for each file that has none yet. */
 export async function* csvReport(histories: AsyncIterable<History>): AsyncGenerator<string> {
   const columns = COLUMNS.split(" ");
+  const lineOf = (cells: Record<string, string | number | undefined>) =>
+    csvLine(columns.map((column) => cells[column]));
   yield `\ufeff${csvLine(columns)}`;
   for await (const { crawl, events } of histories) {
-    const rows =
-      events.length > 0
-        ? events.map((event) => rowOf(event, events))
-        : [{ key: crawl.source.key, details: "Not checked yet" }];
-    for (const row of rows) {
-      const cells: Record<string, string | number | undefined> = {
-        crawl: crawl.id,
-        collection: crawl.collection,
-        ...row,
-      };
-      yield csvLine(columns.map((column) => cells[column]));
-    }
+    const names = { crawl: crawl.id, collection: crawl.collection };
+    if (events.length === 0) yield lineOf({ ...names, key: crawl.source.key, details: "Not checked yet" });
+    for (const event of events) yield lineOf({ ...names, ...rowOf(event, events) });
   }
 }
 

@@ -1,29 +1,27 @@
-import { type Clock, hashRanges, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
-import { type Finding, type FixityEvent, type Hashed, isCheck } from "../model/fixity-event.ts";
+import { type Clock, hashRanges, OutOfTime, sumOf } from "../hashing/sums.ts";
+import { baselineOf, type Finding, type FixityEvent, isCheck } from "../model/fixity-event.ts";
 import type { ArchiveStore } from "../storage/object-store.ts";
+import type { Check } from "./check.ts";
 
 /** The most that S3 copies in one request. */
 const COPY_LIMIT = 5 * 2 ** 30;
 
-export interface RestoreSearch {
-  archive: ArchiveStore;
-  key: string;
-  baseline: Hashed;
-  events: readonly FixityEvent[];
-  /** Whether the key holds an object with no version id. Such an object has overwritten the version "null". */
-  unversioned: boolean;
-  /** By version, for those that have been begun. */
-  versions: Record<string, Sums>;
-}
-
 /** A version that the bucket still holds and that, read again now, has the baseline's hash. */
-export async function findRestore(search: RestoreSearch, clock: Clock): Promise<Finding["restore"]> {
-  const { archive, baseline, versions } = search;
+export async function findRestore(
+  archive: ArchiveStore,
+  currentKey: string,
+  events: readonly FixityEvent[],
+  { object, versions }: Check,
+  clock: Clock,
+): Promise<Finding["restore"]> {
+  const baseline = baselineOf(events)?.found;
   const [, bucket, prefix] = /^s3:\/\/([^/]+)\/(.*)$/s.exec(archive.location) ?? [];
-  if (!bucket) return undefined;
+  if (!bucket || !baseline) return undefined;
+  // An object with no version id has overwritten the version "null".
+  const unversioned = object && !object.versionId;
   const whole = { start: 0, size: baseline.size };
-  for (const { key, found } of search.events.filter(isCheck).reverse()) {
-    if (found?.sha256 !== baseline.sha256 || (!found.versionId && search.unversioned)) continue;
+  for (const { key, found } of events.filter(isCheck).reverse()) {
+    if (found?.sha256 !== baseline.sha256 || (!found.versionId && unversioned)) continue;
     const versionId = found.versionId ?? "null";
     const name = `${versionId} ${key}`;
     versions[name] ??= { done: {} };
@@ -36,7 +34,7 @@ export async function findRestore(search: RestoreSearch, clock: Clock): Promise<
       sums.done.failed = "it cannot be read";
     }
     if (sumOf(sums, whole) !== baseline.sha256) continue;
-    const [from, to] = [prefix + key, prefix + search.key];
+    const [from, to] = [prefix + key, prefix + currentKey];
     const command =
       baseline.size <= COPY_LIMIT
         ? `aws s3api copy-object --bucket=${bucket} --key=${quoted(to)} --copy-source=${quoted(`${bucket}/${from}?versionId=${versionId}`)}`

@@ -4,7 +4,7 @@ import { msg, verbatim } from "../base/messages.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
-import type { Carrel, Parts } from "../crawls/carrel.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import type { Workspace } from "../crawls/jobs/turn.ts";
 import { type Clock, fitsIn, OutOfTime } from "../hashing/sums.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -17,7 +17,7 @@ import {
   problemWith,
 } from "../model/fixity-event.ts";
 import { revisionOf } from "../storage/fingerprint.ts";
-import { type Check, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
+import { type Check, type CheckParts, newCheck, ReadFault, runCheck, unreadFinding } from "./check.ts";
 
 const RETRIES = { retries: 2, minTimeout: 250 };
 
@@ -107,12 +107,7 @@ async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Prom
   return { crawl: crawl.id, event: id, fixity: fixityOf(events) as Fixity };
 }
 
-async function findWithRetries(
-  carrel: Parts<"archive" | "catalog" | "derived" | "index" | "settings">,
-  crawl: Crawl,
-  run: Run,
-  clock: Clock,
-): Promise<Finding> {
+async function findWithRetries(carrel: CheckParts, crawl: Crawl, run: Run, clock: Clock): Promise<Finding> {
   const { key } = crawl.source;
   const events = await eventsOf(carrel.catalog, crawl);
   const head = () => carrel.archive.head(key).catch((error) => Promise.reject(new ReadFault(error)));

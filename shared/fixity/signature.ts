@@ -83,11 +83,7 @@ export function combinedSignature(packages: (Package & { signature: Signature })
 export function signatureSince({ kind, verdict }: Signature, now: Assessment): Signature {
   if (verdict === "unsigned" || now.signature.verdict !== "unsigned" || now.package === "ok")
     return now.signature;
-  return {
-    kind,
-    verdict: "broken",
-    notes: [msg("signature-lost")],
-  };
+  return { kind, verdict: "broken", notes: [msg("signature-lost")] };
 }
 
 /** What signatures of one verdict show together: no more than an anonymous one does, and only from the last one's time. */

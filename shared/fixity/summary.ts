@@ -18,7 +18,7 @@ export function problemOf(crawl: Pick<Crawl, "status" | "fixity">): string | und
 }
 
 export async function fixityProblemsOf(
-  holdings: Parts<"catalog" | "derived" | "settings">,
+  carrel: Parts<"catalog" | "derived" | "settings">,
   { crawls, damaged }: { crawls: Crawl[]; damaged: DamagedRecord[] },
 ): Promise<FixityProblems> {
   const names = ({ id, source }: Crawl) => ({ crawl: id, key: source.key });
@@ -33,10 +33,10 @@ export async function fixityProblemsOf(
         const problem = problemOf(crawl);
         return problem ? [{ ...names(crawl), problem }] : [];
       }),
-      ...(await damagedObjects(holdings)),
+      ...(await damagedObjects(carrel)),
     ],
     overdue: crawls
-      .filter((crawl) => isOverdue(crawl, holdings.settings))
+      .filter((crawl) => isOverdue(crawl, carrel.settings))
       .map((crawl) => ({ ...names(crawl), checked: crawl.fixity?.checked ?? null })),
   };
 }

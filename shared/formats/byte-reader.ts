@@ -3,30 +3,30 @@ const NOTHING: Buffer = Buffer.alloc(0);
 /** A stream of chunks that knows its position and can look ahead. */
 export class ByteReader {
   readonly #chunks?: AsyncIterator<Buffer>;
-  #held = NOTHING;
+  #buffered = NOTHING;
 
   constructor(
     chunks: AsyncIterable<Buffer> | Buffer,
     public position = 0,
   ) {
-    if (Buffer.isBuffer(chunks)) this.#held = chunks;
+    if (Buffer.isBuffer(chunks)) this.#buffered = chunks;
     else this.#chunks = chunks[Symbol.asyncIterator]();
   }
 
   /** The next bytes, without consuming them: at least `length`, unless the stream ends first. */
   async peek(length: number): Promise<Buffer> {
-    while (this.#chunks && this.#held.length < length) {
+    while (this.#chunks && this.#buffered.length < length) {
       const { done, value } = await this.#chunks.next();
       if (done) break;
-      this.#held = this.#held.length > 0 ? Buffer.concat([this.#held, value]) : value;
+      this.#buffered = this.#buffered.length > 0 ? Buffer.concat([this.#buffered, value]) : value;
     }
-    return this.#held;
+    return this.#buffered;
   }
 
   /** Consumes bytes that `peek` has shown. */
   advance(length: number): Buffer {
-    const taken = this.#held.subarray(0, length);
-    this.#held = this.#held.subarray(taken.length);
+    const taken = this.#buffered.subarray(0, length);
+    this.#buffered = this.#buffered.subarray(taken.length);
     this.position += taken.length;
     return taken;
   }
@@ -58,10 +58,10 @@ export class ByteReader {
   /** Moves to the next place where `needle` starts. False if the stream ends, or `until` is passed, first. */
   async seek(needle: Buffer, until = Number.POSITIVE_INFINITY): Promise<boolean> {
     while (this.position < until) {
-      const held = await this.peek(needle.length);
-      const found = held.indexOf(needle);
-      const atEnd = held.length < needle.length;
-      this.advance(found >= 0 ? found : held.length - (atEnd ? 0 : needle.length - 1));
+      const buffered = await this.peek(needle.length);
+      const found = buffered.indexOf(needle);
+      const atEnd = buffered.length < needle.length;
+      this.advance(found >= 0 ? found : buffered.length - (atEnd ? 0 : needle.length - 1));
       if (found >= 0 || atEnd) return found >= 0;
     }
     return false;

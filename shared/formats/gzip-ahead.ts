@@ -30,12 +30,12 @@ export class GzipAhead {
 
   /** Consumes the member at the reader's position and gives its checked bytes, or leaves it to the caller. */
   async take(): Promise<Buffer | undefined> {
-    const held = await this.reader.peek(1);
+    const buffered = await this.reader.peek(1);
     const { position } = this.reader;
     while (this.#runs[0] && this.#runs[0].end <= position) this.#runs.shift();
     this.#planned = Math.max(this.#planned, position);
-    while (this.#runs.length < RUNS_AHEAD && this.#planned < position + held.length)
-      this.#plan(held.subarray(this.#planned - position));
+    while (this.#runs.length < RUNS_AHEAD && this.#planned < position + buffered.length)
+      this.#plan(buffered.subarray(this.#planned - position));
     const member = (await this.#runs[0]?.members)?.get(position);
     if (member) this.reader.advance(member.length);
     return member?.bytes;

@@ -20,11 +20,11 @@ export async function* inflate(reader: ByteReader): AsyncGenerator<Buffer> {
 }
 
 /** Most records are small, and a zlib stream costs more to run than they do to unpack. */
-function inflateAtOnce(held: Buffer): { buffer: Buffer; engine: InflateRaw } | undefined {
+function inflateAtOnce(buffered: Buffer): { buffer: Buffer; engine: InflateRaw } | undefined {
   try {
     const options = { info: true, chunkSize: 64 << 10, maxOutputLength: AT_ONCE.unpacked };
     // Node's types do not know what `info` gives.
-    return inflateRawSync(held.subarray(0, AT_ONCE.packed), options) as never;
+    return inflateRawSync(buffered.subarray(0, AT_ONCE.packed), options) as never;
   } catch {
     // Long or damaged: the steps tell which.
     return undefined;

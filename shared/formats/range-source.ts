@@ -28,23 +28,6 @@ export function sliceSource(source: RangeSource, start: number, size: number): R
   };
 }
 
-/** Serves reads from the last block fetched, for callers that take many small steps forward. */
-export function readAhead(source: RangeSource, blockSize: number): RangeSource {
-  let block: { start: number; bytes: Buffer } = { start: 0, bytes: Buffer.alloc(0) };
-  return {
-    name: source.name,
-    size: source.size,
-    async read(offset, length) {
-      let held = block;
-      if (offset < held.start || Math.min(offset + length, source.size) > held.start + held.bytes.length) {
-        held = { start: offset, bytes: await source.read(offset, Math.max(length, blockSize)) };
-        block = held;
-      }
-      return held.bytes.subarray(offset - held.start, offset - held.start + length);
-    },
-  };
-}
-
 /** The source from `start` to its end. The next chunk is on its way while the caller works on this one. */
 export async function* chunksOf(
   source: RangeSource,

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { IHasher } from "hash-wasm";
+import type { Algorithm } from "../formats/warc/digest.ts";
 
 const JS_WACZ_BLOCK = 64 << 10;
 
@@ -10,8 +11,6 @@ const PORTABLE = {
   sha256: "createSHA256",
   sha512: "createSHA512",
 } as const;
-
-export type Algorithm = keyof typeof PORTABLE;
 
 export interface HashMethod {
   /** SHA-256 unless given. */
@@ -23,7 +22,7 @@ export interface HashMethod {
 export interface Hasher {
   update(bytes: Buffer): void;
   digest(): string;
-  /** Only for a portable one. */
+  /** Only a portable hasher can be saved. */
   save(): string;
 }
 
@@ -33,19 +32,19 @@ interface State {
   begun: Buffer;
 }
 
-export function isAlgorithm(name: string): name is Algorithm {
-  return Object.hasOwn(PORTABLE, name);
+/** Node's own hashes are several times quicker, but only hash-wasm's state can be carried to the next turn. */
+export async function portableHash(algorithm: Algorithm, saved?: Uint8Array): Promise<IHasher> {
+  const hash = await (await import("hash-wasm"))[PORTABLE[algorithm]]();
+  return saved ? hash.load(saved) : hash;
 }
 
-/** Node's own hashes are several times quicker, but only hash-wasm's state can be carried to the next turn. */
 export async function openHasher(
   { algorithm = "sha256", form }: HashMethod,
   portable: boolean,
   saved?: string,
 ): Promise<Hasher> {
-  const hash = portable ? await (await import("hash-wasm"))[PORTABLE[algorithm]]() : createHash(algorithm);
   const state: State = saved ? deserialize(Buffer.from(saved, "base64")) : { begun: Buffer.of() };
-  if (state.hash) (hash as IHasher).load(state.hash);
+  const hash = portable ? await portableHash(algorithm, state.hash) : createHash(algorithm);
   return {
     update(bytes) {
       for (const piece of form === "doubled" ? doubled(state, bytes) : [bytes]) hash.update(piece);

@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import { faultOf } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
+import type { Algorithm } from "../formats/warc/digest.ts";
 import { boundedContent, type Member } from "../formats/zip/member.ts";
 import type { Turn } from "../model/job.ts";
 import type { StoredObject } from "../model/stored-object.ts";
-import { type Algorithm, type Hasher, type HashMethod, openHasher } from "./hasher.ts";
+import { type Hasher, type HashMethod, openHasher } from "./hasher.ts";
 
 /** A slow reading speed, in bytes a millisecond, by which to judge whether a file fits in one turn. */
 const SLOW_READ = 40_000;

@@ -1,11 +1,10 @@
+import type { IHasher } from "hash-wasm";
 import { CodedError } from "../base/errors.ts";
 import { type Message, msg } from "../base/messages.ts";
+import { ALGORITHMS, type Algorithm } from "../formats/warc/digest.ts";
+import { portableHash } from "../hashing/hasher.ts";
 import { download, type Getter } from "../remote/download.ts";
 import type { ImportItem } from "./import-item.ts";
-
-const HASHERS = { md5: "createMD5", sha1: "createSHA1", sha256: "createSHA256" } as const;
-
-type Algorithm = keyof typeof HASHERS;
 
 export interface Expected {
   name: string;
@@ -35,16 +34,11 @@ export function verbatim(expected: Expected, get: Getter): ImportItem["write"] {
 
 /** A download that ends in an error unless its size and checksums are as expected. */
 export async function checkedBytes({ name, size, checksums }: Expected, get: Getter, state: CheckState) {
-  // Only hash-wasm's state can be carried to the next turn.
-  const wasm = await import("hash-wasm");
-  const algorithms = (Object.keys(HASHERS) as Algorithm[]).filter((algorithm) => checksums[algorithm]);
-  const hashers = await Promise.all(
-    algorithms.map(async (algorithm) => {
-      const hasher = await wasm[HASHERS[algorithm]]();
-      const saved = state.hashers?.[algorithm];
-      return [algorithm, saved ? hasher.load(Buffer.from(saved, "base64")) : hasher.init()] as const;
-    }),
-  );
+  const hashers = new Map<Algorithm, IHasher>();
+  for (const algorithm of ALGORITHMS.filter((algorithm) => checksums[algorithm])) {
+    const saved = state.hashers?.[algorithm];
+    hashers.set(algorithm, await portableHash(algorithm, saved ? Buffer.from(saved, "base64") : undefined));
+  }
   let hashed = state.hashed ?? 0;
   const mismatch = (what: Message) => new MismatchError(msg("not-kept", { name, cause: what }));
   const save = () => {
@@ -70,7 +64,7 @@ export async function checkedBytes({ name, size, checksums }: Expected, get: Get
       let position = start;
       for await (const chunk of start < size ? download(get, start) : []) {
         if (position + chunk.length > size) throw mismatch(msg("too-long", { size }));
-        for (const [, hasher] of hashers) hasher.update(chunk.subarray(hashed - position));
+        for (const hasher of hashers.values()) hasher.update(chunk.subarray(hashed - position));
         position += chunk.length;
         hashed = Math.max(hashed, position);
         yield chunk;

@@ -2,41 +2,31 @@ import { createHash, type Hash } from "node:crypto";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { LIMITS } from "../formats/limits.ts";
 import { Dechunker } from "../formats/warc/chunked.ts";
-import { digestInHex } from "../formats/warc/digest.ts";
+import { type Digest, parseDigest } from "../formats/warc/digest.ts";
 import { type Header, mediaType, parseHeader, unbracketed } from "../formats/warc/header.ts";
 import type { HttpFacts } from "./entry.ts";
 
-const ALGORITHMS = ["md5", "sha1", "sha256", "sha512"];
-/** What revisits most often name an original by, so it is taken where the original declares none. */
-export const DEFAULT_ALGORITHM = "sha1";
+/** Revisits usually name their original by its SHA-1, so that is computed for a record that declares no digest. */
+export const DEFAULT_ALGORITHM = "sha1" as const;
 export const PAYLOAD_TYPES = ["response", "resource", "request", "conversion"];
 /** A longer list is reported as one malformed value. */
 const MOST_DIGESTS = 16;
 const HTTP_TYPES = ["request", "response", "revisit"];
 
-export interface Declared {
-  written: string;
-  /** Absent if it names none that we can compute. */
-  algorithm?: string;
-  hex: string;
-}
-
-/** Digests in hex, by algorithm. */
-export type Sums = Map<string, string>;
-
-/** All that is kept of a block once it has passed. */
+/** What is kept of a record's block once it has been read. */
 export interface Block {
   /** `closed` is false if the header has no blank line. Absent if the block should hold no HTTP message. */
   http?: { header: Header; raw: string; closed: boolean };
   chunks: HttpFacts["chunks"];
-  declared: Record<"block" | "payload", Declared[]>;
-  sums: Record<"block" | "body" | "dechunked", Sums>;
+  declared: Record<"block" | "payload", (Digest & { written: string })[]>;
+  /** Digests in hex, by algorithm. */
+  sums: Record<"block" | "body" | "dechunked", Map<string, string>>;
 }
 
 class Hashes {
   readonly #hashes = new Map<string, Hash>();
 
-  constructor(wanted: readonly Pick<Declared, "algorithm">[]) {
+  constructor(wanted: readonly Pick<Digest, "algorithm">[]) {
     for (const { algorithm } of wanted) if (algorithm) this.#hashes.set(algorithm, createHash(algorithm));
   }
 
@@ -44,8 +34,8 @@ class Hashes {
     for (const hash of this.#hashes.values()) hash.update(bytes);
   }
 
-  sums(): Sums {
-    const sums: Sums = new Map();
+  sums(): Map<string, string> {
+    const sums = new Map<string, string>();
     for (const [algorithm, hash] of this.#hashes) sums.set(algorithm, hash.digest("hex"));
     return sums;
   }
@@ -84,12 +74,10 @@ export async function readBlock({ fields }: Header, chunks: AsyncIterable<Buffer
   };
 }
 
-function declaredDigests(field = ""): Declared[] {
+function declaredDigests(field = "") {
   const values = field.match(/[^,\s][^,]*/g) ?? [];
-  return (values.length > MOST_DIGESTS ? [field] : values).map((written) => {
-    const label = /^([\w-]+):/.exec(written)?.[1]?.toLowerCase().replace("-", "");
-    return { written, algorithm: ALGORITHMS.find((known) => known === label), hex: digestInHex(written) };
-  });
+  const listed = values.length > MOST_DIGESTS ? [field] : values;
+  return listed.map((written) => ({ written, ...parseDigest(written) }));
 }
 
 async function peekHttp(warc: Header["fields"], reader: ByteReader): Promise<Block["http"]> {
@@ -105,7 +93,7 @@ async function peekHttp(warc: Header["fields"], reader: ByteReader): Promise<Blo
     seen = bytes.length;
     bytes = await reader.peek(seen + 1);
   }
-  // An open header is still read, as it may hold credentials.
+  // A header with no closing blank line is still read, as it may hold credentials.
   const open = bytes.subarray(0, LIMITS.headerBytes - 2);
   const header = parseHeader(Buffer.concat([open, Buffer.from("\n\n")])) as Header;
   return { header: { ...header, length: open.length }, raw: open.toString("latin1"), closed: false };

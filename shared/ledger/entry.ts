@@ -1,3 +1,4 @@
+import type { Message } from "../base/messages.ts";
 import type { Finding, Layer } from "./findings.ts";
 
 /** From `start` up to, but not including, `end`. */
@@ -66,47 +67,54 @@ export interface Segment {
   adds_up: boolean;
 }
 
-/** One line of the ledger: a record, or bytes that belong to none. */
-export interface Entry {
+/** One line of the ledger: a record, or bytes that belong to none. It must stay plain JSON, without methods. */
+export class Entry {
   kind: "record" | "gap";
   /** Its line in the ledger, from 1. */
-  number: number;
-  file_id: string;
-  file_name: string;
-  file_digest: string;
-  member_name: string | null;
-  member_digest: string | null;
-  warc_version: string | null;
-  record_id: string | null;
-  type: string | null;
-  target_uri: string | null;
-  uri_key: string | null;
-  warc_date: string | null;
-  date_precision: string | null;
-  /** The record's own gzip member if it has one, as in a CDX line. */
+  number = 0;
+  file_id = "";
+  file_name = "";
+  file_digest = "";
+  member_name: string | null = null;
+  member_digest: string | null = null;
+  warc_version: string | null = null;
+  record_id: string | null = null;
+  type: string | null = null;
+  target_uri: string | null = null;
+  uri_key: string | null = null;
+  warc_date: string | null = null;
+  date_precision: string | null = null;
+  /** The offsets are those of the record's own gzip member if it has one, as in a CDX line. */
   offset_layer: Layer;
   start_offset: number;
   end_offset: number;
   /** As declared. */
-  block_length: number | null;
-  block_type: string | null;
-  http_status: number | null;
-  http: HttpFacts | null;
-  payload_layer: "record";
-  payload_offset: number | null;
-  payload_length: number | null;
-  payload_digest: string | null;
-  identified_payload_type: string | null;
-  truncated: string;
+  block_length: number | null = null;
+  block_type: string | null = null;
+  http_status: number | null = null;
+  http: HttpFacts | null = null;
+  payload_layer: Layer = "record";
+  payload_offset: number | null = null;
+  payload_length: number | null = null;
+  payload_digest: string | null = null;
+  identified_payload_type: string | null = null;
+  truncated = "not-recorded";
   /** As observed. */
   spans: Partial<
     Record<"zip_member" | "gzip_member" | "record" | "header" | "block" | "http_header" | "payload", Span>
-  >;
-  digests: DigestCheck[];
-  segment: Segment | null;
-  links: Link[];
-  repairs: Repair[];
-  findings: Finding[];
+  > = {};
+  digests: DigestCheck[] = [];
+  segment: Segment | null = null;
+  links: Link[] = [];
+  repairs: Repair[] = [];
+  findings: Finding[] = [];
+
+  constructor(kind: Entry["kind"], { layer, start, end }: Span) {
+    this.kind = kind;
+    this.offset_layer = layer;
+    this.start_offset = start;
+    this.end_offset = end;
+  }
 }
 
 /** What a record's header says of other records. */
@@ -126,46 +134,6 @@ export interface Draft {
   references?: References;
   /** Of a whole record: the `offset` of it or of its gzip member, and how far `within` that member it starts. */
   place?: { offset: number; within: number };
-}
-
-export function blankEntry(
-  kind: Entry["kind"],
-  { layer, start, end }: Span,
-  findings: Finding[] = [],
-): Entry {
-  return {
-    kind,
-    number: 0,
-    file_id: "",
-    file_name: "",
-    file_digest: "",
-    member_name: null,
-    member_digest: null,
-    warc_version: null,
-    record_id: null,
-    type: null,
-    target_uri: null,
-    uri_key: null,
-    warc_date: null,
-    date_precision: null,
-    offset_layer: layer,
-    start_offset: start,
-    end_offset: end,
-    block_length: null,
-    block_type: null,
-    http_status: null,
-    http: null,
-    payload_layer: "record",
-    payload_offset: null,
-    payload_length: null,
-    payload_digest: null,
-    identified_payload_type: null,
-    truncated: "not-recorded",
-    spans: {},
-    digests: [],
-    segment: null,
-    links: [],
-    repairs: [],
-    findings,
-  };
+  /** The first finding which shows that the bytes are not as they were written. An audit stores it. */
+  damage?: Message;
 }

@@ -78,6 +78,8 @@ export function finding(
   return { code, severity: SEVERITIES[code], message, layer, offset };
 }
 
-/** Adds a finding to the record at hand, `at` bytes from its start. */
-export type Report = (code: Code, message: string, at?: number) => void;
-export type ReportDamage = (code: Code, cause: Message, at?: number) => void;
+/**
+ * Adds a finding to the record at hand, `at` bytes from its start. Damage is reported as a coded message and not
+ * as a sentence, because audits store it.
+ */
+export type Report = (code: Code, message: string | Message, at?: number) => void;

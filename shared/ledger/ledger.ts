@@ -1,18 +1,18 @@
 import type { RangeSource } from "../formats/range-source.ts";
 import type { Entry } from "./entry.ts";
 import { resolveGraph } from "./graph.ts";
-import { HashedSource } from "./hashed-source.ts";
+import { hashedSource } from "./hashed-source.ts";
 import { neutraliser, neutralType } from "./neutral.ts";
 import { linksOf, type Node, nodeOf } from "./node.ts";
 import { fileDrafts, type Part } from "./package.ts";
-import type { Scratch } from "./scratch.ts";
+import { Scratch } from "./scratch.ts";
 import { Spool } from "./spool.ts";
 import { type FileFacts, type Summary, Tally } from "./summary.ts";
-import { checkWholePayloads, type HeldSegment } from "./whole-payloads.ts";
+import { checkWholePayloads, type SegmentDraft } from "./whole-payloads.ts";
 
 export interface LedgerOptions {
   neutral?: boolean;
-  /** Told of each further stretch of the files that has been read. */
+  /** Is told how many more bytes of the files have been read. */
   onBytes?: (bytes: number) => void;
 }
 
@@ -27,13 +27,6 @@ interface Run {
   part: Part;
 }
 
-/** What is known only once all files have been read. */
-interface Learnt {
-  runs: Map<number, Run>;
-  nodes: Node[];
-  segments: Map<number, HeldSegment>;
-}
-
 /**
  * Reads each file once, and gives the ledger to `use`. A line needs its file's digest and the links from later
  * records, so entries wait in a temporary file, and only the graph is kept in memory.
@@ -43,13 +36,14 @@ export async function withLedger<Result>(
   { neutral, onBytes }: LedgerOptions,
   use: (ledger: Ledger) => Promise<Result>,
 ): Promise<Result> {
-  const spool = await Spool.open<Entry>();
-  const temporary = new Set<Scratch>();
+  const scratch = await Scratch.open();
+  const spool = new Spool<Entry>(scratch);
+  const temporary = [scratch];
   try {
     const tally = new Tally();
     const count = (entry: Entry) =>
       tally.addEntry(neutral ? { ...entry, type: neutralType(entry.type) } : entry);
-    const segments = new Map<number, HeldSegment>();
+    const segments = new Map<number, SegmentDraft>();
     const files: FileFacts[] = [];
     const nodes: Node[] = [];
     const runs = new Map<number, Run>();
@@ -57,7 +51,7 @@ export async function withLedger<Result>(
     for (const source of sources) {
       const id = `file-${files.length + 1}`;
       const file = { id, name: neutral ? id : source.name, bytes: source.size, digest: "", records: 0 };
-      const content = new HashedSource(source, onBytes);
+      const content = hashedSource(source, onBytes);
       let latest: Part | undefined;
       for await (const [part, draft] of fileDrafts({ lookup: source, content, temporary })) {
         const { entry, references } = draft;
@@ -79,34 +73,28 @@ export async function withLedger<Result>(
     for (const { entry } of segments.values()) count(entry);
     resolveGraph(nodes);
     for (const { findings = [] } of nodes) tally.addFindings(findings);
-    const entries = () => finished(spool, { runs, nodes, segments }, neutral);
+
+    async function* entries() {
+      const neutralise = neutral ? neutraliser() : undefined;
+      let run: Run | undefined;
+      let next = 0;
+      for await (const spooled of spool.items()) {
+        const settled = segments.get(spooled.number)?.entry;
+        const entry = settled ? structuredClone(settled) : spooled;
+        run = runs.get(entry.number) ?? run;
+        complete(entry, run as Run, entry.kind === "record" ? nodes[next++] : undefined);
+        neutralise?.(entry);
+        yield entry;
+      }
+    }
     return await use({ summary: tally.summary(files), entries });
   } finally {
-    for (const file of [spool, ...temporary]) await file.close();
+    for (const file of temporary) await file.close();
   }
 }
 
-async function* finished(spool: Spool<Entry>, { runs, nodes, segments }: Learnt, neutral = false) {
-  const neutralise = neutral ? neutraliser() : undefined;
-  let run: Run | undefined;
-  let next = 0;
-  for await (const spooled of spool.items()) {
-    const settled = segments.get(spooled.number)?.entry;
-    const entry = settled ? structuredClone(settled) : spooled;
-    run = runs.get(entry.number) ?? run;
-    if (run) place(entry, run);
-    const node = entry.kind === "record" ? nodes[next++] : undefined;
-    if (node) {
-      entry.links = linksOf(node);
-      entry.segment = node.segment ?? null;
-      entry.findings = entry.findings.concat(node.findings ?? []);
-    }
-    neutralise?.(entry);
-    yield entry;
-  }
-}
-
-function place(entry: Entry, { file, part }: Run): void {
+/** Adds what is known only once all files have been read. */
+function complete(entry: Entry, { file, part }: Run, node?: Node): void {
   entry.file_id = file.id;
   entry.file_name = file.name;
   entry.file_digest = file.digest;
@@ -115,4 +103,8 @@ function place(entry: Entry, { file, part }: Run): void {
   if (part.span) entry.spans.zip_member = part.span;
   const member = entry.spans.gzip_member;
   if (member) member.end = part.memberEnds.get(member.start) ?? member.end;
+  if (!node) return;
+  entry.links = linksOf(node);
+  entry.segment = node.segment ?? null;
+  entry.findings = entry.findings.concat(node.findings ?? []);
 }

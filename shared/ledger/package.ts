@@ -13,7 +13,7 @@ import {
   type Zips,
 } from "../formats/wacz/walk.ts";
 import { contentOf, LOCAL_HEADER, type Member, wholeFile } from "../formats/zip/member.ts";
-import { blankEntry, type Draft, type Span } from "./entry.ts";
+import { type Draft, Entry, type Span } from "./entry.ts";
 import { type Code, finding } from "./findings.ts";
 import { Scratch } from "./scratch.ts";
 import { draftsOf } from "./warc.ts";
@@ -35,8 +35,8 @@ type Drafts = AsyncGenerator<[Part, Draft]>;
 interface Bytes {
   lookup: RangeSource;
   content: RangeSource;
-  /** The temporary files that are open. The caller closes those that are left. */
-  temporary: Set<Scratch>;
+  /** Gathers the temporary files that have been opened, for the caller to close. */
+  temporary: Scratch[];
 }
 
 /** The drafts of a WARC, ARC or WACZ, whichever its bytes show it to be. */
@@ -57,7 +57,7 @@ async function* warcDrafts(chunks: AsyncIterable<Buffer>, part: Part): Drafts {
     if (last) yield [part, last];
     last = draft;
   }
-  last ??= { entry: blankEntry("gap", { layer: "unpacked-file", start: 0, end: 0 }) };
+  last ??= { entry: new Entry("gap", { layer: "unpacked-file", start: 0, end: 0 }) };
   if (isEmpty) last.entry.findings.push(finding("no-records", "No WARC or ARC record can be read here", 0));
   yield [part, last];
 }
@@ -72,7 +72,7 @@ async function* packageDrafts(file: Bytes): Drafts {
     async unpack(_, content) {
       const [name, scratch] = [randomId(), await Scratch.open()];
       unpacked.set(name, scratch);
-      file.temporary.add(scratch);
+      file.temporary.push(scratch);
       for await (const chunk of content) await scratch.append(chunk);
       return name;
     },
@@ -85,7 +85,6 @@ async function* packageDrafts(file: Bytes): Drafts {
       for (const [name, scratch] of unpacked) {
         if (withSegments.has(name) || pending.some(({ place }) => place.workFile === name)) continue;
         unpacked.delete(name);
-        file.temporary.delete(scratch);
         await scratch.close();
       }
     } else if ("refusal" in found) yield unreadable(found.place.path, found.refusal.reason, 0);
@@ -126,12 +125,11 @@ async function* memberDrafts(
   path: string[],
 ): Drafts {
   const span: Span = { layer: "zip", start: member.start, end: member.start + member.size };
-  const source = { zip, member };
-  const part: Part = { path, span, memberEnds: new Map(), source };
+  const part: Part = { path, span, memberEnds: new Map(), source: { zip, member } };
   const hash = createHash("sha256");
   let crc = 0;
   let fault: unknown;
-  // The ZIP's fault is held back, so that it is not taken for the WARC's and the records before it are kept.
+  // The ZIP's fault is reported afterwards, so that it is not taken for the WARC's and the records before it are kept.
   async function* content() {
     try {
       for await (const chunk of contentOf(forwards, member)) {
@@ -165,8 +163,7 @@ function unreadable(path: string[], cause: Message, offset: number): [Part, Draf
 }
 
 function gap(path: string[], code: Code, message: string, offset: number): [Part, Draft] {
-  const entry = blankEntry("gap", { layer: "zip", start: offset, end: offset }, [
-    finding(code, message, offset, "zip"),
-  ]);
+  const entry = new Entry("gap", { layer: "zip", start: offset, end: offset });
+  entry.findings.push(finding(code, message, offset, "zip"));
   return [{ path, memberEnds: new Map() }, { entry }];
 }

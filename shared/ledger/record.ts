@@ -1,45 +1,35 @@
-import { english, type Message, msg } from "../base/messages.ts";
+import { english, msg } from "../base/messages.ts";
 import type { RecordPiece, StrayPiece } from "../formats/warc/framer.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { Block } from "./block.ts";
 import { checkDigests } from "./digests.ts";
-import { blankEntry, type Draft, type Entry, type Span } from "./entry.ts";
+import { type Draft, Entry, type Span } from "./entry.ts";
 import { checkFields, referencesOf } from "./fields.ts";
-import { finding, type Report, type ReportDamage } from "./findings.ts";
+import { finding, type Report } from "./findings.ts";
 import { checkHttp } from "./http.ts";
 import { checkPrivacy } from "./privacy.ts";
 
 /** A record with a valid Content-Length. Its gzip member, if it has one, starts at `base` in the unpacked file. */
-export function describeRecord(piece: RecordPiece<Block>, base: number): Draft & { damage?: Message } {
-  const { header, value, lacking } = piece;
-  const { entry, references, report } = begin(header, piece.rawHeader, base + piece.start, base + piece.end);
-  const block: Span = { layer: "record", start: header.length, end: piece.blockEnd - piece.start };
+export function describeRecord(piece: RecordPiece<Block>, base: number): Draft {
+  const { header, value, lacking, member, start } = piece;
+  const { draft, entry, report } = begin(header, piece.rawHeader, base + start, base + piece.end);
+  const block: Span = { layer: "record", start: header.length, end: piece.blockEnd - start };
   entry.spans.block = block;
   entry.block_length = block.end - block.start + lacking;
-  // The first finding which shows that the bytes are not as they were written. An audit stores it.
-  let damage: Message | undefined;
-  const reportDamage: ReportDamage = (code, cause, at) => {
-    damage ??= cause;
-    report(
-      code,
-      english(cause).replace(/^./, (first) => first.toUpperCase()),
-      at,
-    );
-  };
-  checkEnd(entry, piece, block.end, report, reportDamage);
+  checkEnd(entry, piece, block.end, report);
   checkHttp(entry, value, block, lacking === 0, report);
-  checkDigests(entry, value, lacking === 0, report, reportDamage);
-  const { member, start } = piece;
-  const place = member === undefined ? { offset: start, within: 0 } : { offset: member, within: start };
-  return { entry, references, damage, place: lacking === 0 ? place : undefined };
+  checkDigests(entry, value, lacking === 0, report);
+  if (lacking === 0)
+    draft.place = member === undefined ? { offset: start, within: 0 } : { offset: member, within: start };
+  return draft;
 }
 
 /** A header with no valid Content-Length: where its record ends cannot be known. */
 export function describeHeader(header: Header, rawHeader: Buffer, start: number): Draft {
-  const { entry, references, report } = begin(header, rawHeader, start, start + header.length);
+  const { draft, report } = begin(header, rawHeader, start, start + header.length);
   if (header.fields.has("content-length")) report("length-invalid", "Content-Length is not one whole number");
   else report("length-missing", "There is no Content-Length");
-  return { entry, references };
+  return draft;
 }
 
 export function strayFinding({ cause, member }: StrayPiece, start: number, end: number) {
@@ -56,29 +46,27 @@ export function strayFinding({ cause, member }: StrayPiece, start: number, end: 
 
 function begin(header: Header, rawHeader: Buffer, start: number, end: number) {
   const span: Span = { layer: "unpacked-file", start, end };
-  const entry = blankEntry("record", span);
-  const report: Report = (code, message, at = 0) =>
-    void entry.findings.push(finding(code, message, start + at));
+  const entry = new Entry("record", span);
+  const draft: Draft = { entry, references: referencesOf(header) };
+  const report: Report = (code, message, at = 0) => {
+    if (typeof message !== "string") draft.damage ??= message;
+    const sentence = english(message).replace(/^./, (first) => first.toUpperCase());
+    entry.findings.push(finding(code, sentence, start + at));
+  };
   entry.spans = { record: span, header: { layer: "record", start: 0, end: header.length } };
   checkFields(entry, header, rawHeader, report);
   checkPrivacy(header, 0, report);
-  return { entry, references: referencesOf(header), report };
+  return { draft, entry, report };
 }
 
-function checkEnd(
-  entry: Entry,
-  piece: RecordPiece<Block>,
-  at: number,
-  report: Report,
-  reportDamage: ReportDamage,
-): void {
+function checkEnd(entry: Entry, piece: RecordPiece<Block>, at: number, report: Report): void {
   const { lacking, closing, next, member } = piece;
   // In an ARC a line end only parts records, and its writers disagree on how many there are.
   const closed = entry.warc_version === "ARC" ? next !== "stray" : closing === "\r\n\r\n";
   if (lacking > 0) {
-    reportDamage("block-past-end", msg(member === undefined ? "past-file" : "past-member", { lacking }), at);
+    report("block-past-end", msg(member === undefined ? "past-file" : "past-member", { lacking }), at);
   } else if (!closed && next === "stray") {
-    reportDamage("length-mismatch", msg("length-mismatch", { length: entry.block_length ?? 0 }), at);
+    report("length-mismatch", msg("length-mismatch", { length: entry.block_length ?? 0 }), at);
   } else if (!closed) {
     const found = closing.match(/\r\n|\r|\n/g)?.map((end) => end.replace("\r", "CR").replace("\n", "LF"));
     const seen = `${found?.join(" ") ?? "no line end"} (${piece.end - piece.blockEnd} bytes)`;

@@ -77,8 +77,8 @@ function linkOriginal(revisit: Node, original: Node, basis: Link["basis"]): void
     flag(revisit, "revisit-unconfirmed", `It shares no digest algorithm with its original, ${other}`);
 }
 
-function compareDigests(claimed: string[], held: string[]): Link["digest"] {
-  if (claimed.some((digest) => held.includes(digest))) return "same";
-  const algorithms = held.map((digest) => digest.split(":")[0]);
+function compareDigests(claimed: string[], actual: string[]): Link["digest"] {
+  if (claimed.some((digest) => actual.includes(digest))) return "same";
+  const algorithms = actual.map((digest) => digest.split(":")[0]);
   return claimed.some((digest) => algorithms.includes(digest.split(":")[0])) ? "different" : "not-compared";
 }

@@ -1,4 +1,4 @@
-import { Scratch } from "./scratch.ts";
+import type { Scratch } from "./scratch.ts";
 
 const BATCH_LENGTH = 256 << 10;
 
@@ -8,11 +8,7 @@ export class Spool<Item> {
   #waiting: string[] = [];
   #length = 0;
 
-  private constructor(private readonly file: Scratch) {}
-
-  static async open<Item>(): Promise<Spool<Item>> {
-    return new Spool(await Scratch.open());
-  }
+  constructor(private readonly file: Scratch) {}
 
   async add(item: Item): Promise<void> {
     const json = JSON.stringify(item);
@@ -33,9 +29,5 @@ export class Spool<Item> {
       offset += bytes;
     }
     yield* JSON.parse(`[${this.#waiting}]`);
-  }
-
-  close(): Promise<void> {
-    return this.file.close();
   }
 }

@@ -1,7 +1,7 @@
 import { english } from "../base/messages.ts";
 import { framePieces, type MemberPiece } from "../formats/warc/framer.ts";
 import { readBlock } from "./block.ts";
-import { blankEntry, type Draft, type Entry, type Span } from "./entry.ts";
+import { type Draft, Entry, type Span } from "./entry.ts";
 import { finding } from "./findings.ts";
 import { describeHeader, describeRecord, strayFinding } from "./record.ts";
 
@@ -13,16 +13,16 @@ export async function* draftsOf(
   chunks: AsyncIterable<Buffer>,
   memberEnds: Map<number, number>,
 ): AsyncGenerator<Draft> {
-  /** The latest draft, which what comes next may still add to. */
-  let held: Draft | undefined;
+  /** Not yielded yet, as the next piece may still add to it. */
+  let latest: Draft | undefined;
   let isShared = false;
   let base = 0;
   let unpacked = 0;
   for await (const piece of framePieces(chunks, readBlock, { hunt: false })) {
     if (piece.kind === "member") {
       if (isShared) memberEnds.set(piece.start, piece.end);
-      yield { ...held, entry: closeMember(piece, held?.entry, isShared) };
-      held = undefined;
+      yield { ...latest, entry: closeMember(piece, latest?.entry, isShared) };
+      latest = undefined;
       isShared = false;
       base = unpacked;
       continue;
@@ -34,30 +34,30 @@ export async function* draftsOf(
     else if (piece.header && piece.rawHeader) {
       draft = describeHeader(piece.header, piece.rawHeader, start);
       start += piece.header.length;
-    } else if (!held || piece.cause === "open-header")
-      draft = { entry: blankEntry("gap", { layer: "unpacked-file", start, end: unpacked }) };
+    } else if (!latest || piece.cause === "open-header")
+      draft = { entry: new Entry("gap", { layer: "unpacked-file", start, end: unpacked }) };
 
     if (draft && piece.member !== undefined)
       draft.entry.spans.gzip_member = { layer: "compressed-file", start: piece.member, end: piece.member };
-    if (draft && held) {
+    if (draft && latest) {
       if (piece.member !== undefined && !isShared) {
         isShared = true;
         const message = "This gzip member holds more than one record, so they cannot be read by offset";
-        if (held.references && draft.references)
-          held.entry.findings.push(finding("shared-member", message, piece.member, "compressed-file"));
+        if (latest.references && draft.references)
+          latest.entry.findings.push(finding("shared-member", message, piece.member, "compressed-file"));
       }
-      yield held;
+      yield latest;
     }
-    held = draft ?? held;
+    latest = draft ?? latest;
     if (piece.kind === "stray" && start < unpacked)
-      held?.entry.findings.push(strayFinding(piece, start, unpacked));
+      latest?.entry.findings.push(strayFinding(piece, start, unpacked));
   }
-  if (held) yield held;
+  if (latest) yield latest;
 }
 
 function closeMember({ start, end, fault }: MemberPiece, last: Entry | undefined, isShared: boolean): Entry {
   const span: Span = { layer: "compressed-file", start, end };
-  const entry = last ?? blankEntry("gap", span);
+  const entry = last ?? new Entry("gap", span);
   entry.spans.gzip_member = span;
   if (!isShared) Object.assign(entry, { offset_layer: span.layer, start_offset: start, end_offset: end });
   if (fault) {

@@ -1,4 +1,4 @@
-import { BadInputError } from "../base/errors.ts";
+import { ignoreBadInput } from "../base/errors.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { gunzipped } from "../formats/gzip.ts";
 import { chunksOf, sliceSource } from "../formats/range-source.ts";
@@ -14,21 +14,23 @@ import { segmentedRecords } from "./segments.ts";
 
 const LONGEST_READ = 1 << 20;
 
-/** A segment, whose entry is kept at hand until all the others have been found. */
-export interface HeldSegment extends Draft {
+/** A segment, whose entry stays in memory until all the others have been found. */
+export interface SegmentDraft extends Draft {
   part: Part;
+  /** Gives its record again, from the first byte. Absent if it cannot be read. */
+  reopen?(): AsyncIterable<Buffer>;
 }
 
-/** Gives a segment's record, from its first byte. */
-type Opener = () => AsyncIterable<Buffer>;
-
-/** Checks each payload digest that covers several segments, by reading them again in their own order. */
+/**
+ * Checks each payload digest that covers several segments, by reading them again in their own order. Damage is
+ * ignored, as the first reading has reported it.
+ */
 export async function checkWholePayloads(
   nodes: readonly Node[],
-  held: Map<number, HeldSegment>,
+  drafts: Map<number, SegmentDraft>,
 ): Promise<void> {
   const records = segmentedRecords(nodes).flatMap(({ segments, fault }) => {
-    const parts = segments.map(({ number }) => held.get(number) as HeldSegment);
+    const parts = segments.map(({ number }) => drafts.get(number) as SegmentDraft);
     const waiting = parts.flatMap(({ entry }) =>
       entry.digests.filter(({ scope }) => scope === "all-segments"),
     );
@@ -38,12 +40,10 @@ export async function checkWholePayloads(
   if (records.length === 0) return;
   const scratch = await Scratch.open();
   try {
-    const openers = await openersOf(
-      records.flatMap(({ parts, fault }) => (fault ? [] : parts)),
-      scratch,
-    );
+    const wanted = records.flatMap(({ parts, fault }) => (fault ? [] : parts));
+    await prepareToReopen(wanted, scratch);
     for (const { segments, parts, declared } of records) {
-      const whole = await reassembled(parts, openers, declared).catch(passOverDamage);
+      const whole = await reassembled(parts, declared).catch(ignoreBadInput);
       for (const [i, node] of segments.entries()) {
         const entry = parts[i]?.entry as Entry;
         settleDigests(entry, whole);
@@ -56,8 +56,7 @@ export async function checkWholePayloads(
 }
 
 /** Segments that lie inside a compressed stream cannot be read by offset, so one pass copies them all to `scratch`. */
-async function openersOf(segments: HeldSegment[], scratch: Scratch): Promise<Map<HeldSegment, Opener>> {
-  const openers = new Map<HeldSegment, Opener>();
+async function prepareToReopen(segments: SegmentDraft[], scratch: Scratch): Promise<void> {
   let stream: { part: Part; start: number; reader: ByteReader } | undefined;
   for (const segment of segments.toSorted((a, b) => a.entry.number - b.entry.number)) {
     const { part, place, entry } = segment;
@@ -66,41 +65,30 @@ async function openersOf(segments: HeldSegment[], scratch: Scratch): Promise<Map
     const length = entry.spans.block?.end ?? 0;
     const isStored = member.method === STORED;
     const [start, within] = isStored ? [place.offset, place.within] : [0, entry.spans.record?.start ?? 0];
+    const chunkSize = Math.min(within + length, LONGEST_READ);
+    const open = () => gunzipped(contentOf(zip, member, { start, chunkSize }));
     if (isStored && within === 0) {
-      const chunkSize = Math.min(length, LONGEST_READ);
-      openers.set(segment, () => gunzipped(contentOf(zip, member, { start, chunkSize })));
+      segment.reopen = open;
       continue;
     }
-    if (stream?.part !== part || stream.start !== start) {
-      const chunkSize = Math.min(within + length, LONGEST_READ);
-      stream = {
-        part,
-        start,
-        reader: new ByteReader(gunzipped(contentOf(zip, member, { start, chunkSize }))),
-      };
-    }
+    if (stream?.part !== part || stream.start !== start)
+      stream = { part, start, reader: new ByteReader(open()) };
     const copy = scratch.size;
     try {
       await stream.reader.skip(within - stream.reader.position);
       for await (const chunk of stream.reader.stream(length)) await scratch.append(chunk);
     } catch (error) {
-      passOverDamage(error);
+      ignoreBadInput(error);
     }
-    if (scratch.size === copy + length)
-      openers.set(segment, () => chunksOf(sliceSource(scratch, copy, length)));
+    if (scratch.size === copy + length) segment.reopen = () => chunksOf(sliceSource(scratch, copy, length));
   }
-  return openers;
 }
 
 /** The segments' blocks as one, hashed as `declared`. Nothing, if they cannot be read or hold no payload. */
-async function reassembled(
-  segments: HeldSegment[],
-  openers: Map<HeldSegment, Opener>,
-  declared: string,
-): Promise<Block | undefined> {
-  if (!segments.every((segment) => openers.has(segment))) return undefined;
-  const reread = (segment: HeldSegment) => new ByteReader((openers.get(segment) as Opener)());
-  const first = segments[0] as HeldSegment;
+async function reassembled(segments: SegmentDraft[], declared: string): Promise<Block | undefined> {
+  if (!segments.every(({ reopen }) => reopen)) return undefined;
+  const reread = ({ reopen }: SegmentDraft) => new ByteReader(reopen?.() as AsyncIterable<Buffer>);
+  const first = segments[0] as SegmentDraft;
   const opening = reread(first);
   async function* blocks() {
     for (const segment of segments) {
@@ -114,9 +102,4 @@ async function reassembled(
   header.fields.set("warc-payload-digest", declared).delete("warc-block-digest");
   const whole = await readBlock(header, blocks());
   return whole.http?.closed === false ? undefined : whole;
-}
-
-/** The first reading has reported it. */
-function passOverDamage(error: unknown): undefined {
-  if (!(error instanceof BadInputError)) throw error;
 }

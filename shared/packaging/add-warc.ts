@@ -1,4 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
+import { toArray } from "../base/iterables.ts";
 import { type Message, msg } from "../base/messages.ts";
 import { ByteReader } from "../formats/byte-reader.ts";
 import { GZIP_MAGIC } from "../formats/gzip.ts";
@@ -12,8 +13,8 @@ import { asWarc, gzipRecord, headerOf, streamRecord, withPossibleDate } from "./
 import { warcioReading } from "./warcio-reading.ts";
 import type { ZipWriter } from "./zip-writer.ts";
 
-/** How much of a block is held. A record that is written anew is streamed if it is longer. */
-const HELD_BYTES = 4 << 20;
+/** How much of a block is kept in memory. A record that is written anew is streamed if it is longer. */
+const BUFFERED_BYTES = 4 << 20;
 
 export interface WarcInput {
   /** Its file name. */
@@ -21,7 +22,7 @@ export interface WarcInput {
   /** Its bytes. `start` is 0 unless it is `seekable`. */
   open(start: number): AsyncIterable<Buffer> | Promise<AsyncIterable<Buffer>>;
   seekable: boolean;
-  /** For progress alone. */
+  /** Used only to report progress. */
   size: number;
   /** Whether each record is written anew as a gzip member. Otherwise the bytes go in as they are. */
   rewrite?: boolean;
@@ -56,11 +57,10 @@ interface Opened {
 }
 
 export function notSeekable(archive: string, offset: number): BadInputError {
-  const reason = msg("shared-gzip-member");
-  return new BadInputError(reason, { archive, offset });
+  return new BadInputError(msg("shared-gzip-member"), { archive, offset });
 }
 
-/** Writes one WARC into the open member. Yields each record as it now lies, at which point `at` is true. */
+/** Writes one WARC into the open member. Yields each record as it now lies, at which point `at` is up to date. */
 export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator<Placed> {
   const { zip, filename, at, warn } = adding;
   const { rewrite } = input;
@@ -120,8 +120,7 @@ export async function* addWarc(input: WarcInput, adding: Adding): AsyncGenerator
 }
 
 async function openingOf(block: ByteReader): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  for await (const chunk of block.stream(HELD_BYTES)) parts.push(chunk);
+  const parts = await toArray(block.stream(BUFFERED_BYTES));
   return parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts);
 }
 

@@ -15,9 +15,9 @@ export interface Summary {
   fields?: { mime?: string; status?: string; digest?: string };
   /** Of a request other than GET. `url` has the body in its query. */
   keyed?: { method: string; url: string; requestBody?: string };
-  /** Of a page, which may have an empty one. */
+  /** Only a page has one, which may be empty. */
   title?: string;
-  /** Whether it is as warcio.js has it, and would spoil replay. */
+  /** Whether its line copies a fault of warcio.js that would spoil replay. */
   misleads?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { BadInputError } from "../base/errors.ts";
+import { ignoreBadInput } from "../base/errors.ts";
 import { mediaType } from "../formats/warc/header.ts";
 import { decodePayload } from "../formats/warc/payload.ts";
 import type { WarcRecord } from "../formats/warc/record.ts";
@@ -20,19 +20,15 @@ export async function pageTitle(record: WarcRecord): Promise<string | undefined>
     pageTypeOf(mediaType(contentType), url) === "html";
   if (!isPage) return undefined;
   try {
-    const { content, fragment } = await readDocument(
-      "html",
-      headOf(decodePayload(http, record.body)),
-      contentType,
-    );
+    const head = headOf(decodePayload(http, record.body));
+    const { content, fragment } = await readDocument("html", head, contentType);
     return fragment ? undefined : content.title.slice(0, TITLE_LENGTH);
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    return undefined;
+    return ignoreBadInput(error);
   }
 }
 
-/** It is cut after a tag, since half a character would make UTF-8 pass for another encoding. */
+/** The head is cut after a tag, since half a character would make UTF-8 pass for another encoding. */
 function headOf(html: Buffer): Buffer {
   let opening = "";
   for (const length of HEAD_BYTES) {

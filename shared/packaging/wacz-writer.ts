@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { BadInputError, placed } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
@@ -33,7 +33,7 @@ export interface Packing {
   resumable?: boolean;
 }
 
-/** All that has been written so far. Plain JSON, true after `save`. */
+/** All that has been written so far. Plain JSON, up to date after `save`. */
 export interface WriterState {
   created: string;
   zip: ZipState;
@@ -155,7 +155,7 @@ export class WaczWriter {
     await this.#pages.add(String(state.pages.count).padStart(ORDER_DIGITS, "0") + JSON.stringify(page));
   }
 
-  /** Its lines that no earlier turn took, a block at a time. No two are alike, as each names its place. */
+  /** A spill's lines that no earlier turn wrote, a block at a time. No two are alike, as each names its place. */
   async *#unwritten(spill: Spill, name: keyof WriterState["written"]): AsyncGenerator<string[]> {
     const { written } = this.state;
     const block: string[] = [];
@@ -187,7 +187,7 @@ export class WaczWriter {
     for await (const lines of this.#unwritten(this.#captures, "captures")) {
       const bytes = compressed ? gzipSync(linesAsBytes(lines)) : linesAsBytes(lines);
       if (compressed) {
-        const digest = `sha256:${createHash("sha256").update(bytes).digest("hex")}`;
+        const digest = `sha256:${hash("sha256", bytes)}`;
         const place = JSON.stringify({ offset: this.#zip.position, length: bytes.length, digest });
         blocks.push(`${lines[0]?.split(' {"url":', 1)[0]} ${place}`);
       }

@@ -12,7 +12,7 @@ export interface Written {
   sha256: string;
 }
 
-/** Plain JSON, true after `save`. */
+/** Plain JSON, up to date after `save`. */
 export interface ZipState {
   /** Of the output so far. */
   size: number;
@@ -24,6 +24,8 @@ export interface ZipState {
 /** In a field of 32 bits, this sends readers to the ZIP64 field. */
 const FULL = 0xffffffff;
 const VERSION = 45;
+const MADE_ON_UNIX = 0x0300;
+const FILE_MODE = 0o100644;
 /** Sizes follow the data, and names are UTF-8. */
 const FLAGS = 0x0808;
 
@@ -31,7 +33,7 @@ const FLAGS = 0x0808;
 export class ZipWriter {
   #hash!: Hasher;
 
-  /** Only one that is `resumable` can be saved, but its hash is seven times slower. */
+  /** Only a `resumable` writer can be saved, but its hash is seven times slower. */
   constructor(
     private readonly sink: Sink,
     readonly state: ZipState,
@@ -50,9 +52,8 @@ export class ZipWriter {
     if (this.state.open) return;
     this.state.open = { name, offset: this.state.size, size: 0, crc: 0, sha256: "" };
     // The ZIP64 field says that the sizes after the data take eight bytes each.
-    const extra = zip64Field([0, 0]);
-    const fixed = pack([4, 0x04034b50], ...this.#common(0, FULL, name, extra));
-    await this.#emit(fixed, Buffer.from(name), extra);
+    const extra = zip64Field(0, 0);
+    await this.#emit(u32(0x04034b50), this.#sharedFields(0, name, extra), Buffer.from(name), extra);
   }
 
   async write(bytes: Buffer): Promise<void> {
@@ -68,7 +69,7 @@ export class ZipWriter {
     const member = { ...(this.state.open as Written), sha256: this.#hash.digest() };
     this.state.members.push(member);
     this.state.open = undefined;
-    await this.#emit(pack([4, 0x08074b50], [4, member.crc], [8, member.size], [8, member.size]));
+    await this.#emit(u32(0x08074b50, member.crc), u64(member.size, member.size));
     return member;
   }
 
@@ -88,48 +89,33 @@ export class ZipWriter {
     const { members, size: start } = this.state;
     for (const { name, offset, size, crc } of members) {
       // ReplayWeb.page takes an entry with no extra field to have none in its local header either.
-      const extra = zip64Field([size, size, offset]);
-      const fixed = pack(
-        [4, 0x02014b50],
-        [2, 0x0300 | VERSION],
-        ...this.#common(crc, FULL, name, extra),
-        [6, 0],
-        [4, 0o100644 * 0x10000],
-        [4, FULL],
-      );
-      await this.#emit(fixed, Buffer.from(name), extra);
+      const extra = zip64Field(size, size, offset);
+      await this.#emit(u32(0x02014b50), u16(MADE_ON_UNIX | VERSION), this.#sharedFields(crc, name, extra));
+      await this.#emit(u16(0, 0, 0), u32(FILE_MODE * 0x10000, FULL), Buffer.from(name), extra);
     }
-    const end = this.state.size;
-    const large = end >= FULL || members.length >= 0xffff;
+    const [end, count] = [this.state.size, members.length];
+    const large = end >= FULL || count >= 0xffff;
     if (large) {
-      const count: Field = [8, members.length];
-      const versions: Field[] = [
-        [2, VERSION],
-        [2, VERSION],
-      ];
+      // The ZIP64 end record, and its locator.
       await this.#emit(
-        pack([4, 0x06064b50], [8, 44], ...versions, [8, 0], count, count, [8, end - start], [8, start]),
-        pack([4, 0x07064b50], [4, 0], [8, end], [4, 1]),
+        u32(0x06064b50),
+        u64(44),
+        u16(VERSION, VERSION),
+        u64(0, count, count, end - start, start),
       );
+      await this.#emit(u32(0x07064b50, 0), u64(end), u32(1));
     }
-    const count: Field = [2, large ? 0xffff : members.length];
-    await this.#emit(
-      pack([4, 0x06054b50], [4, 0], count, count, [4, end - start], [4, large ? FULL : start], [2, 0]),
-    );
+    const stated = large ? 0xffff : count;
+    await this.#emit(u32(0x06054b50, 0), u16(stated, stated), u32(end - start, large ? FULL : start), u16(0));
   }
 
   /** The fields that a local header and a directory entry share. */
-  #common(crc: number, size: number, name: string, extra: Buffer): Field[] {
+  #sharedFields(crc: number, name: string, extra: Buffer): Buffer {
     const t = this.time;
     const time = (t.getUTCHours() << 11) | (t.getUTCMinutes() << 5) | (t.getUTCSeconds() >> 1);
     const date = ((t.getUTCFullYear() - 1980) << 9) | ((t.getUTCMonth() + 1) << 5) | t.getUTCDate();
-    const halves = (...values: number[]) => values.map((value): Field => [2, value]);
-    const sizes = [crc, size, size].map((value): Field => [4, value]);
-    return [
-      ...halves(VERSION, FLAGS, 0, time, date),
-      ...sizes,
-      ...halves(Buffer.byteLength(name), extra.length),
-    ];
+    const lengths = u16(Buffer.byteLength(name), extra.length);
+    return Buffer.concat([u16(VERSION, FLAGS, 0, time, date), u32(crc, FULL, FULL), lengths]);
   }
 
   async #emit(...parts: Buffer[]): Promise<void> {
@@ -140,18 +126,16 @@ export class ZipWriter {
   }
 }
 
-type Field = [bytes: number, value: number];
+const u16 = (...values: number[]) => littleEndian(2, values);
+const u32 = (...values: number[]) => littleEndian(4, values);
+const u64 = (...values: number[]) => littleEndian(8, values);
 
-function pack(...fields: Field[]): Buffer {
-  return Buffer.concat(
-    fields.map(([bytes, value]) => {
-      const field = Buffer.alloc(8);
-      field.writeBigUInt64LE(BigInt(value));
-      return field.subarray(0, bytes);
-    }),
-  );
+function littleEndian(bytesEach: number, values: number[]): Buffer {
+  const fields = Buffer.alloc(values.length * 8);
+  for (const [i, value] of values.entries()) fields.writeBigUInt64LE(BigInt(value), i * bytesEach);
+  return fields.subarray(0, values.length * bytesEach);
 }
 
-function zip64Field(values: number[]): Buffer {
-  return pack([2, 1], [2, values.length * 8], ...values.map((value): Field => [8, value]));
+function zip64Field(...values: number[]): Buffer {
+  return Buffer.concat([u16(1, values.length * 8), u64(...values)]);
 }

@@ -1,5 +1,5 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
-import { BadInputError, CodedError, LimitError, messageOf } from "../../base/errors.ts";
+import { BadInputError, LimitError, messageOf } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { collect } from "../byte-reader.ts";
 import { inMiB, LIMITS } from "../limits.ts";
@@ -41,19 +41,18 @@ export async function readObject(zip: RangeSource, member: Member): Promise<Json
   if (!bytes) throw new LimitError(msg("member-too-large", { limit: inMiB(limit) }));
   // The check for repeated keys takes time that grows with their square.
   const parse = (text: string) => (yaml ? yaml.parse(text, { uniqueKeys: false }) : JSON.parse(text));
+  let object: JsonObject | undefined;
   try {
-    const object = asObject(parse(legacyHookDecode(bytes)));
-    if (!object) throw new CodedError(msg("member-no-object"));
-    return object;
+    object = asObject(parse(legacyHookDecode(bytes)));
   } catch (cause) {
     throw new BadInputError(
-      msg("member-unparsable", {
-        cause: cause instanceof CodedError ? cause.coded : messageOf(cause).slice(0, 200),
-      }),
+      msg("member-unparsable", { cause: messageOf(cause).slice(0, 200) }),
       {},
       { cause },
     );
   }
+  if (!object) throw new BadInputError(msg("member-unparsable", { cause: msg("member-no-object") }));
+  return object;
 }
 
 export function manifestOf(json: JsonObject): Manifest {

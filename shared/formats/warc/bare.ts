@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { BadInputError } from "../../base/errors.ts";
+import { ignoreBadInput } from "../../base/errors.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gunzipped } from "../gzip.ts";
 import { chunksOf, type RangeSource } from "../range-source.ts";
@@ -15,8 +15,7 @@ export async function bareFormatOf(source: RangeSource): Promise<"warc" | "arc" 
     if (/^[\r\n]*WARC\//.test((await reader.peek(16)).toString("latin1", 0, 16))) return "warc";
     return (await peekArcHeader(reader)) && "arc";
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    return undefined;
+    return ignoreBadInput(error);
   }
 }
 

@@ -1,8 +1,23 @@
 import { hash } from "node:crypto";
 
-/** MD5, SHA-1, SHA-256 and SHA-512. */
-const DIGEST_BYTES = [16, 20, 32, 64];
+/** The algorithms that Carrel can check, and the length of their digests in hex. */
+export const HEX_LENGTHS = { md5: 32, sha1: 40, sha256: 64, sha512: 128 };
+export type Algorithm = keyof typeof HEX_LENGTHS;
+export const ALGORITHMS = Object.keys(HEX_LENGTHS) as Algorithm[];
+const DIGEST_BYTES = Object.values(HEX_LENGTHS).map((length) => length / 2);
 const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
+
+export interface Digest {
+  /** Absent if it is none that Carrel can check. */
+  algorithm?: Algorithm;
+  hex: string;
+}
+
+/** Reads a digest such as `SHA-1:…`. `unlabelled` is the algorithm of one that names none. */
+export function parseDigest(written: string, unlabelled?: string): Digest {
+  const label = (/^([\w-]+):/.exec(written)?.[1] ?? unlabelled)?.toLowerCase().replace("-", "");
+  return { algorithm: ALGORITHMS.find((known) => known === label), hex: digestInHex(written) };
+}
 
 /** A digest in lower-case hex, with or without its algorithm, from hex, base32 or base64. Empty if it is none. */
 export function digestInHex(written = ""): string {
@@ -16,7 +31,7 @@ export function digestInHex(written = ""): string {
   return /^[\w+/-]+$/.test(value) && fits(6) ? Buffer.from(value, "base64").toString("hex") : "";
 }
 
-const OF_NOTHING = ["md5", "sha1", "sha256", "sha512"].map((algorithm) => hash(algorithm, ""));
+const OF_NOTHING = ALGORITHMS.map((algorithm) => hash(algorithm, ""));
 
 /** Whether a digest in hex is that of an empty payload. */
 export function isOfNothing(digest: string): boolean {
@@ -25,14 +40,14 @@ export function isOfNothing(digest: string): boolean {
 
 function fromBase32(digits: string): Buffer {
   const bytes: number[] = [];
-  let held = 0;
+  let pending = 0;
   let bits = 0;
   for (const digit of digits) {
-    held = (held << 5) | BASE32.indexOf(digit);
+    pending = (pending << 5) | BASE32.indexOf(digit);
     bits += 5;
     if (bits < 8) continue;
     bits -= 8;
-    bytes.push((held >> bits) & 0xff);
+    bytes.push((pending >> bits) & 0xff);
   }
   return Buffer.from(bytes);
 }

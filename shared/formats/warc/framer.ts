@@ -1,4 +1,4 @@
-import { BadInputError } from "../../base/errors.ts";
+import { BadInputError, faultOf } from "../../base/errors.ts";
 import { type Message, msg } from "../../base/messages.ts";
 import { ByteReader } from "../byte-reader.ts";
 import { GZIP_MAGIC, gzipMember } from "../gzip.ts";
@@ -87,8 +87,7 @@ async function* unpack(reader: ByteReader, member: MemberPiece): AsyncGenerator<
     if (!(await reader.startsWith(GZIP_MAGIC))) throw new BadInputError(msg("no-gzip-member"));
     yield* gzipMember(reader);
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    member.fault = error.reason;
+    member.fault = faultOf(error);
   }
 }
 
@@ -205,8 +204,8 @@ export async function* readRecords<Value>(
   for await (const piece of framePieces(chunks, readBlock, { start, hunt: true })) {
     if (piece.kind === "member") {
       if (alone) alone.length = piece.end - piece.start;
-      const held = doubted.splice(0);
-      yield* piece.fault ? [{ offset: piece.start, damage: piece.fault }] : held;
+      const items = doubted.splice(0);
+      yield* piece.fault ? [{ offset: piece.start, damage: piece.fault }] : items;
       alone = onlyId = undefined;
       continue;
     }
@@ -230,10 +229,8 @@ function idOf(item?: { header?: Header; offset?: number }): string | undefined {
 
 function itemOf<Value>(piece: RecordPiece<Value> | StrayPiece): Framed<Value> | Damage {
   const offset = piece.member ?? piece.start;
-  if (piece.kind === "stray") {
-    const damage = piece.header ? msg("record-no-length") : msg("record-no-header");
-    return { offset, damage };
-  }
+  if (piece.kind === "stray")
+    return { offset, damage: msg(piece.header ? "record-no-length" : "record-no-header") };
   if (piece.lacking > 0) return { offset, damage: msg("record-lacks-bytes", { bytes: piece.lacking }) };
   const length = piece.member === undefined ? piece.end - piece.start : undefined;
   return { offset, length, header: piece.header, value: piece.value };

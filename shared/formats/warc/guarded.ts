@@ -1,4 +1,4 @@
-import { BadInputError } from "../../base/errors.ts";
+import { faultOf } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import type { Damage } from "./framer.ts";
 
@@ -13,7 +13,6 @@ export async function* guarded<Item extends { offset: number }>(
       yield item;
     }
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    yield { offset, damage: msg("rest-unreadable", { cause: error.reason }) };
+    yield { offset, damage: msg("rest-unreadable", { cause: faultOf(error) }) };
   }
 }

@@ -8,12 +8,12 @@ import type { Header } from "./header.ts";
 
 type Decoder = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer;
 
-const DECODERS = new Map<string, { decode: Decoder; partial: number }>(
+const DECODERS = new Map<string, Decoder>(
   Object.entries({
-    gzip: { decode: zlib.gunzipSync, partial: zlib.constants.Z_SYNC_FLUSH },
-    deflate: { decode: inflateEither, partial: zlib.constants.Z_SYNC_FLUSH },
-    br: { decode: zlib.brotliDecompressSync, partial: zlib.constants.BROTLI_OPERATION_FLUSH },
-    zstd: { decode: unzstd, partial: zlib.constants.Z_SYNC_FLUSH },
+    gzip: zlib.gunzipSync,
+    deflate: inflateEither,
+    br: zlib.brotliDecompressSync,
+    zstd: unzstd,
   }),
 );
 
@@ -49,11 +49,11 @@ function dechunk(body: Buffer): Buffer {
 }
 
 function decompress(coding: string, body: Buffer): Buffer {
-  const decoder = DECODERS.get(coding);
-  if (!decoder) return body;
+  const decode = DECODERS.get(coding);
+  if (!decode) return body;
   const attempt = (finishFlush?: number) => {
     try {
-      return decoder.decode(body, { maxOutputLength: LIMITS.recordBytes, finishFlush });
+      return decode(body, { maxOutputLength: LIMITS.recordBytes, finishFlush });
     } catch (error) {
       refuseOversize(error, "body-unpacks-too-large");
       return messageOf(error);
@@ -63,7 +63,7 @@ function decompress(coding: string, body: Buffer): Buffer {
   // Some plain text happens to start with the byte that is an empty Brotli stream.
   if (typeof whole !== "string" && (whole.length > 0 || !isDecoded(body))) return whole;
   if (isDecoded(body)) return body;
-  const part = attempt(decoder.partial);
+  const part = attempt(coding === "br" ? zlib.constants.BROTLI_OPERATION_FLUSH : zlib.constants.Z_SYNC_FLUSH);
   if (typeof part !== "string") return part;
   throw new BadInputError(msg("body-damaged", { coding, cause: part }));
 }

@@ -51,13 +51,13 @@ export async function readHead(reader: ByteReader): Promise<RecordHead> {
 
 async function* payload(reader: ByteReader, size: number): AsyncGenerator<Buffer> {
   const end = reader.position + size;
-  let held: Buffer | undefined;
+  let previous: Buffer | undefined;
   for await (const chunk of reader.stream(size)) {
-    if (held) yield held;
-    held = chunk;
+    if (previous) yield previous;
+    previous = chunk;
   }
   if (reader.position < end) throw new BadInputError(msg("record-cut"));
   // The gzip member's checksum follows the line ends that close the record.
   await reader.peek(64);
-  if (held) yield held;
+  if (previous) yield previous;
 }

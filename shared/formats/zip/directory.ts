@@ -3,14 +3,17 @@ import yauzl from "yauzl";
 import { asMessage, BadInputError, CodedError, LimitError, messageOf } from "../../base/errors.ts";
 import { msg } from "../../base/messages.ts";
 import { LIMITS } from "../limits.ts";
-import { type RangeSource, readAhead, sliceSource } from "../range-source.ts";
+import { type RangeSource, sliceSource } from "../range-source.ts";
 import type { Entry } from "./member.ts";
 
 const UTF8_NAME = 0x800;
+const BLOCK_BYTES = 1 << 20;
 
-/** Serves yauzl's many small reads, and remembers a failure that was the store's and not the file's. */
+/** Serves yauzl's many small reads from large blocks, and remembers a failure of the store, which is not the file's. */
 class SourceReader extends yauzl.RandomAccessReader {
   fault?: unknown;
+  #start = 0;
+  #block: Buffer = Buffer.alloc(0);
 
   constructor(private readonly source: RangeSource) {
     super();
@@ -23,7 +26,7 @@ class SourceReader extends yauzl.RandomAccessReader {
     position: number,
     done: (error: Error | null) => void,
   ) {
-    this.source.read(position, length).then(
+    this.#bytesAt(position, length).then(
       (bytes) => done(bytes.copy(into, at) < length ? new CodedError(msg("zip-points-past-end")) : null),
       (fault) => {
         this.fault = fault;
@@ -31,11 +34,22 @@ class SourceReader extends yauzl.RandomAccessReader {
       },
     );
   }
+
+  async #bytesAt(offset: number, length: number): Promise<Buffer> {
+    if (
+      offset < this.#start ||
+      Math.min(offset + length, this.source.size) > this.#start + this.#block.length
+    ) {
+      this.#block = await this.source.read(offset, Math.max(length, BLOCK_BYTES));
+      this.#start = offset;
+    }
+    return this.#block.subarray(offset - this.#start, offset - this.#start + length);
+  }
 }
 
 /** The files in a ZIP's central directory. Throws BadInputError if it has none that can be read. */
 export async function readDirectory(zip: RangeSource, limit: number = LIMITS.members): Promise<Entry[]> {
-  const reader = new SourceReader(readAhead(sliceSource(zip, 0, zip.size), 1 << 20));
+  const reader = new SourceReader(sliceSource(zip, 0, zip.size));
   try {
     // yauzl refuses a whole ZIP over one name like `../x` if it decodes names. Ours never become paths.
     const options = { lazyEntries: true, decodeStrings: false, validateEntrySizes: false };

@@ -39,13 +39,8 @@ export async function* salvageEntries(zip: RangeSource, walk: Salvage): AsyncGen
     if (!name.endsWith("/") && start < zip.size) {
       const method = header.readUInt16LE(8);
       const encrypted = Boolean(flags & 1);
-      walk.entries.push({
-        name,
-        offset: walk.offset,
-        size: Math.min(size, zip.size - start),
-        method,
-        encrypted,
-      });
+      const present = Math.min(size, zip.size - start);
+      walk.entries.push({ name, offset: walk.offset, size: present, method, encrypted });
     }
     walk.offset = next;
     yield;
