@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { getSurt } from "warcio/utils";
-import { BadInputError } from "../base/errors.ts";
+import { ignoreBadInput } from "../base/errors.ts";
 import { type CdxLine, CdxParser } from "../formats/cdx.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { parseTime } from "../formats/timestamp.ts";
@@ -61,8 +61,7 @@ async function storedMember(zip: RangeSource, id: string, name: string) {
     starts.set(entry, start);
     return { start, size: entry.size };
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    return undefined;
+    return ignoreBadInput(error);
   }
 }
 

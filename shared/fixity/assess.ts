@@ -2,23 +2,16 @@ import { groupBy } from "../base/iterables.ts";
 import { distinct, type Message, msg } from "../base/messages.ts";
 import type { HashedMember } from "../catalog/fixity-inventory.ts";
 import type { Settings } from "../config/settings.ts";
-import type { RangeSource } from "../formats/range-source.ts";
 import type { Digest } from "../formats/warc/digest.ts";
 import { STORED } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
-import { type Clock, type HashRange, hashRanges, hashUnpacked, type Sums, sumOf } from "../hashing/sums.ts";
+import { type Hashing, hashRanges, hashUnpacked, sumOf } from "../hashing/sums.ts";
 import { type Assessment, cappedDamage, type Damage, type PackageVerdict } from "../model/fixity-event.ts";
 import type { Package } from "./contents.ts";
 import { combinedSignature, judgeSignature } from "./signature.ts";
 
 /** Worst first. */
 const VERDICTS: PackageVerdict[] = ["mismatch", "incomplete", "unchecked", "ok"];
-
-export interface Hashing {
-  file: RangeSource;
-  sums: Sums;
-  clock: Clock;
-}
 
 export type MemberVerdict = "ok" | "mismatch" | "missing" | "no-hash" | "js-wacz";
 
@@ -106,15 +99,15 @@ async function checkMember(
 async function contentSum(
   part: HashedMember,
   { algorithm = "sha256", form }: HashMethod,
-  { file, sums, clock }: Hashing,
+  hashing: Hashing,
 ): Promise<string | undefined> {
-  const { start, size, method } = part;
-  if (method !== STORED) {
-    const { sum, fault } = await hashUnpacked(file, part, algorithm, sums, clock);
+  if (part.method !== STORED) {
+    const { sum, fault } = await hashUnpacked(part, algorithm, hashing);
     part.fault ??= fault;
     return sum;
   }
-  const range: HashRange = { start, size, algorithm, form };
+  const { file, sums, clock } = hashing;
+  const range = { ...part, algorithm, form };
   await hashRanges(file, [range], sums, clock);
   return sumOf(sums, range);
 }

@@ -3,14 +3,14 @@ import type { Parts } from "../crawls/carrel.ts";
 import type { FixityProblems } from "../model/audit-summary.ts";
 import { readJson } from "../storage/read-json.ts";
 
-/** Only a backup reads the whole catalog, so it leaves word of the damage that it met. */
+/** Only a backup reads the whole catalog, so it notes here the damaged objects that it met. */
 const DAMAGED = "damaged-objects.json";
 
 export function noteDamaged({ derived }: Parts<"derived">, keys: string[]): Promise<void> {
   return keys.length > 0 ? derived.put(DAMAGED, JSON.stringify(keys)) : derived.deleteAll(DAMAGED);
 }
 
-/** Those that are still damaged, but for crawls' records, which every audit reads for itself. */
+/** The noted objects that are still damaged. Crawls' records are left out, as every audit reads those itself. */
 export async function damagedObjects({
   catalog,
   derived,

@@ -9,12 +9,11 @@ import type { RangeSource } from "../formats/range-source.ts";
 import { baseName } from "../formats/wacz/layout.ts";
 import { framePieces } from "../formats/warc/framer.ts";
 import { boundedContent, contentOf, STORED } from "../formats/zip/member.ts";
-import { pauseIfLate } from "../hashing/sums.ts";
+import { type Hashing, pauseIfLate } from "../hashing/sums.ts";
 import { readBlock } from "../ledger/block.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { describeRecord } from "../ledger/record.ts";
 import { type Damage, MOST_DAMAGE } from "../model/fixity-event.ts";
-import type { Hashing } from "./assess.ts";
 
 /** Bytes of a WARC, up to `end`, that do not check. */
 interface Fault extends Omit<Damage, "member"> {

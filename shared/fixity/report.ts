@@ -63,11 +63,8 @@ function withRemovals(events: FixityEvent[], curation: Curation, { id }: Crawl):
       written.splice(written.indexOf(by), 1);
       continue;
     }
-    const note = copyOf
-      ? msg("copy-of-removed", { crawl: copyOf })
-      : reason === undefined
-        ? undefined
-        : verbatim(reason);
+    const given = reason === undefined ? undefined : verbatim(reason);
+    const note = copyOf ? msg("copy-of-removed", { crawl: copyOf }) : given;
     const place = all.findLastIndex((event) => event.at <= at) + 1;
     all.splice(place, 0, { id: `removal-${number}`, at, type: "removal", key, by, note });
   }

@@ -102,7 +102,7 @@ async function audit(carrel: Carrel, crawl: Crawl, run: Run, clock: Clock): Prom
       }),
     );
   }
-  // Audits write only events. The hash job copies their sum into the record, which so keeps its one writer.
+  // Audits write only events. The hash job copies their sum into the record, so that the record has only one writer.
   await queue.send([{ kind: "hash", key: origin.key }]);
   return { crawl: crawl.id, event: id, fixity: fixityOf(events) as Fixity };
 }

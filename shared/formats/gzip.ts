@@ -26,7 +26,7 @@ function inflateAtOnce(buffered: Buffer): { buffer: Buffer; engine: InflateRaw }
     // Node's types do not know what `info` gives.
     return inflateRawSync(buffered.subarray(0, AT_ONCE.packed), options) as never;
   } catch {
-    // Long or damaged: the steps tell which.
+    // The stream is long or damaged, and `inflateInSteps` will tell which.
     return undefined;
   }
 }

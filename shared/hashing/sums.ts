@@ -27,12 +27,18 @@ export interface Sums {
   /** Why a member could not be unpacked. */
   faults?: Record<string, Message>;
   pass?: { offset: number; states: Record<string, string> };
-  /** A native pass ran out of time, and was lost. */
+  /** A pass with Node's own hashes ran out of time and was lost, so the next must be portable. */
   slow?: boolean;
 }
 
 export interface Clock extends Turn {
   onProgress?(fraction: number): unknown;
+}
+
+export interface Hashing {
+  file: RangeSource;
+  sums: Sums;
+  clock: Clock;
 }
 
 export interface HashedFile extends RangeSource {
@@ -110,13 +116,7 @@ export async function hashRanges(
 }
 
 /** The sum of what a deflated member unpacks to, or why it does not. zlib's state cannot be saved, so it is done in one go. */
-export async function hashUnpacked(
-  file: RangeSource,
-  member: Member,
-  algorithm: Algorithm,
-  sums: Sums,
-  clock: Clock,
-) {
+export async function hashUnpacked(member: Member, algorithm: Algorithm, { file, sums, clock }: Hashing) {
   const name = `${nameOfRange({ start: member.start, size: member.size, algorithm })} unpacked`;
   if (!sums.done[name] && !sums.faults?.[name]) {
     const hash = createHash(algorithm);
@@ -135,7 +135,7 @@ export async function hashUnpacked(
 function recycling(file: RangeSource): RangeSource {
   const ring: Buffer[] = [];
   const read = (offset: number, length: number) => {
-    // One is being hashed while the others are filled.
+    // One buffer is being hashed while the others are filled.
     const oldest = ring.length > READS_AHEAD ? ring.shift() : undefined;
     const spare = oldest && oldest.length >= length ? oldest : Buffer.allocUnsafeSlow(length);
     ring.push(spare);

@@ -57,7 +57,7 @@ function linkReference(node: Node, byId: Map<string, Node>): void {
   else if (id) flag(node, "reference-missing", "WARC-Refers-To names no other record in these files");
 }
 
-/** Records that only their URI ties to a capture. */
+/** Links and flags the records that are tied to a capture only by their URI. */
 function linkByUri(nodes: readonly Node[]): void {
   const sought = (node: Node) => {
     if (node.type === "revisit" || node.refersTo) return undefined;

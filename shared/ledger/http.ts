@@ -69,13 +69,9 @@ export function checkHttp(
   if (isWhole && !entry.segment) checkBody(entry, facts, block.end - start, report);
 }
 
-function checkBody(
-  { http_status: status, payload_offset }: Entry,
-  http: HttpFacts,
-  length: number,
-  report: Report,
-) {
-  const at = payload_offset ?? 0;
+function checkBody(entry: Entry, http: HttpFacts, length: number, report: Report): void {
+  const { http_status: status } = entry;
+  const at = entry.payload_offset ?? 0;
   if (http.chunks === "absent")
     report("not-chunked", "The header says chunked, but the body is stored without chunks", at);
   if (http.chunks === "incomplete")

@@ -47,7 +47,7 @@ export function neutraliser(): (entry: Entry) => void {
   };
 }
 
-/** The summary counts types too, so this one needs no counter. */
+/** An unknown type gets one fixed name and no counted id, so that the summary can count it in the same way. */
 export function neutralType(type: string | null): string | null {
   return type && !TYPE.test(type) ? "extension" : type;
 }

@@ -12,7 +12,7 @@ export interface Node extends References {
   type?: string;
   uri?: string;
   date?: string;
-  /** `algorithm:hex` of the payload that it holds or, for a revisit, stands for. */
+  /** `algorithm:hex` of the payload that the record holds or, for a revisit, stands for. */
   digests: string[];
   blockLength: number;
   segment?: Segment;

@@ -7,7 +7,7 @@ import { REPORT_STYLE } from "./report-style.ts";
 import type { Summary } from "./summary.ts";
 import { digestWord, placeOf, VERDICTS } from "./wording.ts";
 
-/** A browser cannot lay out a million rows. So many entries with a stop are shown, and so many without. */
+/** A browser cannot lay out a million rows. At most this many entries with a stop are shown, and as many without. */
 export const REPORT_ROWS = 2000;
 
 const number = (value: number) => value.toLocaleString("en");

@@ -1,7 +1,7 @@
 import type { Entry } from "./entry.ts";
 import { type Code, type Finding, SEVERITIES, type Severity } from "./findings.ts";
 
-/** They hold whatever the verdict. */
+/** These apply whatever the verdict is. */
 export const CAVEATS = [
   "A replay is not evidence: it is one tool's rendering, not the response that was captured.",
   "Sound boundaries do not prove that the content is complete, who owns it, that it is free of private data, or that it may be used. Bodies are not searched for private data.",

@@ -4,7 +4,7 @@ import { pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { pMapIterable } from "p-map";
 import { isRecent } from "../base/clock.ts";
-import { BadInputError, messageOf, SetupError } from "../base/errors.ts";
+import { ignoreBadInput, messageOf, SetupError } from "../base/errors.ts";
 import { isDamaged } from "../catalog/damage.ts";
 import type { Carrel, Parts } from "../crawls/carrel.ts";
 import { noteDamaged } from "../fixity/damaged-objects.ts";
@@ -132,7 +132,6 @@ async function copiesIn(backups: ObjectStore, name: string, isWanted: (key: stri
       if (isWanted(key) && !isDamaged(key, bytes)) copies.set(key, bytes);
     return copies;
   } catch (error) {
-    if (error instanceof BadInputError) return undefined;
-    throw error;
+    return ignoreBadInput(error);
   }
 }

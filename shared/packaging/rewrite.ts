@@ -56,7 +56,7 @@ export function gzipRecord(header: Buffer, block: Buffer): Buffer {
   return gzipSync(Buffer.concat([header, block, CLOSING]), GZIP);
 }
 
-/** For a record too large to hold. */
+/** As `gzipRecord`, for a record too large to keep in memory. */
 export async function streamRecord(start: Buffer[], rest: AsyncIterable<Buffer>, sink: Sink): Promise<void> {
   // A fault in the input must not cut the gzip member short, or it would spoil the next.
   let fault: unknown;

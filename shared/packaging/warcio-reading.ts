@@ -9,7 +9,7 @@ const LINE_BYTES = 1024;
 export function warcioReading(isGzipped: boolean) {
   let overran = false;
   return (record: WarcRecord, { firstLine, fields }: Header, block: Buffer): Summary => {
-    // Once it has read past a block, it loses the next header's first field, unless the version is as short as "1.0".
+    // After reading past a block, warcio.js loses the next header's first field, unless the version is as short as "1.0".
     const losesType =
       overran &&
       isGzipped &&
@@ -19,7 +19,7 @@ export function warcioReading(isGzipped: boolean) {
     const summary = summaryOf(seen, ["application/warc-fields"]);
     const [line = ""] = block.toString("latin1", 0, LINE_BYTES).split("\n", 1);
     const [first, second] = line.trimEnd().split(" ");
-    // It takes every response for HTTP, a `dns:` answer too.
+    // warcio.js takes every response for HTTP, a `dns:` answer too.
     const isOther = seen.type === "response" && first !== "" && !line.startsWith("HTTP/");
     overran = isOther && !block.includes("\r\n\r\n");
     if (isOther && summary.fields) summary.fields.status = second === undefined ? "" : `${Number(second)}`;

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { BadInputError } from "../base/errors.ts";
+import { ignoreBadInput } from "../base/errors.ts";
 import { mediaType } from "../formats/warc/header.ts";
 import { codingsOf, decodePayload } from "../formats/warc/payload.ts";
 import { bearsOut } from "../formats/warc/payload-stream.ts";
@@ -74,7 +74,6 @@ function charsetIn({ contentType, http, sample }: RecordOpening): string | undef
     // wabac turns a page with a byte-order mark into UTF-8, and a browser heeds the mark of any other text.
     return /^utf-16/i.test(charset) ? "utf-8" : charset;
   } catch (error) {
-    if (!(error instanceof BadInputError)) throw error;
-    return undefined;
+    return ignoreBadInput(error);
   }
 }

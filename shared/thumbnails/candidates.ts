@@ -1,5 +1,5 @@
 import { Parser } from "htmlparser2";
-import { BadInputError } from "../base/errors.ts";
+import { ignoreBadInput } from "../base/errors.ts";
 import { toArray } from "../base/iterables.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import { collect } from "../formats/byte-reader.ts";
@@ -74,8 +74,7 @@ async function readCapture(holdings: Parts<"archive" | "derived" | "index">, cra
     return stored && { capture, body: decodePayload(http, stored) };
   } catch (error) {
     // Ingest and audits report damage. Here it only rules a picture out.
-    if (error instanceof BadInputError) return undefined;
-    throw error;
+    return ignoreBadInput(error);
   }
 }
 

@@ -104,7 +104,8 @@ describe("a pass that is cut into turns", () => {
   const text = Buffer.from(randomBytes(200_000).toString("hex"));
   async function unpacked(packed) {
     const [sums, member] = [{ done: {} }, { ...wholeFile(packed.length), method: DEFLATED }];
-    const turn = () => hashUnpacked(bufferSource(KEY, packed), member, "sha256", sums, { deadline: 0 });
+    const hashing = { file: bufferSource(KEY, packed), sums, clock: { deadline: 0 } };
+    const turn = () => hashUnpacked(member, "sha256", hashing);
     await expect(turn()).rejects.toThrow(OutOfTime);
     const { sum, fault } = await turn();
     return sum ?? english(fault);

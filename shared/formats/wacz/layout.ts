@@ -4,7 +4,7 @@ import type { Entry } from "../zip/member.ts";
 export interface Layout {
   /** The folder that holds everything, in a package that was unzipped and zipped again. Else empty. */
   root: string;
-  /** Of all its files. */
+  /** The names of all files in the ZIP, except litter such as .DS_Store. */
   names: Set<string>;
   manifest?: Entry;
   digest?: Entry;

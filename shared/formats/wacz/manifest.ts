@@ -13,7 +13,7 @@ export interface ManifestFacts {
   description?: string;
   creator?: string;
   rights?: string;
-  /** Parted by semicolons. */
+  /** Separated by semicolons. */
   subjects?: string;
   software?: string;
   /** ISO 8601 in UTC. */

@@ -4,7 +4,7 @@ import { parseTime } from "../timestamp.ts";
 
 export interface ListedPage {
   url: string;
-  /** Only roughly that of its capture. */
+  /** It may differ a little from the time of the page's capture. */
   timestamp?: string;
   title?: string;
   text?: string;

@@ -13,9 +13,9 @@ export const DEFLATED = 8;
 /** A ZIP entry. Its name is only ever compared and shown, never used as a path. */
 export interface Entry {
   name: string;
-  /** Of its local header. */
+  /** Where its local header starts. */
   offset: number;
-  /** As it lies in the ZIP. */
+  /** Its size in the ZIP, compressed or not. */
   size: number;
   method: number;
   encrypted: boolean;
