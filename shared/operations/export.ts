@@ -31,7 +31,8 @@ export async function exportCollection(
     throw new BadInputError(`${folder.location} is not empty. Export into a new folder`);
   const all = await catalog.crawls({ removed: true });
   const crawls = all.filter((one) => one.collection === collection);
-  const curation = await catalog.curation();
+  // The export copies the actions themselves, so the snapshot must not make up for a lost one.
+  const curation = await catalog.log.check();
   for (const crawl of all) {
     const [from, to] = [crawl.collection, filedUnder(curation, crawl)];
     if (to !== from && !crawl.removed && [from, to].includes(collection))
@@ -103,7 +104,7 @@ async function catalogKeys(
     const values = await pMap(keys, (key) => catalog.read<Value>(key), { concurrency: 32 });
     return keys.filter((_, i) => values[i] && wanted(values[i]));
   };
-  const curation = await catalog.curation();
+  const curation = await catalog.log.check();
   const keys = await keysWhere<Action>("actions/", (action) => concerns(action, collection, ids, curation));
   for (const prefix of KEYED_FOLDERS)
     for (const key of await keysWhere<{ key: string }>(prefix, (one) => fileKeys.has(one.key)))

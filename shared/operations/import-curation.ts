@@ -39,11 +39,15 @@ export async function importCuration(
   for (const crawl of ids) {
     const fields = fieldsNotSet(theirs.crawls.get(crawl) ?? {}, ours.crawls.get(crawl));
     if (fields) await catalog.record({ kind: "set-crawl", crawl, fields }, by);
-    for (const removal of removalsOf(theirs, crawl).slice(removalsOf(ours, crawl).length)) {
+    const known = removalsOf(ours, crawl).length;
+    for (const [i, removal] of removalsOf(theirs, crawl).entries()) {
       const { key, reason, copyOf } = removal;
       const crawls = [{ crawl, key }];
-      await catalog.record({ kind: "remove-crawls", crawls, reason, copyOf }, removal.by, removal.at);
-      if (removal !== theirs.removals.get(crawl)) await catalog.record({ kind: "revive-crawl", crawl }, by);
+      if (i >= known)
+        await catalog.record({ kind: "remove-crawls", crawls, reason, copyOf }, removal.by, removal.at);
+      // An interrupted import may have recorded the last removal, and not yet its revival.
+      if (i >= known - 1 && removal !== theirs.removals.get(crawl))
+        await catalog.record({ kind: "revive-crawl", crawl }, by);
     }
     for (const holder of new Set([...(theirs.holds.get(crawl) ?? []), ...review])) {
       // An open collection of the same name would lift the hold. No collection's id has a slash.

@@ -48,8 +48,16 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource, option
     );
   }
 
-  const { closed, lost, finish } = await prepareForActions(catalog, actions, options);
   let restored = 0;
+  // The witness has the latest actions, which the backup may be too old for.
+  const isOwn = (ours ?? (await index.claim())?.id) === theirs;
+  for (const [id, action] of isOwn ? (await catalog.log.snapshots.witness()).recent : []) {
+    const name = id.replace(/ .*/, "");
+    if (actions.has(name) || (await readUnlessDamaged(catalog, `actions/${name}.json`))) continue;
+    await catalog.write(`actions/${name}.json`, action);
+    restored++;
+  }
+  const { closed, lost, finish } = await prepareForActions(catalog, actions, options);
   // Actions are restored first, so that no crawl appears before its restrictions.
   for (const isActionPass of [true, false]) {
     const restore = async ({ key, bytes }: { key: string; bytes: Buffer }) => {

@@ -3,6 +3,7 @@ import type { Carrel, Parts } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { checkPair, pair } from "../crawls/installation.ts";
 import { isUnderWay } from "../crawls/life-cycle.ts";
+import type { Job } from "../model/job.ts";
 import type { Claim } from "../search/search-index.ts";
 import { backupsOf } from "./backup.ts";
 
@@ -13,7 +14,8 @@ export async function setUpIndex(carrel: Carrel): Promise<void> {
   const { catalog, index } = carrel;
   if (!(await index.claim())) {
     await refuseLostCatalog(carrel);
-    await askForRefill(carrel);
+    // Before the empty index is made, as no later start would know to queue them.
+    await carrel.queue.send(await noteAllLost(carrel));
   }
   await pair(catalog, index);
 }
@@ -26,17 +28,19 @@ export async function replaceOutdatedIndex(carrel: IndexParts): Promise<void> {
   const { catalog, index } = carrel;
   if (!(await index.isOutdated())) return;
   await checkPair(catalog, index);
-  await askForRefill(carrel);
+  const jobs = await noteAllLost(carrel);
+  // The jobs come last, or each failed attempt would queue more of them.
   await index.replaceOutdated();
+  await carrel.queue.send(jobs);
 }
 
-/** Runs before the empty index is made, so that a crash cannot leave an empty index that looks complete. */
-async function askForRefill(carrel: IndexParts): Promise<void> {
+/** Keeps the empty index that is to come from looking complete, and gives the jobs that fill it. */
+async function noteAllLost(carrel: IndexParts): Promise<Job[]> {
   const { crawls } = await carrel.catalog.readableCrawls();
-  if (crawls.length === 0) return;
+  if (crawls.length === 0) return [];
   const ids = crawls.map(({ id }) => id);
   await noteLost(carrel, ids);
-  await carrel.queue.send([...crawls.filter(isUnderWay).map(readAfresh), { kind: "sweep" }]);
+  return [...crawls.filter(isUnderWay).map(readAfresh), { kind: "sweep" }];
 }
 
 export async function refuseLostCatalog(carrel: Carrel): Promise<void> {

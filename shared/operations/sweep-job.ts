@@ -1,3 +1,4 @@
+import { pMapIterable } from "p-map";
 import { messageOf } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
 import type { Parts } from "../crawls/carrel.ts";
@@ -77,10 +78,11 @@ async function findDue(carrel: JobParts): Promise<Map<string, Job[]>> {
     if (crawl.status !== "missing") unclaimed.delete(key);
   }
   if (hasRoom) for (const key of await keysWithNewVersions(carrel, pinned)) ingest(key);
-  for (const id of unindexed) {
-    // Audits and `status` name a damaged record.
-    const crawl = await catalog.crawl(id).catch((error) => void damageOf(error));
+  // Audits and `status` name a damaged record.
+  const read = (id: string) => catalog.crawl(id).catch((error) => void damageOf(error));
+  for await (const crawl of pMapIterable(unindexed, read, { concurrency: 32 })) {
     if (!crawl) continue;
+    const { id } = crawl;
     const { key, tag } = crawl.source;
     if (!crawl.removed && !removals.has(id) && (crawl.status === "indexed" || wasLost.has(id))) lost.push(id);
     if (!crawl.removed && (hasRoom || removals.has(id))) ingest(key);

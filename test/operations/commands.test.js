@@ -54,11 +54,12 @@ it("keeps closed what was made private after the backup, and has a way out of a 
   await json("collection", "set", "c", "--access", "public");
   await json("catalog", "backup");
   await json("collection", "set", "c", "--access", "private");
-  await rm(path("home/catalog"), { recursive: true });
+  for (const folder of ["catalog", "derived/actions"]) await rm(path(`home/${folder}`), { recursive: true });
   expect((await run("catalog", "restore")).stdout).toMatch(/now private.*\n\s*c was public/);
   expect(await json("collection", "list")).toMatchObject([{ access: "private" }]);
 
   await rm(path(`home/catalog/actions/${(await readdir(path("home/catalog/actions"))).sort().at(-1)}`));
+  await rm(path("home/derived/actions"), { recursive: true });
   expect((await run("collection", "list")).stderr).toContain("has lost 1 of its actions");
   expect(await run("catalog", "restore")).toMatchObject({
     status: 1,

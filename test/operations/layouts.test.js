@@ -35,7 +35,7 @@ async function outdate({ location }) {
     return new OpenSearchIndex({ url, prefix });
   }
   const database = new Connection(databaseOf(location, generationOf(location, "live")));
-  database.exec("ALTER TABLE pages RENAME about TO aboutOnce; PRAGMA user_version = 1");
+  database.exec("ALTER TABLE pages RENAME pageKey TO aboutOnce; PRAGMA user_version = 1");
   database.close();
   return new SqliteIndex(location);
 }

@@ -65,12 +65,20 @@ it.each(LOSSES)("goes on with nothing public when %s and that is accepted", asyn
 it.each([
   ["gone", () => catalog.store.deleteAll(MARK)],
   ["put back", (mark) => catalog.store.put(MARK, mark)],
-])("closes collections at a restore if the last action is lost and its mark is %s", async (_, harm) => {
+])("restores an action that is newer than the backup, if it is lost and its mark is %s", async (_, harm) => {
   const restore = await backedUp();
   const mark = await catalog.store.get(MARK);
-  await set({ access: "private" });
+  await set({ rights: "Closed" });
   await Promise.all([lose(-1), harm(mark)]);
   await expect(fieldsOf()).rejects.toThrow("has lost 1 of");
+  expect(await restore()).toMatchObject({ restored: 1, lost: 0 });
+  expect((await fieldsOf()).rights).toBe("Closed");
+});
+
+it("closes collections at a restore if nothing is left to say how far the actions came", async () => {
+  const restore = await backedUp();
+  await set({ access: "private" });
+  await Promise.all([lose(-1), catalog.store.deleteAll(MARK), home.carrel.derived.deleteAll("actions/")]);
   expect(await restore()).toMatchObject({ lost: 0, closed: [{ collection: "c" }] });
   expect((await fieldsOf()).access).toBe("private");
 });

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { actionName } from "../../shared/catalog/action-numbers.ts";
 import { eventsOf } from "../../shared/catalog/fixity-history.ts";
 import { originOf, saveOrigin } from "../../shared/catalog/origin.ts";
-import { askForRemoval, closeCollection } from "../../shared/crawls/removals.ts";
+import { askForRemoval, closeCollection, revivalNow } from "../../shared/crawls/removals.ts";
 import { addRestriction, liftRestriction } from "../../shared/crawls/restrictions.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { historyOf } from "../../shared/fixity/report.ts";
@@ -320,3 +321,33 @@ it.each([
     ).toMatchObject([{ by: "ann", note: "returned" }]);
   },
 );
+
+it("exports nothing while an action is lost, although the snapshot has it", async () => {
+  const from = await installation();
+  await from.add("c/a.wacz", about("a"));
+  await addRestriction(from.carrel, { url: urlOf("a"), reason: "asked" }, "test");
+  const action = { kind: "request", what: "audit", at: "2030-01-01T00:00:00.000Z", by: "test" };
+  for (let number = 2; number <= 210; number++)
+    await from.catalog.write(`actions/${actionName(number)}.json`, action);
+  await from.catalog.log.maintain();
+  await from.catalog.store.deleteAll("actions/0000000001");
+  expect((await from.catalog.curation()).restrictions.size).toBe(1);
+  await expect(from.exported()).rejects.toThrow("has lost 1 of its actions");
+});
+
+it("carries a removal that was undone, also if the import is cut off between the two", async () => {
+  const [from, to] = await pair();
+  const crawl = await from.add("c/a.wacz", about("a"));
+  await from.run(await askForRemoval(from.catalog, [crawl], "ann", "a mistake"));
+  await from.run([{ kind: "ingest", key: "c/a.wacz", revive: await revivalNow(from.catalog) }]);
+  const folder = await from.exported();
+  const record = to.catalog.record.bind(to.catalog);
+  to.catalog.record = (action, ...rest) =>
+    action.kind === "revive-crawl" ? Promise.reject(new Error("killed")) : record(action, ...rest);
+  await expect(to.take(folder)).rejects.toThrow("killed");
+  to.catalog.record = record;
+  await to.take(folder);
+  const { events } = await historyOf(to.catalog, await to.catalog.crawl(crawl.id), "staff");
+  expect(events.filter(({ type }) => type === "removal")).toMatchObject([{ by: "ann", note: "a mistake" }]);
+  expect(await to.urls("common")).toEqual([urlOf("a")]);
+});
