@@ -14,9 +14,10 @@ type ValuesOf<Template> = [NamesIn<Template>] extends [never] ? [] : [Record<Nam
 type Verbatim = string & { readonly isVerbatim: true };
 
 /** What Carrel stores in place of a sentence. It is plain JSON. */
-export type Message = { code: Code; values?: Record<string, Value> } | Verbatim;
+export type Message = Coded | Verbatim;
+export type Coded = { code: Code; values?: Record<string, Value> };
 
-export function msg<Own extends Code>(code: Own, ...[given]: ValuesOf<(typeof ENGLISH)[Own]>): Message {
+export function msg<Own extends Code>(code: Own, ...[given]: ValuesOf<(typeof ENGLISH)[Own]>): Coded {
   if (!given) return { code };
   const clipped = (value: Value) => (typeof value === "string" ? value.slice(0, LONGEST_VALUE) : value);
   const values = Object.entries<Value>(given).map(([name, value]) => [name, clipped(value)]);

@@ -153,11 +153,8 @@ export class ActionLog {
         if (name && numberOf(name) > snapshot.last && numberOf(name) <= last) tags.set(name, tag);
       }
       const names = [...tags.keys()].sort();
-      const extent = furthest(
-        { last: lastNumber(names, snapshot), count: snapshot.count + names.length },
-        known,
-      );
-      return { snapshot, names, tags, extent, loss: lossOf(names, known, snapshot) };
+      const listed = { last: lastNumber(names, snapshot), count: snapshot.count + names.length };
+      return { snapshot, names, tags, extent: furthest(listed, known), loss: lossOf(names, known, snapshot) };
     };
     const first = await listUpTo(Number.POSITIVE_INFINITY);
     // A listing may miss an action that is being written, and yet see the next.

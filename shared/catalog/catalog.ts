@@ -95,32 +95,30 @@ export class Catalog {
 
   /** The crawls that hold these bytes, or once did. */
   async crawlsLike(fingerprint: string): Promise<Crawl[]> {
-    return (await this.#alike(fingerprint)).duplicates;
+    return (await this.#records(await this.idsLike(fingerprint))).filter((crawl) => crawl !== undefined);
+  }
+
+  /** As `crawlsLike`, but also those that have no record. */
+  idsLike(fingerprint: string): Promise<string[]> {
+    return this.names(`fingerprints/${fingerprint}/`);
   }
 
   /** The duplicates of a file, and the crawls that had its key or bytes but have no record, being lost or still on their way in. */
   async relatedTo(key: string, fingerprint: string): Promise<{ duplicates: Crawl[]; lost: LostCrawl[] }> {
-    const [atKey, { ids, duplicates, unrecorded }] = await Promise.all([
-      this.#idAt(key),
-      this.#alike(fingerprint),
-    ]);
+    const [atKey, ids] = await Promise.all([this.#idAt(key), this.idsLike(fingerprint)]);
+    const records = await this.#records(ids);
+    const unrecorded = ids.filter((_, i) => !records[i]);
     if (atKey && !ids.includes(atKey) && !(await this.crawl(atKey))) unrecorded.push(atKey);
     const lost: LostCrawl[] = [];
     for (const id of unrecorded) {
       const pointer = await this.read<{ collection?: string }>(`fingerprints/${fingerprint}/${id}.json`);
       lost.push({ id, collection: pointer?.collection, hadKey: id === atKey, hadBytes: Boolean(pointer) });
     }
-    return { duplicates, lost };
+    return { duplicates: records.filter((crawl) => crawl !== undefined), lost };
   }
 
-  async #alike(fingerprint: string) {
-    const ids = await this.names(`fingerprints/${fingerprint}/`);
-    const crawls = await pMap(ids, (id) => this.crawl(id), { concurrency: READS_AT_ONCE });
-    return {
-      ids,
-      duplicates: crawls.filter((crawl) => crawl !== undefined),
-      unrecorded: ids.filter((_, i) => !crawls[i]),
-    };
+  #records(ids: string[]): Promise<(Crawl | undefined)[]> {
+    return pMap(ids, (id) => this.crawl(id), { concurrency: READS_AT_ONCE });
   }
 
   /** Makes a crawl findable by key and fingerprint. It comes before `saveCrawl`, so no record is ever orphaned. */
@@ -165,6 +163,11 @@ export class Catalog {
         cause,
       });
     }
+  }
+
+  /** Treats a damaged object as absent. */
+  readUnlessDamaged<Value>(key: string): Promise<Value | undefined> {
+    return this.read<Value>(key).catch((error) => void damageOf(error));
   }
 
   /** Reads the old object first, so that one from a newer Carrel is never replaced. */

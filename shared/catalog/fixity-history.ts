@@ -4,7 +4,6 @@ import { type Message, msg } from "../base/messages.ts";
 import type { Crawl } from "../model/crawl.ts";
 import type { FixityEvent, NewEvent } from "../model/fixity-event.ts";
 import type { Catalog } from "./catalog.ts";
-import { damageOf } from "./damage.ts";
 
 type Subject = Pick<Crawl, "id" | "fixity">;
 
@@ -15,8 +14,7 @@ const padded = (number: number) => String(number).padStart(6, "0");
 /** A crawl's events, oldest first. A lost or damaged event may have set the baseline, so an UNREADABLE one replaces it. */
 export async function eventsOf(catalog: Catalog, crawl: Subject): Promise<FixityEvent[]> {
   const read = async (id: string) => {
-    const name = `${folderOf(crawl)}${id}.json`;
-    const event = await catalog.read<FixityEvent>(name).catch((error) => void damageOf(error));
+    const event = await catalog.readUnlessDamaged<FixityEvent>(`${folderOf(crawl)}${id}.json`);
     return { id, event: event?.type && event.at ? event : undefined };
   };
   const stored = await pMap(await idsOf(catalog, crawl), read, { concurrency: 16 });

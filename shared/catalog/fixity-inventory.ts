@@ -3,7 +3,6 @@ import type { Member } from "../formats/zip/member.ts";
 import type { HashMethod } from "../hashing/hasher.ts";
 import type { Sums } from "../hashing/sums.ts";
 import type { Catalog } from "./catalog.ts";
-import { damageOf } from "./damage.ts";
 
 /** Where each member lay in one set of bytes, and its hashes. It can be used when the ZIP directory is lost. */
 export interface Inventory {
@@ -14,14 +13,8 @@ export interface Inventory {
 const keyOf = (crawl: string, sha256: string) => `fixity/${crawl}/inventories/${sha256}.json`;
 
 /** One that is damaged counts as absent: no result rests on it, only the naming of what has changed. */
-export async function loadInventory(
-  catalog: Catalog,
-  crawl: string,
-  sha256: string,
-): Promise<Inventory | undefined> {
-  const inventory = await catalog
-    .read<Inventory>(keyOf(crawl, sha256))
-    .catch((error) => void damageOf(error));
+export async function loadInventory(catalog: Catalog, crawl: string, sha256: string) {
+  const inventory = await catalog.readUnlessDamaged<Inventory>(keyOf(crawl, sha256));
   return Array.isArray(inventory?.parts) && inventory.sums ? inventory : undefined;
 }
 

@@ -38,21 +38,16 @@ async function servedBy(index: SearchIndex, crawl: Crawl, waiting: Crawl[]): Pro
   const payloads = waiting.flatMap(({ awaited }) => awaited?.payloads ?? []);
   const keys = waiting.flatMap(({ awaited }) => awaited?.keys ?? []);
   const byPayload = payloads.length > 0 ? await index.originals(EVERYTHING, payloads, own) : [];
-  const byKey =
-    keys.length > 0
-      ? await index.pages(EVERYTHING, { ...own, keys, revisit: false, limit: PAGES_AT_ONCE })
-      : [];
+  const query = { ...own, keys, revisit: false, limit: PAGES_AT_ONCE };
+  const byKey = keys.length > 0 ? await index.pages(EVERYTHING, query) : [];
   if (byKey.length === PAGES_AT_ONCE) return waiting;
   const held = new Set([
     ...byPayload.map(({ payload }) => payload),
     ...byKey.map(({ key }) => key),
     ...[fileNameOf(crawl), ...crawl.packages].map(baseName),
   ]);
-  return waiting.filter(
-    ({ awaited, provenance }) =>
-      !awaited ||
-      [...awaited.payloads, ...awaited.keys, ...(provenance?.requires.map(baseName) ?? [])].some((one) =>
-        held.has(one),
-      ),
-  );
+  return waiting.filter(({ awaited, provenance }) => {
+    const required = provenance?.requires.map(baseName) ?? [];
+    return !awaited || [...awaited.payloads, ...awaited.keys, ...required].some((one) => held.has(one));
+  });
 }

@@ -1,5 +1,6 @@
 import type { Crawl } from "../model/crawl.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
+import type { Parts } from "./carrel.ts";
 import { loadCursor, saveCursor, type Workspace } from "./jobs/turn.ts";
 
 export interface Progress {
@@ -19,10 +20,7 @@ export function workspaceOf(crawl: Crawl, job: string): Workspace {
 
 const progressIn = ({ folder, subject }: Workspace) => ({ folder: `${folder}progress/`, subject });
 
-export function readProgress(
-  { derived }: { derived: ObjectStore },
-  crawl: Crawl,
-): Promise<Progress | undefined> {
+export function readProgress({ derived }: Parts<"derived">, crawl: Crawl): Promise<Progress | undefined> {
   return loadCursor(derived, progressIn(workspaceOf(crawl, crawl.status === "indexing" ? "ingest" : "hash")));
 }
 

@@ -11,13 +11,10 @@ import { coversStop, inForce, pageKeyOf, withdrawnBy } from "../model/withdrawn.
 import type { Reach } from "../search/search-index.ts";
 import type { Parts } from "./carrel.ts";
 
+type Stores = Parts<"catalog" | "index">;
 export type ListedRestriction = Restriction & { state: ReturnType<typeof stateOf> };
 
-export async function addRestriction(
-  holdings: Parts<"catalog" | "index">,
-  asked: Rule,
-  by: string,
-): Promise<ListedRestriction> {
+export async function addRestriction(holdings: Stores, asked: Rule, by: string): Promise<ListedRestriction> {
   const { catalog } = holdings;
   const rule = readRule(asked);
   if (linkedPage(rule)) await previewRestriction(holdings, rule);
@@ -25,18 +22,12 @@ export async function addRestriction(
   const id = randomId(8);
   await catalog.record({ kind: "add-restriction", restriction: id, rule }, by);
   // A duplicate that arrives later is put under the rule by `extendRestrictions`.
-  for (const crawl of rule.crawl ? await crawlsWithBytesOf(catalog, rule.crawl) : []) {
-    if (crawl !== rule.crawl)
-      await catalog.record({ kind: "extend-restriction", restriction: id, crawl }, by);
-  }
+  const duplicates = rule.crawl ? await crawlsWithBytesOf(catalog, rule.crawl) : [];
+  await extend(catalog, { id, crawls: rule.crawl ? [rule.crawl] : [] }, duplicates, by);
   return find(catalog, id);
 }
 
-export async function liftRestriction(
-  { catalog }: Parts<"catalog">,
-  id: string,
-  by: string,
-): Promise<ListedRestriction> {
+export async function liftRestriction({ catalog }: Parts<"catalog">, id: string, by: string) {
   if (!(await find(catalog, id)).lifted)
     await catalog.record({ kind: "lift-restriction", restriction: id }, by);
   return find(catalog, id);
@@ -48,10 +39,7 @@ export function listRestrictions({ restrictions }: Curation): ListedRestriction[
 }
 
 /** What a rule matches at present, in all collections. It needs no reason. */
-export async function previewRestriction(
-  holdings: Parts<"catalog" | "index">,
-  asked: Omit<Rule, "reason">,
-): Promise<Reach> {
+export async function previewRestriction(holdings: Stores, asked: Omit<Rule, "reason">): Promise<Reach> {
   const rule = readTarget(asked);
   const crawls = rule.crawl && (await crawlsWithBytesOf(holdings.catalog, rule.crawl));
   const reach = await holdings.index.reach(EVERYTHING, crawls ? { crawls } : withdrawnBy(rule));
@@ -84,30 +72,45 @@ export function restrictionsOn(curation: Curation, subject: Marked | Pick<Crawl,
 /** "everything under https://example.org/a/, captured from 2024-01-01" */
 export function describeRestriction({ url, match = "exact", from, to, crawl }: Omit<Rule, "reason">): string {
   if (crawl) return `crawl ${crawl}`;
-  const what = { exact: "", prefix: "everything under ", host: "the host of ", domain: "the domain of " }[
-    match
-  ];
+  const words = { exact: "", prefix: "everything under ", host: "the host of ", domain: "the domain of " };
   const when = (time: string) => time.replace(/T(00:00:00\.000|23:59:59\.999)Z$/, "");
   const span = [from && `from ${when(from)}`, to && `up to ${when(to)}`].filter(Boolean).join(" ");
-  return `${what}${url}${span && `, captured ${span}`}`;
+  return `${words[match]}${url}${span && `, captured ${span}`}`;
 }
 
 /** Puts a crawl under the rules that withdraw its bytes elsewhere. Gives whether any does. */
 export async function extendRestrictions(catalog: Catalog, { id, fingerprint }: Crawl): Promise<boolean> {
-  const duplicates = await catalog.names(`fingerprints/${fingerprint}/`);
+  const duplicates = await catalog.idsLike(fingerprint);
   if (duplicates.every((duplicate) => duplicate === id)) return false;
   const rules = inForce(await catalog.curation()).filter(({ crawls }) =>
     crawls.some((one) => duplicates.includes(one)),
   );
-  for (const rule of rules.filter(({ crawls }) => !crawls.includes(id)))
-    await catalog.record({ kind: "extend-restriction", restriction: rule.id, crawl: id }, "ingest");
+  for (const rule of rules) await extend(catalog, rule, [id], "ingest");
   return rules.length > 0;
+}
+
+/** An imported crawl's restriction covers its bytes, which may be here already under another id. */
+export async function restrictDuplicates(catalog: Catalog, imported: Crawl[], by: string): Promise<void> {
+  for (const rule of inForce(await catalog.curation())) {
+    const duplicates: string[] = [];
+    for (const { id, fingerprint } of imported)
+      if (rule.crawls.includes(id)) duplicates.push(...(await catalog.idsLike(fingerprint)));
+    await extend(catalog, rule, duplicates, by);
+  }
+}
+
+type Covering = Pick<Restriction, "id" | "crawls">;
+
+async function extend(catalog: Catalog, { id, crawls }: Covering, more: string[], by: string) {
+  for (const crawl of new Set(more))
+    if (!crawls.includes(crawl))
+      await catalog.record({ kind: "extend-restriction", restriction: id, crawl }, by);
 }
 
 async function crawlsWithBytesOf(catalog: Catalog, id: string): Promise<string[]> {
   const crawl = await catalog.crawl(id);
   if (!crawl) throw new BadInputError(`There is no crawl ${id}.`);
-  return [...new Set([id, ...(await catalog.names(`fingerprints/${crawl.fingerprint}/`))])];
+  return [...new Set([id, ...(await catalog.idsLike(crawl.fingerprint))])];
 }
 
 async function find(catalog: Catalog, id: string): Promise<ListedRestriction> {

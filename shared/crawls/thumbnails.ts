@@ -5,6 +5,8 @@ import type { Crawl } from "../model/crawl.ts";
 import type { Parts } from "./carrel.ts";
 import type { Decision } from "./rules.ts";
 
+type Stores = Parts<"catalog" | "derived" | "index">;
+
 /** The folder of thumbnails. In `derived/` they are named by crawl id, and a curator's uploads in the catalog by hash. */
 export const THUMBNAILS = "thumbnails/";
 /** How many of a collection's latest crawls are looked at for one. */
@@ -25,22 +27,14 @@ export function hasThumbnail(curation: Curation, crawl: Crawl): boolean {
   return Boolean(pinnedPicture(curation, crawl) ?? crawl.thumbnail);
 }
 
-export async function crawlThumbnail(
-  holdings: Parts<"catalog" | "derived">,
-  curation: Curation,
-  crawl: Crawl,
-) {
+export async function crawlThumbnail(holdings: Stores, curation: Curation, crawl: Crawl) {
   const picture = pinnedPicture(curation, crawl);
   if (picture) return holdings.catalog.store.get(THUMBNAILS + picture);
   return crawl.thumbnail && holdings.derived.get(THUMBNAILS + crawl.id);
 }
 
 /** The curator's choice, else that of the latest crawl that this reader may see. */
-export async function collectionThumbnail(
-  holdings: Parts<"catalog" | "derived" | "index">,
-  { scope, curation }: Decision,
-  id: string,
-) {
+export async function collectionThumbnail(holdings: Stores, { scope, curation }: Decision, id: string) {
   const { catalog, index } = holdings;
   const pin = curation.collections.get(id)?.thumbnail;
   if (pin && "picture" in pin) return catalog.store.get(THUMBNAILS + pin.picture);

@@ -1,7 +1,7 @@
 import { hashOf } from "../base/ids.ts";
 import { msg } from "../base/messages.ts";
 import type { Parts } from "../crawls/carrel.ts";
-import { holdNeededCopies } from "../ingest/hold-copies.ts";
+import { holdNeededCopies } from "../ingest/holds.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { accessOf, holdersOf } from "../model/visibility.ts";
 import type { RunContext } from "./import-item.ts";

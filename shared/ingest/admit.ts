@@ -10,8 +10,7 @@ import { type Crawl, fileNameOf } from "../model/crawl.ts";
 import type { StoredObject } from "../model/stored-object.ts";
 import { fingerprintOf, revisionOf } from "../storage/fingerprint.ts";
 import { recordEarlyOverwrite } from "./early-overwrite.ts";
-import { holdAmongCopies } from "./hold-copies.ts";
-import { inheritHolds } from "./inherit.ts";
+import { holdAmongCopies, inheritHolds } from "./holds.ts";
 import { capturesPast } from "./lost-captures.ts";
 
 /**
@@ -29,23 +28,17 @@ export async function admit(
   const fingerprint = await fingerprintOf(archive.open(object));
   // A different file under a removed crawl's key is a new crawl.
   const known = atKey?.removed && atKey.fingerprint !== fingerprint ? undefined : atKey;
-  const related =
-    known?.fingerprint === fingerprint
-      ? { duplicates: [], lost: [] }
-      : await catalog.relatedTo(key, fingerprint);
+  const isUnchanged = known?.fingerprint === fingerprint;
+  const related = isUnchanged ? { duplicates: [], lost: [] } : await catalog.relatedTo(key, fingerprint);
   const { duplicates } = related;
   const before = known ?? duplicates.find(({ source, removed }) => source.key === key && !removed);
   const lost = before?.fingerprint === fingerprint ? [] : related.lost;
   // A crawl whose record is lost gets its old id back, as holds, refilings, fixity history and citations name the id.
   const lostId = before ? undefined : lost.find(({ hadKey, hadBytes }) => hadKey && hadBytes)?.id;
   const formerId = before?.id ?? lostId;
-  // A duplicate with the same file name comes first, so that identical files in a renamed folder keep their own ids.
-  const otherName = (duplicate: Crawl) => Number(fileNameOf(duplicate) !== fileNameOf({ source: object }));
-  for (const duplicate of formerId ? [] : duplicates.toSorted((a, b) => otherName(a) - otherName(b))) {
-    if (duplicate.fingerprint !== fingerprint || (await archive.head(duplicate.source.key))) continue;
-    await queue.send([
-      { kind: "hand-over", key: duplicate.source.key, crawl: duplicate.id, to: key, revive },
-    ]);
+  const moved = formerId ? undefined : await movedCrawl(carrel, object, fingerprint, duplicates);
+  if (moved) {
+    await queue.send([{ kind: "hand-over", key: moved.source.key, crawl: moved.id, to: key, revive }]);
     return undefined;
   }
 
@@ -55,17 +48,11 @@ export async function admit(
   }
 
   const now = new Date().toISOString();
+  const arrival = { status: "queued", added: now, updated: now } as const;
   const revision = revisionOf(object);
   const refiled = formerId === undefined ? undefined : (await catalog.curation()).refiled.get(formerId);
   const crawl: Crawl = {
-    ...(before ?? {
-      ...UNREAD,
-      id: lostId ?? randomId(),
-      status: "queued",
-      added: now,
-      updated: now,
-      formerKeys: [],
-    }),
+    ...(before ?? { ...UNREAD, ...arrival, id: lostId ?? randomId(), formerKeys: [] }),
     collection: refiled ?? before?.collection ?? collectionOf(key),
     source: { kind: "archive", key, size, tag, versionId },
     revision,
@@ -74,12 +61,9 @@ export async function admit(
     // A file that was missing is hashed again, even if its tag is the same.
     sha256: before?.revision === revision && before.status !== "missing" ? before.sha256 : undefined,
   };
-  await inheritHolds(
-    carrel,
-    crawl,
-    lostId ? [] : [...duplicates, ...lost].filter(({ id }) => id !== crawl.id),
-    !lostId && (before?.fingerprint !== fingerprint || Boolean(before.removed)),
-  );
+  const relatives = lostId ? [] : [...duplicates, ...lost].filter(({ id }) => id !== crawl.id);
+  const arrives = !lostId && (before?.fingerprint !== fingerprint || Boolean(before.removed));
+  await inheritHolds(carrel, crawl, relatives, arrives);
   await catalog.pointTo(crawl);
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
   if (await extendRestrictions(catalog, crawl)) await announceRules(carrel);
@@ -90,19 +74,25 @@ export async function admit(
     const copyOf = original === crawl.id ? undefined : original;
     if (!removals.has(crawl.id))
       await catalog.record({ kind: "remove-crawls", crawls, copyOf }, "ingest", now);
-    await transition(carrel, crawl, "remove", {
-      removed: { at: removals.get(crawl.id)?.at ?? now, fileKept: true },
-    });
+    const removed = { at: removals.get(crawl.id)?.at ?? now, fileKept: true };
+    await transition(carrel, crawl, "remove", { removed });
     return undefined;
   }
-  if ((before?.removed || (lostId && revive)) && removals.has(crawl.id))
-    await catalog.record(
-      { kind: "revive-crawl", crawl: crawl.id, before: revive ?? lastRemoval + 1 },
-      "ingest",
-    );
+  if ((before?.removed || (lostId && revive)) && removals.has(crawl.id)) {
+    const action = { kind: "revive-crawl", crawl: crawl.id, before: revive ?? lastRemoval + 1 } as const;
+    await catalog.record(action, "ingest");
+  }
   const admitted = await transition(carrel, crawl, "admit");
   if (!before) await holdAmongCopies(carrel, admitted);
   return admitted;
+}
+
+/** A duplicate whose file is gone. One of the same name comes first, so a renamed folder's files keep their ids. */
+async function movedCrawl({ archive }: JobParts, source: StoredObject, fingerprint: string, alike: Crawl[]) {
+  const otherName = (duplicate: Crawl) => Number(fileNameOf(duplicate) !== fileNameOf({ source }));
+  for (const duplicate of alike.toSorted((a, b) => otherName(a) - otherName(b)))
+    if (duplicate.fingerprint === fingerprint && !(await archive.head(duplicate.source.key)))
+      return duplicate;
 }
 
 /** The id of the removed crawl that a file with no record is, or is a copy of. */

@@ -1,5 +1,5 @@
 import { hashOf } from "../base/ids.ts";
-import { type Message, msg } from "../base/messages.ts";
+import { type Coded, msg } from "../base/messages.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import { withoutPasswords } from "../formats/warc/record.ts";
@@ -119,14 +119,8 @@ function placeOf(work: Work, { warc: number, offset, length }: Location): Captur
 function counted(work: Work, found: FoundCapture, { warc, offset, filename }: CaptureLine): FoundCapture {
   const { cursor } = work;
   const { url, timestamp, mime, status, dateAsWritten, attachedTo } = found.capture;
-  const warn = (code: string, cause: Message) =>
-    work.warn(
-      code,
-      cause,
-      work.packageAt(found.package),
-      warc === undefined ? filename : work.warcAt(warc).name,
-      offset,
-    );
+  const member = warc === undefined ? filename : work.warcAt(warc).name;
+  const warn = (cause: Coded) => work.warn(cause, work.packageAt(found.package), member, offset);
   cursor.tally.captures++;
   count(cursor.tally.statuses, String(status ?? "none"));
   if (dateAsWritten === undefined) {
@@ -134,9 +128,9 @@ function counted(work: Work, found: FoundCapture, { warc, offset, filename }: Ca
     if (timestamp < cursor.span.from) cursor.span.from = timestamp;
     if (timestamp > cursor.span.to) cursor.span.to = timestamp;
   } else {
-    warn("impossible-date", msg("impossible-date", { date: String(dateAsWritten), url, timestamp }));
+    warn(msg("impossible-date", { date: String(dateAsWritten), url, timestamp }));
   }
-  if (found.lack === "damaged") warn("missing-record", msg("missing-record", { url }));
+  if (found.lack === "damaged") warn(msg("missing-record", { url }));
   if (attachedTo && cursor.attachments.length < ATTACHMENTS_KEPT) {
     cursor.attachments.push({ url, timestamp, mime, page: attachedTo });
   }

@@ -1,23 +1,18 @@
 import { msg } from "../base/messages.ts";
 import { originOf } from "../catalog/origin.ts";
-import type { Parts } from "../crawls/carrel.ts";
-import type { JobParts } from "../crawls/jobs/kind.ts";
-import { transition, UNREAD } from "../crawls/life-cycle.ts";
+import { type RecordWriter, transition, UNREAD } from "../crawls/life-cycle.ts";
+import { memberPath } from "../formats/wacz/walk.ts";
 import { STORED } from "../formats/zip/member.ts";
 import { AWAITED, type Crawl, type Receipt } from "../model/crawl.ts";
-import type { Cursor, RevisitFindings, Warc } from "./cursor.ts";
+import type { SearchIndex } from "../search/search-index.ts";
+import type { Cursor, Package, RevisitFindings, Warc } from "./cursor.ts";
 import { findRequired, REVISIT_WARNINGS } from "./revisits.ts";
 import { addTally, emptyTally } from "./tally.ts";
 import { warningsIn } from "./warnings.ts";
-import { warcPath } from "./work.ts";
 
-export async function commit(
-  carrel: Pick<JobParts, "catalog" | "derived" | "index" | "jobKinds" | "queue">,
-  crawl: Crawl,
-  cursor: Cursor,
-): Promise<void> {
+export async function commit(carrel: RecordWriter, crawl: Crawl, cursor: Cursor): Promise<void> {
   const read = recordFromCursor(crawl, cursor, await originOf(carrel.catalog, crawl));
-  await transition(carrel, crawl, "commit", await withRevisits(carrel, read, cursor.revisits));
+  await transition(carrel, crawl, "commit", await withRevisits(carrel.index, read, cursor.revisits));
 }
 
 /** The crawl's record once its file has been read, but for its revisits. */
@@ -44,18 +39,14 @@ function replayOf({ warcs, packages }: Cursor): Receipt["replay"] {
   return {
     possible: false,
     reason: msg(copied.some(isDeflated) ? "replay-deflated" : "replay-shared-member"),
-    copied: copied.map((warc) => warcPath(packages, warc)),
+    copied: copied.map((warc) => memberPath(packages[warc.package] as Package, warc.name) as string),
   };
 }
 
 /** The crawl's record with these findings in place of what was last found of its revisits. */
-export async function withRevisits(
-  carrel: Parts<"index">,
-  crawl: Crawl,
-  found: RevisitFindings,
-): Promise<Crawl> {
-  if (found.tally.pages > 0 || crawl.revisitTally) await carrel.index.refresh();
-  await findRequired(carrel, crawl, found);
+export async function withRevisits(index: SearchIndex, crawl: Crawl, found: RevisitFindings): Promise<Crawl> {
+  if (found.tally.pages > 0 || crawl.revisitTally) await index.refresh();
+  await findRequired(index, crawl, found);
   const { attachments, replay, ...counts } = crawl.receipt as Receipt;
   const before = { ...counts, pages: crawl.pages, captures: crawl.captures };
   const { pages, captures, ...after } = addTally(

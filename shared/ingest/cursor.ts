@@ -6,17 +6,7 @@ import { emptySpill, type SpillState } from "../storage/spill.ts";
 import { emptyTally } from "./tally.ts";
 import { emptyLog, type WarningLog } from "./warnings.ts";
 
-export const PHASES = [
-  "survey",
-  "list",
-  "scan",
-  "join",
-  "extract",
-  "revisits",
-  "redirects",
-  "commit",
-] as const;
-export type Phase = (typeof PHASES)[number];
+export type Phase = "survey" | "list" | "scan" | "join" | "extract" | "revisits" | "redirects" | "commit";
 
 /** One WACZ: the archive file, or one inside it. */
 export interface Package extends ZipPlace {

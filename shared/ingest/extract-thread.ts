@@ -4,7 +4,7 @@ import { recordOf } from "../formats/warc/record.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
 import { languageOf } from "../text/language.ts";
 import { type MadePage, makePage } from "./make-page.ts";
-import type { ParsedRecord } from "./parsed-record.ts";
+import type { ParsedRecord } from "./plan.ts";
 import { type PageTask, type RecordToRead, recordsOf } from "./plan.ts";
 import { readFramed, readRecord } from "./read-record.ts";
 
@@ -23,14 +23,8 @@ export interface Outcome extends Omit<MadePage, "page"> {
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-export function read({
-  fields,
-  block,
-}: {
-  fields: Header["fields"];
-  block: Uint8Array;
-}): Promise<ParsedRecord> {
-  return readRecord(recordOf(fields, asBuffer(block)));
+export function read(record: { fields: Header["fields"]; block: Uint8Array }): Promise<ParsedRecord> {
+  return readRecord(recordOf(record.fields, asBuffer(record.block)));
 }
 
 /** Loads the language detector, which takes longer than the thread's own start. */

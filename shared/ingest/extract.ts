@@ -1,5 +1,5 @@
 import { pMapIterable } from "p-map";
-import { type Message, msg } from "../base/messages.ts";
+import { type Coded, msg } from "../base/messages.ts";
 import { BUCKETS } from "../storage/spill.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import { type Cursor, MisindexedError } from "./cursor.ts";
@@ -27,21 +27,10 @@ interface Step {
 /** Fetches the pages' records in file order, has threads make the pages, and indexes them. */
 export async function* extract(work: Work): Steps {
   const { at } = work.cursor;
-  const fetch = async (steps: Step[]) => {
-    const loaded = await fetchRecords(
-      work,
-      steps.map(({ task }) => task),
-    );
-    return steps.map((step, i) => Object.assign(step, loaded[i] as LoadedTask));
-  };
+  const fetch = (steps: Step[]) => fetchRecords(work, steps);
   const build = async (batch: (Step & LoadedTask)[]) => {
     const outcomes = await buildInThread(batch, work.carrel.settings.documentSeconds);
-    return batch.map(({ task, item, within }, i) => ({
-      task,
-      item,
-      within,
-      outcome: outcomes[i] as Outcome,
-    }));
+    return batch.map(({ records, ...step }, i) => ({ outcome: outcomes[i] as Outcome, ...step }));
   };
   const fetched = pMapIterable(windowsOf(stepsFrom(work, { ...at })), fetch, { concurrency: 2 });
   for await (const built of pMapIterable(batchesOf(fetched), build, { concurrency: THREADS * 2 })) {
@@ -105,38 +94,33 @@ async function* batchesOf<Item extends LoadedTask>(windows: AsyncIterable<Item[]
   }
 }
 
-async function record(
-  work: Work,
-  task: PageTask,
-  { page, leftOut, textLength, parsedRecords }: Outcome,
-): Promise<void> {
+async function record(work: Work, task: PageTask, outcome: Outcome): Promise<void> {
+  const { page, leftOut, textLength, parsedRecords } = outcome;
   const { cursor } = work;
   const { tally } = cursor;
-  const warn = (code: string, cause: Message, location = firstLocation(task)) => {
+  const warn = (cause: Coded, location = firstLocation(task), code: string = cause.code) => {
     const warc = location && work.warcAt(location.warc);
-    work.warn(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
+    work.warnAs(code, cause, work.packageAt(warc?.package ?? 0), warc?.name, location?.offset);
   };
   for (const [i, { url, location }] of recordsOf(task).entries()) {
     const { problem, credentials, fault } = parsedRecords[i] ?? {};
     if (fault && task.own && i === 0) {
       count(tally.pdfs, fault);
-      if (fault !== "scanned") warn(`${fault}-pdf`, msg(`${fault}-pdf`, { url }), location);
+      if (fault !== "scanned") warn(msg(`${fault}-pdf`, { url }), location);
     }
     // A scan has counted its own records, and warned of them.
     if (!location) continue;
     if (problem?.reason === "misplaced") {
       const warc = work.warcAt(location.warc);
       const { path } = work.packageAt(warc.package);
-      throw new MisindexedError({
-        path,
-        fault: { cause: problem.cause, member: warc.name, offset: location.offset },
-      });
+      const found = { cause: problem.cause, member: warc.name, offset: location.offset };
+      throw new MisindexedError({ path, fault: found });
     }
-    if (problem) warn(problem.reason, msg("at-url", { cause: problem.cause, url }), location);
+    if (problem) warn(msg("at-url", { cause: problem.cause, url }), location, problem.reason);
     tally.records.read++;
     if (credentials) tally.records.withCredentials++;
   }
-  if (page?.textCut) warn("text-cut", msg("text-cut", { url: task.captured.url }));
+  if (page?.textCut) warn(msg("text-cut", { url: task.captured.url }));
   if (page) await work.writer.addPage(page, textLength);
   if (task.own) await addPointer(work, task, parsedRecords[0], page);
   // A revisit is counted once its original has been looked for.

@@ -1,9 +1,7 @@
 import pMap from "p-map";
 import { LIMITS } from "../formats/limits.ts";
 import { sliceSource } from "../formats/range-source.ts";
-import type { LoadedTask } from "./extract-thread.ts";
-import { OVERSIZE } from "./parsed-record.ts";
-import { type Location, type PageTask, recordsOf } from "./plan.ts";
+import { type Location, OVERSIZE, type PageTask, recordsOf } from "./plan.ts";
 import type { Work } from "./work.ts";
 
 /** Bytes between two records that cost less to read than a request of their own does. */
@@ -18,34 +16,26 @@ interface Range {
 }
 
 /** Reads the records of some tasks, neighbours in one request. */
-export async function fetchRecords(work: Work, tasks: PageTask[]): Promise<LoadedTask[]> {
-  const unread = tasks.flatMap(recordsOf).filter(({ location }) => location);
-  for (const wanted of unread) {
-    if ((wanted.location?.length ?? 0) > LIMITS.recordBytes) wanted.parsed = OVERSIZE;
+export async function fetchRecords<Step extends { task: PageTask }>(work: Work, steps: Step[]) {
+  const locations: Location[] = [];
+  for (const wanted of steps.flatMap(({ task }) => recordsOf(task))) {
+    if (wanted.location && wanted.location.length > LIMITS.recordBytes) wanted.parsed = OVERSIZE;
+    if (wanted.location && !wanted.parsed) locations.push(wanted.location);
   }
-  const locations = unread.flatMap(({ location, parsed }) => (location && !parsed ? [location] : []));
   const records = new Map<Location | undefined, Uint8Array>();
   const fetch = async ({ warc, start, end, parts }: Range) => {
     const member = work.warcAt(warc);
-    const source = sliceSource(
-      await work.zips.open(work.packageAt(member.package)),
-      member.start,
-      member.size,
-    );
-    const bytes = await source.read(start, end - start);
+    const zip = await work.zips.open(work.packageAt(member.package));
+    const bytes = await sliceSource(zip, member.start, member.size).read(start, end - start);
     for (const part of parts) {
+      const from = part.offset - start;
       // A copy, or all of the range would be cloned into the thread with each record.
-      records.set(
-        part,
-        new Uint8Array(bytes.subarray(part.offset - start, part.offset - start + part.length)),
-      );
+      records.set(part, new Uint8Array(bytes.subarray(from, from + part.length)));
     }
   };
   await pMap(mergeRanges(locations), fetch, { concurrency: READS_AT_ONCE });
-  return tasks.map((task) => ({
-    task,
-    records: recordsOf(task).map(({ location }) => records.get(location)),
-  }));
+  const bytesOf = (task: PageTask) => recordsOf(task).map(({ location }) => records.get(location));
+  return steps.map((step) => ({ records: bytesOf(step.task), ...step }));
 }
 
 export function inFileOrder(a?: Location, b?: Location): number {

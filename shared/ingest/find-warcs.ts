@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { hashOf } from "../base/ids.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { sliceSource } from "../formats/range-source.ts";
 import {
   locateAll,
@@ -17,7 +17,7 @@ import { SpillLostError } from "../storage/spill.ts";
 
 /** The ZIPs of a crawl's file. Deflated ones are unpacked into `folder`, in `derived/`. */
 export function zipsOf(
-  { archive, derived }: Pick<Holdings, "archive" | "derived">,
+  { archive, derived }: Parts<"archive" | "derived">,
   crawl: Crawl,
   folder: string,
 ): Zips {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
 import { collectionOf } from "../model/archive-key.ts";
-import { inheritHolds } from "./inherit.ts";
+import { inheritHolds } from "./holds.ts";
 
 const schema = ofKey({ crawl: z.string(), to: z.string().min(1), revive: z.int().min(1).optional() });
 

@@ -40,9 +40,8 @@ function placer({ cursor }: Work): (task: PageTask) => number | undefined {
   });
   return (task) => {
     const location = firstLocation(task);
-    const position = location && (starts[location.warc] ?? 0) + location.offset;
-    return position === undefined
-      ? undefined
-      : Math.min(BUCKETS - 1, Math.floor((position / (total || 1)) * BUCKETS));
+    if (!location) return undefined;
+    const position = (starts[location.warc] ?? 0) + location.offset;
+    return Math.min(BUCKETS - 1, Math.floor((position / (total || 1)) * BUCKETS));
   };
 }

@@ -31,15 +31,10 @@ interface Listing {
 export async function* list(work: Work): Steps {
   const { packages, at } = work.cursor;
   // Page lists go first, as they name the page that attachments belong to.
-  const listings = packages.flatMap((within, number) =>
-    [...(within.inlinePages ? [within.inlinePages] : []), ...within.pageLists, ...within.indexes].map(
-      (member) => ({
-        member,
-        number,
-        within,
-      }),
-    ),
-  );
+  const listings = packages.flatMap((within, number) => {
+    const members = [within.inlinePages ?? [], within.pageLists, within.indexes].flat();
+    return members.map((member) => ({ member, number, within }));
+  });
   for (let listing = listings[at.item]; listing; listing = listings[at.item]) {
     const { member, within } = listing;
     const isIndex = within.indexes.includes(member);
@@ -52,13 +47,8 @@ export async function* list(work: Work): Steps {
         yield (at.item + Math.min(1, line.offset / member.size)) / listings.length;
       }
     } catch (error) {
-      work.warnOf(
-        error,
-        isIndex ? "bad-index" : "bad-page-list",
-        within,
-        member.name,
-        Math.max(0, at.within - 1),
-      );
+      const code = isIndex ? "bad-index" : "bad-page-list";
+      work.warnOf(error, code, within, member.name, Math.max(0, at.within - 1));
       if (isIndex) within.distrusted = true;
     }
     Object.assign(at, { item: at.item + 1, within: 0 });
@@ -82,7 +72,7 @@ function pageTaker(work: Work, { member, number, within }: Listing): Taker {
     if (listed === "header") return false;
     if (!listed) {
       tally.listed.unreadable++;
-      work.warn("bad-page-entry", text ? msg("line-not-page") : TOO_LONG, within, member.name, offset);
+      work.warnAs("bad-page-entry", text ? msg("line-not-page") : TOO_LONG, within, member.name, offset);
       return true;
     }
     tally.listed.entries++;
@@ -118,8 +108,8 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
     const line = text ? parser.parse(text) : undefined;
     if (!line) {
       tally.cdx.unreadable++;
-      const cause = msg("bad-index-line", { cause: text ? msg("line-not-cdx") : TOO_LONG });
-      work.warn("bad-index-line", cause, within, member.name, offset);
+      const cause = text ? msg("line-not-cdx") : TOO_LONG;
+      work.warn(msg("bad-index-line", { cause }), within, member.name, offset);
       within.distrusted = true;
       return true;
     }
@@ -128,7 +118,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
     if (warc !== undefined && isMisleading(line)) {
       tally.cdx.unreadable++;
       const cause = msg("line-misdescribes", { url: line.url });
-      if (!work.warcAt(warc).scan) work.warn("bad-index-line", cause, within, member.name, offset);
+      if (!work.warcAt(warc).scan) work.warnAs("bad-index-line", cause, within, member.name, offset);
       Object.assign(work.warcAt(warc), { indexed: true, scan: true });
       return true;
     }
@@ -136,8 +126,7 @@ function cdxTaker(work: Work, { member, number, within }: Listing): Taker {
       within.absentWarcs ??= [];
       if (!within.absentWarcs.includes(filename) && within.absentWarcs.length < 100) {
         within.absentWarcs.push(filename);
-        const cause = msg("missing-warc", { filename });
-        work.warn("missing-warc", cause, within, member.name, offset);
+        work.warn(msg("missing-warc", { filename }), within, member.name, offset);
       }
     } else {
       work.warcAt(warc).indexed = true;

@@ -1,5 +1,5 @@
 import { msg } from "../base/messages.ts";
-import type { Holdings } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { redacted } from "../ledger/privacy.ts";
 import { isBareKey } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -13,7 +13,7 @@ import { readJson } from "../storage/read-json.ts";
  * shorter file is indexed, so ingest asks first and the answer is kept.
  */
 export async function capturesPast(
-  { derived, index }: Pick<Holdings, "derived" | "index">,
+  { derived, index }: Parts<"derived" | "index">,
   crawl: Crawl,
   size: number,
 ): Promise<Damage[]> {
@@ -28,12 +28,7 @@ export async function capturesPast(
     const { record, url, package: inner } = capture as Capture;
     if (!record || record.start + record.length <= size) continue;
     const member = isBareKey(crawl.source.key) ? null : inner ? `${inner}/${record.warc}` : record.warc;
-    lost.push({
-      member,
-      offset: record.offset,
-      url: redacted(url),
-      reason: msg("lost-capture"),
-    });
+    lost.push({ member, offset: record.offset, url: redacted(url), reason: msg("lost-capture") });
     if (lost.length > MOST_DAMAGE) break;
   }
   lost.sort((a, b) => (a.member ?? "").localeCompare(b.member ?? "") || (a.offset ?? 0) - (b.offset ?? 0));

@@ -7,8 +7,7 @@ import { tokensOf } from "../search/words/tokens.ts";
 import { languageOf } from "../text/language.ts";
 import { NO_CONTENT, pageTypeOf } from "../text/page-type.ts";
 import { foldLines, foldSpaces } from "../text/spaces.ts";
-import type { ParsedRecord } from "./parsed-record.ts";
-import type { PageTask } from "./plan.ts";
+import type { PageTask, ParsedRecord } from "./plan.ts";
 
 const BODY_SOURCES = { html: "html", pdf: "pdf", text: "plain", other: "none" } as const;
 

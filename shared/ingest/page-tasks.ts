@@ -37,13 +37,8 @@ export function tasksOf(work: Work, found: FoundCapture[], listed: Listed[]): Pa
     // A CDX line does not say where a redirect leads, and rules must know, so its record is read.
     if (isRedirect(status) && other.wanted) tasks.set(other, taskOf(work, other));
     if (tasks.has(other) || type === "other") continue;
-    const leftOut = method
-      ? "not-get"
-      : isRedirect(status)
-        ? "redirect"
-        : status === 206 && hasRanges
-          ? "partial"
-          : undefined;
+    const partial = status === 206 && hasRanges ? "partial" : undefined;
+    const leftOut = method ? "not-get" : isRedirect(status) ? "redirect" : partial;
     if (leftOut && type) countOutcome(work.cursor.tally, false, { leftOut });
     else if (!leftOut && (type || isWorthALook(other))) tasks.set(other, taskOf(work, other));
     else if (mime === "warc/revisit" && other.wanted)
@@ -105,12 +100,8 @@ function addCompanions(work: Work, tasks: Tasks, nearest: Nearest, found: FoundC
     const { url, attachedTo } = capture;
     const text = textRecordOf(url);
     if (wanted && text) {
-      const task = taskFor({
-        kind: text.final ? "final text" : "text",
-        url: text.page,
-        time,
-        package: number,
-      });
+      const kind = text.final ? "final text" : "text";
+      const task = taskFor({ kind, url: text.page, time, package: number });
       // The text after the crawler's behaviours ran replaces the text before them.
       if (task && !task.listed?.text && (text.final || !task.textRecord)) task.textRecord = wanted;
     } else if (wanted && attachedTo && /\/(dom|pdf)-snapshot\./.test(url)) {
@@ -137,7 +128,7 @@ function uncaptured(work: Work, { listed, package: number }: Listed): PageTask {
   if (loaded && work.cursor.warcs.some((warc) => warc.package === number && !isScanned(work, warc))) {
     throw new MisindexedError({ path: within.path });
   }
-  work.warn("not-captured", msg("not-captured", { url }), within);
+  work.warn(msg("not-captured", { url }), within);
   const captured = {
     id: hashOf([crawl, revision, url, timestamp]),
     crawl,

@@ -1,13 +1,15 @@
 import { crc32 } from "node:zlib";
+import { type Message, msg } from "../base/messages.ts";
 import type { CdxLine } from "../formats/cdx.ts";
+import { inMiB, LIMITS } from "../formats/limits.ts";
 import { parseTime } from "../formats/timestamp.ts";
 import { urlKey } from "../formats/url-key.ts";
 import type { ListedPage } from "../formats/wacz/page-list.ts";
 import { isAttachment, textRecordOf } from "../model/capture-kinds.ts";
 import type { Captured } from "../model/documents.ts";
 import { BUCKETS } from "../storage/spill.ts";
+import type { Document } from "../text/document.ts";
 import { pageTypeOf } from "../text/page-type.ts";
-import type { ParsedRecord } from "./parsed-record.ts";
 
 /** A record that can be read alone. `warc` is an index into the cursor's `warcs`. */
 export interface Location {
@@ -30,6 +32,30 @@ export type PlanEntry = { group: string } & (
   | { captureLine: CaptureLine }
   | { listed: ListedPage; package: number }
 );
+
+export interface Problem {
+  /** `misplaced`: the index is at fault, and not the record. */
+  reason: "damaged" | "over-limit" | "misplaced";
+  cause: Message;
+}
+
+/** What one record held. Plain JSON, as it crosses threads and may be spilled. */
+export interface ParsedRecord extends Partial<Document> {
+  problem?: Problem;
+  status?: number;
+  /** The payload digest in hex. Empty where the record says that it has none that counts. */
+  payload?: string;
+  credentials?: boolean;
+  /** Where a redirect leads. */
+  location?: string;
+  /** The original of a redirect that was recorded as a revisit. It has no content to show. */
+  repeats?: { url: string; date?: string };
+  revisit?: { url: string; date?: string; container?: string; typeStated: boolean };
+}
+
+export const OVERSIZE: ParsedRecord = {
+  problem: { reason: "over-limit", cause: msg("record-too-large", { limit: inMiB(LIMITS.recordBytes) }) },
+};
 
 /** A record whose content is wanted: still to be read, or read already by a scan. */
 export interface RecordToRead {

@@ -2,8 +2,7 @@ import type { Captured, Page } from "../model/documents.ts";
 import { askedKey, pointerId } from "../model/withdrawn.ts";
 import { type PreparedPage, preparePage } from "../search/prepare-page.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
-import type { ParsedRecord } from "./parsed-record.ts";
-import type { PageTask } from "./plan.ts";
+import type { PageTask, ParsedRecord } from "./plan.ts";
 import type { Work } from "./work.ts";
 
 /** A page with no content, which no reader finds. */
@@ -31,18 +30,15 @@ export async function addPointer(
 ): Promise<void> {
   if (!location && !repeats) return;
   const add = (more: Partial<Page>) => work.writer.addPage(preparePage(hiddenPage(captured, more)), 0);
-  const point = async (id: string, url: string, more: Partial<Page>) => {
+  const point = async (as: "redirect" | "revisit", url: string, more: Partial<Page>) => {
+    const id = pointerId(captured.id, as);
     const contentKey = askedKey(url);
     if (contentKey !== askedKey(captured.url)) await add({ id, contentKey, pointer: true, ...more });
   };
   // The revisit's pointer has no status, so that `followRedirects` does not take it for a redirect.
-  if (repeats)
-    await point(pointerId(captured.id, "revisit"), repeats.url, {
-      contentTime: repeats.date,
-      status: undefined,
-    });
+  if (repeats) await point("revisit", repeats.url, { contentTime: repeats.date, status: undefined });
   if (!location) return;
-  await point(pointerId(captured.id, "redirect"), location, { status });
+  await point("redirect", location, { status });
   if (!page && !listed) return;
   work.cursor.hasRedirectedPages = true;
   // A redirected seed with no text is no page, but its title is its target's, so rules must still reach it.

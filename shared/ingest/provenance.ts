@@ -31,18 +31,16 @@ export async function readProvenance(
   found: Found,
 ): Promise<Pick<Package, "byScoop" | "mainPage" | "inlinePages">> {
   const { provenance } = work.cursor;
-  const read = async (member?: Member) =>
-    (member &&
-      (await readObject(zip, member).catch((error) =>
-        work.warnOf(error, "bad-manifest", place, member.name),
-      ))) ??
-    {};
+  const read = async (member?: Member) => {
+    const warn = (error: unknown) => work.warnOf(error, "bad-manifest", place, member?.name);
+    return (member && (await readObject(zip, member).catch(warn))) ?? {};
+  };
   const manifest = manifestOf(await read(found.manifest));
   const signature = signatureKind(await read(found.digest));
-  if (!found.manifest && found.packages.length === 0) work.warn("no-manifest", msg("no-manifest"), place);
+  if (!found.manifest && found.packages.length === 0) work.warn(msg("no-manifest"), place);
   for (const path of manifest.resources) {
     if (!found.names.has(found.root + path) && !found.names.has(path)) {
-      work.warn("missing-member", msg("missing-member"), place, path);
+      work.warn(msg("missing-member"), place, path);
     }
   }
 

@@ -9,7 +9,7 @@ import { carriesCredentials, MisplacedError, parseRecord, type WarcRecord } from
 import { isRedirect, textRecordOf } from "../model/capture-kinds.ts";
 import { readDocument } from "../text/document.ts";
 import { NO_CONTENT, pageTypeOf, typeOfBody } from "../text/page-type.ts";
-import type { ParsedRecord } from "./parsed-record.ts";
+import type { ParsedRecord } from "./plan.ts";
 
 /** Reads the bytes at which a CDX line says `url` lies. */
 export async function readFramed(bytes: Buffer, url: string): Promise<ParsedRecord> {
@@ -38,13 +38,8 @@ export async function readRecord(record: WarcRecord): Promise<ParsedRecord> {
   }
   const stated = textRecordOf(url) ? "text" : pageTypeOf(mediaType(contentType), url);
   if (record.type === "revisit") {
-    const { url: named, date } = originalOf(record);
-    const revisit = {
-      url: named,
-      date,
-      container: warc.get("warc-refers-to-container")?.replace(/^file:\/\//, ""),
-      typeStated: stated !== undefined,
-    };
+    const container = warc.get("warc-refers-to-container")?.replace(/^file:\/\//, "");
+    const revisit = { container, typeStated: stated !== undefined, ...originalOf(record) };
     // The digest of a 304 is that of its own empty body, and says nothing of the original.
     const payload = warc.get("warc-profile")?.includes("not-modified") ? "" : known.payload;
     return { ...known, payload, content: { ...NO_CONTENT, type: stated ?? "other" }, revisit };

@@ -33,7 +33,7 @@ export async function* followRedirects(
     if (pages.length === 0) return index.refresh();
     const changed: Page[] = [];
     for (const page of pages) {
-      const next = page.redirect ? await followed(index, page, page.redirect) : page;
+      const next = await followed(index, page);
       const fields = ["standing", "contentKey", "contentTime", "contentCrawl"] as const;
       if (fields.some((field) => next[field] !== page[field])) changed.push(next);
     }
@@ -45,12 +45,9 @@ export async function* followRedirects(
 }
 
 /** Of what was captured of each URL on the way, the nearest in time is what the crawler met. */
-async function followed(
-  index: SearchIndex,
-  start: Page,
-  redirect: NonNullable<Page["redirect"]>,
-): Promise<Page> {
-  const { crawl, revision } = start;
+async function followed(index: SearchIndex, start: Page): Promise<Page> {
+  const { crawl, revision, redirect } = start;
+  if (!redirect) return start;
   const apart = ({ timestamp }: Stop) => distance(timestamp, start.timestamp);
   // Within one second, a page sends its visitor away before it shows itself.
   const nearest = <One extends Stop & Pick<Page, "pointer">>(all: One[]) =>

@@ -44,7 +44,7 @@ export const revisitsJob: JobKind<"revisits"> = {
       for await (const _ of resolveRevisits(carrel, crawl, cursor.found, cursor)) await turn.step();
     cursor.redirects ??= {};
     for await (const _ of followRedirects(carrel, crawl, cursor.redirects)) await turn.step();
-    await transition(carrel, crawl, "amend", await withRevisits(carrel, crawl, cursor.found));
+    await transition(carrel, crawl, "amend", await withRevisits(index, crawl, cursor.found));
     return "done";
   },
 };

@@ -8,11 +8,15 @@ import type { Capture, Page } from "../model/documents.ts";
 import { EVERYTHING, type Scope } from "../model/scope.ts";
 import { pageKeyOf } from "../model/withdrawn.ts";
 import { preparePage } from "../search/prepare-page.ts";
+import type { SearchIndex } from "../search/search-index.ts";
 import { NO_CONTENT } from "../text/page-type.ts";
 import type { RevisitFindings } from "./cursor.ts";
 import { titleOf } from "./make-page.ts";
 import { countOutcome } from "./tally.ts";
 import { warn } from "./warnings.ts";
+
+/** What a revisit repeats: a page, or a capture that has none. */
+type Original = Page | Capture;
 
 const PAGES_AT_ONCE = 100;
 const AWAITED_KEPT = 20;
@@ -24,35 +28,29 @@ export const REVISIT_WARNINGS = ["missing-original", "missing-dependency"];
  * The outcome depends only on what is in the index, so the order in which crawls arrive does not matter.
  */
 export async function* resolveRevisits(
-  carrel: Parts<"catalog" | "index">,
+  { catalog, index }: Parts<"catalog" | "index">,
   crawl: Crawl,
   found: RevisitFindings,
   at: { after?: string },
 ): AsyncGenerator<number> {
-  const { index, catalog } = carrel;
   // A held crawl's text must not show through another crawl's revisits.
   const held = [...(await catalog.curation()).holds.keys()].filter((id) => id !== crawl.id);
   const scope: Scope = { collections: [crawl.collection], hiddenCollections: [], hiddenCrawls: held };
   const own = { crawl: crawl.id, revision: crawl.revision };
   for (;;) {
-    const pages = await index.pages(EVERYTHING, {
-      ...own,
-      revisit: true,
-      after: at.after,
-      limit: PAGES_AT_ONCE,
-    });
+    const query = { ...own, revisit: true, after: at.after, limit: PAGES_AT_ONCE };
+    const pages = await index.pages(EVERYTHING, query);
     if (pages.length === 0) return;
+    const payloads = [...new Set(pages.map(({ payload }) => payload))];
     const originals = new Map<string, Page>();
     for (const within of [own, {}]) {
-      const wanted = [...new Set(pages.map(({ payload }) => payload))].filter(
-        (one) => one && !originals.has(one),
-      );
+      const wanted = payloads.filter((one) => one && !originals.has(one));
       if (wanted.length === 0) continue;
       for (const page of await index.originals(scope, wanted, within)) originals.set(page.payload, page);
     }
     const changed: Page[] = [];
     for (const page of pages) {
-      const original = originals.get(page.payload) ?? (await referredTo(carrel, scope, page));
+      const original = originals.get(page.payload) ?? (await referredTo(index, scope, page));
       const next = settle(page, original, crawl, found);
       if ((Object.keys(next) as (keyof Page)[]).some((field) => next[field] !== page[field]))
         changed.push(next);
@@ -65,20 +63,13 @@ export async function* resolveRevisits(
 }
 
 /** Where digests do not help: the capture at the URL and time that the revisit names, or the last one before it. */
-async function referredTo(
-  { index }: Parts<"index">,
-  scope: Scope,
-  page: Page,
-): Promise<Page | Capture | undefined> {
+async function referredTo(index: SearchIndex, scope: Scope, page: Page): Promise<Original | undefined> {
   const { url, date } = page.revisit as NonNullable<Page["revisit"]>;
   if (!date && page.payload && page.type !== "other") return undefined;
   const second = date?.slice(0, 19);
   const times = second ? { from: `${second}.000Z`, to: `${second}.999Z` } : { to: page.timestamp };
-  for await (const capture of index.captures(scope, {
-    ranges: keyRanges(url, "exact"),
-    ...times,
-    reverse: true,
-  })) {
+  const ranges = keyRanges(url, "exact");
+  for await (const capture of index.captures(scope, { ranges, ...times, reverse: true })) {
     if (capture.mime === "warc/revisit" || capture.id === page.id) continue;
     const [original] = await index.pages(scope, { ids: [capture.id], limit: 1 });
     // An image has no page. A page that is not the one that the digest names is not the original.
@@ -88,12 +79,7 @@ async function referredTo(
   return undefined;
 }
 
-function settle(
-  page: Page,
-  original: Page | Capture | undefined,
-  crawl: Crawl,
-  found: RevisitFindings,
-): Page {
+function settle(page: Page, original: Original | undefined, crawl: Crawl, found: RevisitFindings): Page {
   const revisit = page.revisit as NonNullable<Page["revisit"]>;
   const donor = original && "text" in original ? original : undefined;
   const source = original ? original.crawl : AWAITED;
@@ -118,11 +104,9 @@ function settle(
     ...page,
     ...{ headings, description, keywords, author },
     ...(ownText ? {} : { language, text, textFrom: text ? "original" : "none" }),
-    ...{
-      contentKey: original && pageKeyOf(original),
-      contentTime: original?.timestamp,
-      contentCrawl: original?.crawl,
-    },
+    contentKey: original && pageKeyOf(original),
+    contentTime: original?.timestamp,
+    contentCrawl: original?.crawl,
     type: donor?.type ?? page.type,
     title: titleOf(revisit.title, donor?.title ?? "", page.url),
     standing: leftOut ? "hidden" : minor ? "minor" : "page",
@@ -140,11 +124,7 @@ function reasonToHide(page: Page, original?: Page): LeftOutReason | undefined {
 }
 
 /** Looks in the collection for the archives that the manifest says this one needs. */
-export async function findRequired(
-  { index }: Parts<"index">,
-  crawl: Crawl,
-  found: RevisitFindings,
-): Promise<void> {
+export async function findRequired(index: SearchIndex, crawl: Crawl, found: RevisitFindings): Promise<void> {
   const lacking = new Set(crawl.provenance?.requires.map(baseName));
   if (lacking.size === 0) return;
   const required = new Set(lacking);

@@ -3,7 +3,7 @@ import type { JobTurn, Workspace } from "../crawls/jobs/turn.ts";
 import { progressReporter } from "../crawls/progress.ts";
 import { AWAITED, type Crawl } from "../model/crawl.ts";
 import { SpillLostError } from "../storage/spill.ts";
-import { type Cursor, freshCursor, MisindexedError, PHASES, type Phase, phaseStart } from "./cursor.ts";
+import { type Cursor, freshCursor, MisindexedError, type Phase, phaseStart } from "./cursor.ts";
 import { extract } from "./extract.ts";
 import { join } from "./join.ts";
 import { list } from "./list.ts";
@@ -13,7 +13,7 @@ import { scan } from "./scan.ts";
 import { survey } from "./survey.ts";
 import { type Steps, Work } from "./work.ts";
 
-/** Each phase, with its words and the part of the progress bar that it fills. */
+/** Each phase in order, with its words and the part of the progress bar that it fills. */
 const STEPS: Record<Exclude<Phase, "commit">, [(work: Work) => Steps, string, number, number]> = {
   survey: [survey, "reading the package", 0, 0.02],
   list: [list, "reading page lists and indexes", 0.02, 0.1],
@@ -23,6 +23,7 @@ const STEPS: Record<Exclude<Phase, "commit">, [(work: Work) => Steps, string, nu
   revisits: [revisits, "resolving revisits", 0.95, 0.99],
   redirects: [redirects, "following redirects", 0.99, 1],
 };
+const PHASES = [...Object.keys(STEPS), "commit"] as Phase[];
 
 /** Reads a crawl's file into the index, from `saved` on. Gives the cursor once only the commit is left. */
 export async function runPhases(
@@ -35,7 +36,7 @@ export async function runPhases(
   const work = new Work(carrel, crawl, turn.keep(workspace, saved), workspace.folder);
   const { misindexed } = saved;
   try {
-    await advance(work, turn, progressReporter(carrel.derived, workspace));
+    await advance(work, turn, workspace);
     return saved;
   } catch (error) {
     if (error instanceof MisindexedError) misindexed.push(error.finding);
@@ -51,12 +52,9 @@ export async function runPhases(
   return runPhases(carrel, crawl, turn, workspace, cursor);
 }
 
-async function advance(
-  work: Work,
-  turn: JobTurn,
-  report: ReturnType<typeof progressReporter>,
-): Promise<void> {
+async function advance(work: Work, turn: JobTurn, workspace: Workspace): Promise<void> {
   const { cursor } = work;
+  const report = progressReporter(work.carrel.derived, workspace);
   const flush = () => work.flush();
   while (cursor.phase !== "commit") {
     const [steps, phase, from, to] = STEPS[cursor.phase];

@@ -10,8 +10,7 @@ import { isPageUrl, isRedirect, textRecordOf } from "../model/capture-kinds.ts";
 import { keyedRequest } from "../packaging/cdxj.ts";
 import { pageTypeOf } from "../text/page-type.ts";
 import type { Warc } from "./cursor.ts";
-import { OVERSIZE, type ParsedRecord } from "./parsed-record.ts";
-import { bucketOf, type CaptureLine, groupOf } from "./plan.ts";
+import { bucketOf, type CaptureLine, groupOf, OVERSIZE, type ParsedRecord } from "./plan.ts";
 import { readInThread, THREADS } from "./threads.ts";
 import type { Steps, Work } from "./work.ts";
 
@@ -61,14 +60,14 @@ async function* scanWarc(work: Work, warc: Warc, number: number): Steps {
       }
       at.records++;
       if ("damage" in item) {
-        work.warn("damaged-warc", item.damage, within, warc.name, item.offset);
+        work.warnAs("damaged-warc", item.damage, within, warc.name, item.offset);
         continue;
       }
       tally.records.read++;
       if (carriesCredentials(item.value.record)) tally.records.withCredentials++;
       if (!isCapture(item)) continue;
       if (parsed?.problem)
-        work.warn(parsed.problem.reason, parsed.problem.cause, within, warc.name, item.offset);
+        work.warnAs(parsed.problem.reason, parsed.problem.cause, within, warc.name, item.offset);
       const captureLine: CaptureLine = {
         ...captureLineOf(item, exchange),
         package: warc.package,

@@ -1,7 +1,6 @@
 import { BadInputError } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
-import { msg } from "../base/messages.ts";
-import type { Layout } from "../formats/wacz/layout.ts";
+import { type Message, msg } from "../base/messages.ts";
 import { type Located, locateAll, type Opened, walkPackages } from "../formats/wacz/walk.ts";
 import { bareFormatOf } from "../formats/warc/bare.ts";
 import { type Entry, STORED, wholeFile } from "../formats/zip/member.ts";
@@ -24,13 +23,13 @@ export async function* survey(work: Work): Steps {
     if (!found) yield cursor.packages.length / (cursor.packages.length + cursor.pending.length || 1);
     else if ("zip" in found) await addPackage(work, found);
     else if (found.place.path.length === 0) throw found.refusal;
-    else work.warn("unreadable-package", found.refusal.reason, found.place);
+    else work.warnAs("unreadable-package", found.refusal.reason, found.place);
   }
   if (cursor.warcs.length > 0) return;
   if (cursor.packages.every(({ indexes, pageLists }) => indexes.length + pageLists.length === 0)) {
     const causes = cursor.log.kept.slice(0, 3).map(({ message }) => message);
     throw new BadInputError(
-      causes.reduce((first, next) => msg("joined", { first, next }), msg("no-web-archive")),
+      causes.reduce<Message>((first, next) => msg("joined", { first, next }), msg("no-web-archive")),
     );
   }
 }
@@ -48,45 +47,34 @@ async function addBare(work: Work): Promise<void> {
 
 async function addPackage(work: Work, { place, zip, layout, inner, salvaged }: Opened): Promise<void> {
   const { cursor } = work;
-  if (salvaged)
-    work.warn("truncated", msg("truncated", { cause: salvaged.cause }), place, undefined, zip.size);
+  if (salvaged) work.warn(msg("truncated", { cause: salvaged.cause }), place, undefined, zip.size);
   const readable = (members: Located[]) => {
-    for (const { fault, name } of members) if (fault) work.warn("unreadable-member", fault, place, name);
+    for (const { fault, name } of members) if (fault) work.warnAs("unreadable-member", fault, place, name);
     return members.filter(({ fault }) => !fault);
   };
-  const find = async (...entries: (Entry | undefined)[]) =>
-    readable(
-      await locateAll(
-        zip,
-        entries.filter((entry) => entry !== undefined),
-      ),
-    );
-  const warcs = await find(...layout.warcs);
+  const find = async (entries: Entry | Entry[] = []) => readable(await locateAll(zip, [entries].flat()));
+  const warcs = await find(layout.warcs);
   const [manifest] = await find(layout.manifest);
   const [digest] = await find(layout.digest);
   const stated = await readProvenance(work, zip, place, { ...layout, manifest, digest, warcs });
   const found: Package = {
     ...place,
     ...stated,
-    indexes: await find(...layout.indexes),
-    pageLists: await find(...layout.pageLists),
+    indexes: await find(layout.indexes),
+    pageLists: await find(layout.pageLists),
   };
 
   const misindexed = cursor.misindexed.find(({ path }) => hashOf(path) === hashOf(place.path));
   if (salvaged || misindexed || cursor.misindexed.length >= RESTARTS) found.distrusted = true;
   if (misindexed?.fault) {
     const { cause, member, offset } = misindexed.fault;
-    work.warn("wrong-index", msg("wrong-index", { cause }), place, member, offset);
+    work.warn(msg("wrong-index", { cause }), place, member, offset);
   }
-  if (warcs.length === 0 && layout.packages.length === 0) work.warn("no-warc", msg("no-warc"), place);
-  if (warcs.length > 0) warnOfScans(work, found, layout);
+  if (warcs.length === 0 && layout.packages.length === 0) work.warn(msg("no-warc"), place);
+  const deflated = layout.warcs.find(({ method }) => method !== STORED);
+  if (warcs.length > 0 && deflated) work.warn(msg("deflated-warc"), place, deflated.name);
+  if (warcs.length > 0 && found.indexes.length === 0) work.warn(msg("no-index"), place);
   cursor.warcs.push(...warcs.map((warc) => ({ ...warc, package: cursor.packages.length })));
   cursor.packages.push(found);
   readable(inner);
-}
-
-function warnOfScans(work: Work, found: Package, layout: Layout): void {
-  const deflated = layout.warcs.find(({ method }) => method !== STORED);
-  if (deflated) work.warn("deflated-warc", msg("deflated-warc"), found, deflated.name);
-  if (found.indexes.length === 0) work.warn("no-index", msg("no-index"), found);
 }

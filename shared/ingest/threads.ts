@@ -5,7 +5,7 @@ import { builtFile } from "../base/assets.ts";
 import { msg } from "../base/messages.ts";
 import type { Header } from "../formats/warc/header.ts";
 import type { LoadedTask, Outcome } from "./extract-thread.ts";
-import type { ParsedRecord, Problem } from "./parsed-record.ts";
+import type { ParsedRecord, Problem } from "./plan.ts";
 import { recordsOf } from "./plan.ts";
 
 export const THREADS = Math.min(4, availableParallelism());

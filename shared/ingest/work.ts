@@ -1,5 +1,5 @@
 import { BadInputError } from "../base/errors.ts";
-import type { Message } from "../base/messages.ts";
+import type { Coded, Message } from "../base/messages.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import { memberPath, type ZipPlace, type Zips } from "../formats/wacz/walk.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -47,17 +47,17 @@ export class Work {
     return this.cursor.warcs[index] as Warc;
   }
 
-  warn(code: string, cause: Message, within: ZipPlace, name?: string, offset?: number): void {
+  warn(cause: Coded, within: ZipPlace, name?: string, offset?: number): void {
+    this.warnAs(cause.code, cause, within, name, offset);
+  }
+
+  warnAs(code: string, cause: Message, within: ZipPlace, name?: string, offset?: number): void {
     warn(this.cursor.log, code, cause, { member: memberPath(within, name), offset });
   }
 
   /** Turns bad input into a warning, and lets a passing fault through. */
   warnOf(error: unknown, code: string, within: ZipPlace, name?: string, offset?: number): void {
     if (!(error instanceof BadInputError)) throw error;
-    this.warn(code, error.reason, within, name, offset);
+    this.warnAs(code, error.reason, within, name, offset);
   }
-}
-
-export function warcPath(packages: Package[], warc: Warc): string {
-  return memberPath(packages[warc.package] as Package, warc.name) as string;
 }

@@ -37,14 +37,8 @@ export function applyRestriction(
   const known = restrictions.get(id);
   if (action.kind === "add-restriction") {
     const { rule, lifted } = action;
-    restrictions.set(id, {
-      id,
-      ...rule,
-      at,
-      by,
-      crawls: rule.crawl ? [rule.crawl] : [],
-      ...(lifted && { lifted }),
-    });
+    const crawls = rule.crawl ? [rule.crawl] : [];
+    restrictions.set(id, { id, ...rule, at, by, crawls, ...(lifted && { lifted }) });
   } else if (known && action.kind === "extend-restriction") {
     restrictions.set(id, { ...known, crawls: [...known.crawls, action.crawl] });
   } else if (known) restrictions.set(id, { lifted: { at, by }, ...known });

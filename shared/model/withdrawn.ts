@@ -1,4 +1,6 @@
 import { type KeyRange, keyRanges, type UrlMatch, urlKey } from "../formats/url-key.ts";
+import type { Curation } from "./actions.ts";
+import type { Crawl } from "./crawl.ts";
 import type { Stop } from "./documents.ts";
 import { type Restriction, type Rule, stateOf } from "./restriction.ts";
 
@@ -7,10 +9,6 @@ export interface Withdrawn {
   ranges: KeyRange[];
   from?: string;
   to?: string;
-}
-
-interface Ruled {
-  restrictions: Map<string, Restriction>;
 }
 
 /** `urn:text:`, `urn:thumbnail:` and the like before a page's URL, and Heritrix's `metadata://`. */
@@ -43,11 +41,7 @@ function rangesOf(url: string, match: UrlMatch): KeyRange[] {
 }
 
 /** Whether a key is withdrawn at any time within `span`, or at any time at all. */
-export function covers(
-  rules: readonly Withdrawn[],
-  key: string,
-  span?: { from: string; to: string },
-): boolean {
+export function covers(rules: readonly Withdrawn[], key: string, span?: Crawl["span"]): boolean {
   return rules.some(
     ({ ranges, from, to }) =>
       ranges.some((range) => key >= range.from && key < range.to) &&
@@ -77,13 +71,13 @@ export function keysIn(text: string): string[] {
   return urls.flatMap((url) => [url, url.replace(/[.,;:)']+$/, "")]).map(askedKey);
 }
 
-export function inForce({ restrictions }: Ruled): Restriction[] {
+export function inForce({ restrictions }: Curation): Restriction[] {
   return [...restrictions.values()].filter((restriction) => stateOf(restriction) === "in force");
 }
 
 /** A scope less all that is withdrawn at present. `viaRedirects` is what the index gives for these rules. */
 export function restricted<Scope extends { hiddenCrawls: readonly string[] }>(
-  curation: Ruled,
+  curation: Curation,
   scope: Scope,
   viaRedirects: readonly Withdrawn[] = [],
 ) {

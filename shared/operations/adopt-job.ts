@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { hashOf } from "../base/ids.ts";
 import { hex, type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
-import { inheritHolds } from "../ingest/inherit.ts";
+import { inheritHolds } from "../ingest/holds.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { readJson } from "../storage/read-json.ts";
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../base/errors.ts";
-import type { Holdings, Parts } from "../crawls/carrel.ts";
+import type { Parts } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
 import { hasThumbnail } from "../crawls/thumbnails.ts";
 import { parseWebUrl } from "../formats/url-key.ts";
@@ -19,7 +19,7 @@ export async function pinCapture(
   holdings: Parts<"archive" | "derived" | "index">,
   crawl: Crawl,
   given: string,
-): Promise<{ url: string }> {
+) {
   const url = parseWebUrl(given)?.href ?? given;
   const { firstUsable } = await import("../thumbnails/thumbnail-job.ts");
   if ((await firstUsable(holdings, crawl, url))?.thumbnail.from === "pinned") return { url };
@@ -49,7 +49,7 @@ export async function pinCrawl({ catalog }: Parts<"catalog">, collection: string
 }
 
 /** Lifts a hold. The caller queues the jobs returned, in which revisits can at last take their text from the crawl. */
-export async function releaseCrawl(carrel: Pick<Holdings, "catalog" | "index">, crawl: Crawl, by: string) {
+export async function releaseCrawl(carrel: Parts<"catalog" | "index">, crawl: Crawl, by: string) {
   await carrel.catalog.record({ kind: "release-crawl", crawl: crawl.id }, by);
   return revisitJobsFor(carrel.index, crawl);
 }

@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.ts";
-import type { Carrel, Parts } from "../crawls/carrel.ts";
+import type { Carrel } from "../crawls/carrel.ts";
 import { noteLost, readAfresh } from "../crawls/completeness.ts";
 import { checkPair } from "../crawls/installation.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -11,24 +11,22 @@ import { setUpIndex } from "./set-up.ts";
  * so it works even if the live generation has lost a shard or a table.
  */
 export async function discardIndex(carrel: Carrel, shards?: number): Promise<void> {
-  const { catalog, index, queue } = carrel;
+  const { archive, catalog, index, queue } = carrel;
   await ((await index.claim()) ? checkPair(catalog, index) : setUpIndex(carrel));
-  const crawls = await crawlsToRead(carrel).catch((cause) => {
-    throw new Error(`Nothing was changed, as the index could not be filled again: ${messageOf(cause)}`, {
-      cause,
-    });
-  });
+  let crawls: Crawl[];
+  try {
+    // The archive and the action log are read too, so that a fault in either shows before the index is discarded.
+    for await (const _ of archive.list(""));
+    await catalog.curation();
+    crawls = await catalog.crawls();
+  } catch (cause) {
+    const reason = messageOf(cause);
+    throw new Error(`Nothing was changed, as the index could not be filled again: ${reason}`, { cause });
+  }
   await cancelRebuild(carrel);
   await index.beginGeneration(shards);
   const ids = crawls.map(({ id }) => id);
   await noteLost(carrel, ids);
   await index.switchGeneration();
   await queue.send(crawls.map(readAfresh));
-}
-
-/** Also reads the archive and the action log, so that a fault in either shows before the index is discarded. */
-async function crawlsToRead({ archive, catalog }: Parts<"archive" | "catalog">): Promise<Crawl[]> {
-  for await (const _ of archive.list(""));
-  await catalog.curation();
-  return catalog.crawls();
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import pMap from "p-map";
 import { BadInputError } from "../base/errors.ts";
+import type { Catalog } from "../catalog/catalog.ts";
 import { eventsOf } from "../catalog/fixity-history.ts";
 import { FORMAT } from "../catalog/format.ts";
 import type { Parts } from "../crawls/carrel.ts";
@@ -44,13 +45,14 @@ export async function exportCollection(
   const manifest: Manifest = { format: FORMAT, collection, at, archive: {}, catalog: {} };
   const copied = { files: 0, bytes: 0 };
   const current = all.filter(({ removed }) => !removed);
-  const problems: Problem[] = (await uncataloguedKeys(holdings, current))
-    .filter((key) => collectionOf(key) === collection)
-    .map((key) => ({
-      crawl: null,
-      key,
-      problem: 'it has no crawl yet, and was left out. Run "carrel index"',
-    }));
+  const problems: Problem[] = [];
+  for (const key of await uncataloguedKeys(holdings, current))
+    if (collectionOf(key) === collection)
+      problems.push({
+        crawl: null,
+        key,
+        problem: 'it has no crawl yet, and was left out. Run "carrel index"',
+      });
   const copy = async (part: "archive" | "catalog", key: string, chunks: AsyncIterable<Buffer> | Buffer[]) => {
     const hash = createHash("sha256");
     const hashed = Readable.from(chunks).map((chunk) => hash.update(chunk) && chunk);
@@ -85,18 +87,14 @@ export async function exportCollection(
     const bytes = await catalog.store.get(key);
     if (bytes) await copy("catalog", key, [bytes]);
   };
-  await pMap(new Set(await catalogKeys(holdings, collection, crawls)), copyObject, { concurrency: 16 });
+  await pMap(new Set(await catalogKeys(catalog, collection, crawls)), copyObject, { concurrency: 16 });
   await folder.put(MANIFEST, `${JSON.stringify(manifest, null, 2)}\n`);
   // Removed crawls are counted apart, though their records are exported too.
   const removed = crawls.filter((crawl) => crawl.removed || curation.removals.has(crawl.id)).length;
   return { collection, crawls: crawls.length - removed, removed, ...copied, problems };
 }
 
-async function catalogKeys(
-  { catalog }: Parts<"catalog">,
-  collection: string,
-  crawls: Crawl[],
-): Promise<string[]> {
+async function catalogKeys(catalog: Catalog, collection: string, crawls: Crawl[]): Promise<string[]> {
   const ids = new Set(crawls.map(({ id }) => id));
   const fileKeys = new Set(crawls.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
   const keysWhere = async <Value>(prefix: string, wanted: (value: Value) => boolean) => {

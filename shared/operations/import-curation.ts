@@ -3,8 +3,9 @@ import type { Parts } from "../crawls/carrel.ts";
 import { announceRules } from "../crawls/rules.ts";
 import { AWAITING_REVIEW, type CollectionFields, type Curation, removalsOf } from "../model/actions.ts";
 import { collectionOf } from "../model/archive-key.ts";
-import type { Crawl } from "../model/crawl.ts";
 import { inForce } from "../model/withdrawn.ts";
+
+type Stores = Parts<"archive" | "catalog" | "index">;
 
 export interface ImportedCuration {
   collection: string;
@@ -19,10 +20,7 @@ export const hasReaders = ({ access, readers }: CollectionFields = {}) =>
   access === "public" || (access === "private" && Boolean(readers));
 
 /** Records an export's curation, without undoing any decision made here or showing anything to more readers. */
-export async function importCuration(
-  holdings: Parts<"archive" | "catalog" | "index">,
-  imported: ImportedCuration,
-): Promise<void> {
+export async function importCuration(holdings: Stores, imported: ImportedCuration): Promise<void> {
   const { catalog } = holdings;
   const { collection, theirs, ids, by } = imported;
   const ours = await catalog.curation();
@@ -61,11 +59,7 @@ export async function importCuration(
   if (ids.length > 0) await announceRules(holdings);
 }
 
-async function importRestrictions(
-  { catalog }: Parts<"catalog">,
-  { theirs, ids }: ImportedCuration,
-  ours: Curation,
-) {
+async function importRestrictions({ catalog }: Stores, { theirs, ids }: ImportedCuration, ours: Curation) {
   const standing = new Map(inForce(ours).map((rule) => [rule.id, rule]));
   const binding = new Set(inForce(theirs));
   for (const given of theirs.restrictions.values()) {
@@ -87,22 +81,6 @@ async function importRestrictions(
   }
 }
 
-/** A crawl's restriction covers its bytes, which may be here already under another id. */
-export async function restrictDuplicates(
-  { catalog }: Parts<"catalog">,
-  imported: Crawl[],
-  by: string,
-): Promise<void> {
-  for (const { id: restriction, crawls } of inForce(await catalog.curation())) {
-    const duplicates = new Set<string>();
-    for (const { fingerprint } of imported.filter(({ id }) => crawls.includes(id)))
-      for (const duplicate of await catalog.names(`fingerprints/${fingerprint}/`)) duplicates.add(duplicate);
-    for (const crawl of duplicates)
-      if (!crawls.includes(crawl))
-        await catalog.record({ kind: "extend-restriction", restriction, crawl }, by);
-  }
-}
-
 function fieldsNotSet<Fields extends object>(given: Fields, own?: Fields): Fields | undefined {
   const entries = Object.entries(given).filter(
     ([name, value]) => value !== undefined && !(name in (own ?? {})),
@@ -110,10 +88,7 @@ function fieldsNotSet<Fields extends object>(given: Fields, own?: Fields): Field
   return entries.length > 0 ? (Object.fromEntries(entries) as Fields) : undefined;
 }
 
-async function hasFilesOf(
-  { archive, catalog }: Parts<"archive" | "catalog">,
-  collection: string,
-): Promise<boolean> {
+async function hasFilesOf({ archive, catalog }: Stores, collection: string): Promise<boolean> {
   for await (const { key } of archive.list("")) if (collectionOf(key) === collection) return true;
   return (await catalog.crawls()).some((crawl) => crawl.collection === collection);
 }

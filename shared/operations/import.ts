@@ -4,6 +4,7 @@ import * as z from "zod";
 import { BadInputError } from "../base/errors.ts";
 import { Catalog } from "../catalog/catalog.ts";
 import type { Parts } from "../crawls/carrel.ts";
+import { restrictDuplicates } from "../crawls/restrictions.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import { chunksOf } from "../formats/range-source.ts";
 import { applyActions, type RecordedAction } from "../model/actions.ts";
@@ -17,7 +18,9 @@ import { fingerprintOf } from "../storage/fingerprint.ts";
 import type { ObjectStore } from "../storage/object-store.ts";
 import { waitingRecord } from "./adopt-job.ts";
 import { KEYED_FOLDERS, type Manifest, readExport, sha256Of } from "./export-folder.ts";
-import { hasReaders, importCuration, restrictDuplicates } from "./import-curation.ts";
+import { hasReaders, importCuration } from "./import-curation.ts";
+
+type Stores = Parts<"archive" | "catalog" | "derived" | "index">;
 
 interface ImportOptions {
   by: string;
@@ -27,11 +30,7 @@ interface ImportOptions {
 }
 
 /** Adds an export to this installation. It overwrites nothing, and when run again does only what is left. */
-export async function importCollection(
-  carrel: Parts<"archive" | "catalog" | "derived" | "index">,
-  folder: ObjectStore,
-  options: ImportOptions,
-) {
+export async function importCollection(carrel: Stores, folder: ObjectStore, options: ImportOptions) {
   const { archive, catalog, derived } = carrel;
   const manifest = await readExport(folder);
   const { collection } = manifest;
@@ -92,7 +91,7 @@ export async function importCollection(
       );
   }
 
-  await restrictDuplicates(carrel, crawls, options.by);
+  await restrictDuplicates(catalog, crawls, options.by);
 
   const named = new Set(staying.flatMap(({ source, formerKeys }) => [source.key, ...formerKeys]));
   const keyed = under(...KEYED_FOLDERS);
@@ -140,12 +139,7 @@ function checkRecord(crawl: Crawl, collection: string, folder: ObjectStore): voi
   if (error) throw new BadInputError(z.prettifyError(error), place);
 }
 
-async function refuseClashes(
-  carrel: Parts<"archive" | "catalog">,
-  manifest: Manifest,
-  arriving: Crawl[],
-  all: Crawl[],
-) {
+async function refuseClashes(carrel: Stores, manifest: Manifest, arriving: Crawl[], all: Crawl[]) {
   const { archive, catalog } = carrel;
   const ids = new Set(all.map(({ id }) => id));
   const clashes = new Set<string>();

@@ -2,7 +2,6 @@ import pMap from "p-map";
 import { MARK, type Mark } from "../catalog/action-log.ts";
 import { actionName, furthest, lastNumber, lossOf, numberOf } from "../catalog/action-numbers.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { isDamaged } from "../catalog/damage.ts";
 import { type Action, applyActions, type RecordedAction } from "../model/actions.ts";
 import { hasReaders } from "./import-curation.ts";
 
@@ -19,11 +18,6 @@ export interface Closed {
   collection: string;
   access?: string;
   readers?: string;
-}
-
-/** Treats a damaged object as absent. */
-export async function readUnlessDamaged<Value>(catalog: Catalog, key: string): Promise<Value | undefined> {
-  return isDamaged(key, await catalog.store.get(key)) ? undefined : catalog.read<Value>(key);
 }
 
 /**
@@ -75,14 +69,13 @@ export async function acceptLoss(catalog: Catalog, options: RepairOptions) {
 }
 
 async function readLog(catalog: Catalog) {
-  const mark = await readUnlessDamaged<Mark>(catalog, MARK);
+  const mark = await catalog.readUnlessDamaged<Mark>(MARK);
   const witness = await catalog.log.snapshots.witness();
   const names = await catalog.names("actions/");
-  const read = (name: string) => readUnlessDamaged<RecordedAction>(catalog, `actions/${name}.json`);
+  const read = (name: string) => catalog.readUnlessDamaged<RecordedAction>(`actions/${name}.json`);
   const actions = await pMap(names, read, { concurrency: 32 });
-  const log: ActionsByName = new Map(
-    names.flatMap((name, i) => (actions[i] ? [[name, actions[i]] as const] : [])),
-  );
+  const log: ActionsByName = new Map();
+  for (const [i, name] of names.entries()) if (actions[i]) log.set(name, actions[i]);
   return { mark, witness, log, damaged: names.filter((name) => !log.has(name)) };
 }
 
@@ -104,11 +97,7 @@ function closings(closed: Closed[], options: RepairOptions): RecordedAction[] {
 }
 
 async function append(catalog: Catalog, last: number, actions: RecordedAction[]): Promise<string[]> {
-  const names: string[] = [];
-  for (const action of actions) {
-    const name = actionName(last + names.length + 1);
-    await catalog.write(`actions/${name}.json`, action);
-    names.push(name);
-  }
+  const names = actions.map((_, i) => actionName(last + i + 1));
+  for (const [i, action] of actions.entries()) await catalog.write(`actions/${names[i]}.json`, action);
   return names;
 }

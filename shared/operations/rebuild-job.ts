@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
 import { BadInputError, isColdStorage, messageOf, ObjectChangedError } from "../base/errors.ts";
 import { damageOf } from "../catalog/damage.ts";
-import type { Parts } from "../crawls/carrel.ts";
 import { hex, type JobKind, type JobParts, ofKey } from "../crawls/jobs/kind.ts";
 import type { JobTurn, Workspace } from "../crawls/jobs/turn.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
@@ -102,7 +101,7 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
   const borrows = isLive && crawl.dependsOn.length > 0;
   const record = await (borrows
     ? withLiveRevisits(carrel, crawl, read)
-    : withRevisits(beside, read, cursor.revisits));
+    : withRevisits(index.next, read, cursor.revisits));
   // What was counted in a generation that has been cancelled meanwhile is not true of the crawl.
   if (!(await index.nextGeneration())) return;
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(record)), crawl)) await index.next.putCrawl(crawl);
@@ -110,20 +109,13 @@ async function readAgain(carrel: JobParts, crawl: Crawl, turn: JobTurn, workspac
 }
 
 /** The originals may not be in the next generation yet. Revisits stay as they are, and are resolved after the switch. */
-async function withLiveRevisits(
-  carrel: Parts<"catalog" | "index">,
-  crawl: Crawl,
-  read: Crawl,
-): Promise<Crawl> {
+async function withLiveRevisits(carrel: JobParts, crawl: Crawl, read: Crawl): Promise<Crawl> {
   for await (const _ of carryOver(carrel.index, crawl, { revisit: true }));
   // A redirect that ends at a revisit must name the revisit's content source, or a rule for that would miss it.
   for await (const _ of followRedirects({ ...carrel, index: carrel.index.next }, crawl, {}));
   const tally = crawl.revisitTally ?? emptyTally();
-  const { pages, receipt } = await withRevisits(carrel, read, { ...noFindings(), tally });
-  const warnings = [
-    ...read.warnings,
-    ...crawl.warnings.filter(({ code }) => REVISIT_WARNINGS.includes(code)),
-  ];
+  const { pages, receipt } = await withRevisits(carrel.index, read, { ...noFindings(), tally });
+  const warnings = read.warnings.concat(crawl.warnings.filter(({ code }) => REVISIT_WARNINGS.includes(code)));
   const { dependsOn, awaited, revisitTally } = crawl;
   return { ...read, pages, receipt, warnings, dependsOn, awaited, revisitTally };
 }

@@ -8,12 +8,7 @@ import type { Carrel } from "../crawls/carrel.ts";
 import type { RangeSource } from "../formats/range-source.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { objectsOf } from "./backup-file.ts";
-import {
-  type ActionsByName,
-  prepareForActions,
-  type RepairOptions,
-  readUnlessDamaged,
-} from "./lost-actions.ts";
+import { type ActionsByName, prepareForActions, type RepairOptions } from "./lost-actions.ts";
 import { setUpIndex } from "./set-up.ts";
 
 const INSTALLATION = "installation.json";
@@ -38,7 +33,7 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource, option
     else theirs = value.id;
   }
   if (!theirs) throw new BadInputError(`The backup has no ${INSTALLATION}`, { archive: backup.name });
-  const ours = (await readUnlessDamaged<{ id: string }>(catalog, INSTALLATION))?.id;
+  const ours = (await catalog.readUnlessDamaged<{ id: string }>(INSTALLATION))?.id;
   const isInUse = async () =>
     (await catalog.crawlIds()).length + (await catalog.names("actions/")).length > 0;
   if (ours && ours !== theirs && (await isInUse())) {
@@ -53,7 +48,7 @@ export async function restoreCatalog(carrel: Carrel, backup: RangeSource, option
   const isOwn = (ours ?? (await index.claim())?.id) === theirs;
   for (const [id, action] of isOwn ? (await catalog.log.snapshots.witness()).recent : []) {
     const name = id.replace(/ .*/, "");
-    if (actions.has(name) || (await readUnlessDamaged(catalog, `actions/${name}.json`))) continue;
+    if (actions.has(name) || (await catalog.readUnlessDamaged(`actions/${name}.json`))) continue;
     await catalog.write(`actions/${name}.json`, action);
     restored++;
   }

@@ -27,14 +27,11 @@ export const retryJob: JobKind<"retry"> = {
 };
 
 /** Queues again every crawl that has failed and every job that was given up, and says how many. It does not wait. */
-export async function retryFailed(
-  carrel: Parts<"catalog" | "derived" | "queue">,
-): Promise<{ crawls: number; jobs: number }> {
+export async function retryFailed(carrel: Parts<"catalog" | "derived" | "queue">) {
   const { catalog, queue } = carrel;
   const failed = (await catalog.readableCrawls()).crawls.filter(({ status }) => status === "failed");
-  const keys = new Set(
-    [...failed.map(({ source }) => source), ...(await killedJobs(carrel))].map(({ key }) => key),
-  );
+  const keys = new Set(failed.map(({ source }) => source.key));
+  for (const { key } of await killedJobs(carrel)) keys.add(key);
   await queue.send([...keys].map((key) => ({ kind: "retry", key })));
   return { crawls: keys.size, jobs: (await queue.redrive?.()) ?? 0 };
 }

@@ -53,10 +53,7 @@ export async function refuseLostCatalog(carrel: Carrel): Promise<void> {
 }
 
 /** The index's claim, or the fault in reading it. A new installation throws the fault, as a setting is probably wrong. */
-export async function askIndex({
-  catalog,
-  index,
-}: Parts<"catalog" | "index">): Promise<{ claim?: Claim; fault?: unknown }> {
+export async function askIndex({ catalog, index }: IndexParts): Promise<{ claim?: Claim; fault?: unknown }> {
   try {
     return { claim: await index.claim() };
   } catch (fault) {

@@ -68,34 +68,24 @@ export async function reach(
           isWithdrawn([rule], "captures"),
           isWithdrawn([rule, ...(await viaRedirects(reads, [rule]))], "pages"),
         ];
-  const from = { table: "captures", condition: all(inScope(scope, "captures"), ofCaptures) } as const;
-  const byCrawl = {
-    order: orderBy(["crawl", "id"]),
-    distinct: "crawl",
-    limit: BATCH,
-    load: "position",
-  } as const;
+  const inCaptures = all(inScope(scope, "captures"), ofCaptures);
+  const inPages = all(searchable(scope), ofPages);
+  const order = orderBy(["crawl", "id"]);
+  const byCrawl = { order, distinct: "crawl", limit: BATCH, load: "position" } as const;
   const firstFew = { order: orderBy(["key", "timestamp", "id"]), limit: 20, load: "record" } as const;
   const [captures, pages, withCaptures, withPages, sample, borrowers] = await Promise.all([
-    reads.count("captures", from.condition),
-    reads.count("pages", all(searchable(scope), ofPages)),
-    reads.select({ ...from, ...byCrawl }),
+    reads.count("captures", inCaptures),
+    reads.count("pages", inPages),
+    reads.select({ table: "captures", condition: inCaptures, ...byCrawl }),
     reads.select({ table: "pages", condition: all(inScope(scope, "pages"), ofPages), ...byCrawl }),
-    reads.select({ ...from, ...firstFew }),
-    reads.select({
-      table: "pages",
-      condition: all(searchable(scope), ofPages, not(ofCaptures)),
-      ...firstFew,
-    }),
+    reads.select({ table: "captures", condition: inCaptures, ...firstFew }),
+    reads.select({ table: "pages", condition: all(inPages, not(ofCaptures)), ...firstFew }),
   ]);
-  const crawls = Math.min(
-    BATCH,
-    new Set([...withCaptures, ...withPages].map(({ position }) => position[0])).size,
-  );
+  const crawls = new Set([...withCaptures, ...withPages].map(({ position }) => position[0]));
   return {
     captures,
     pages,
-    crawls,
+    crawls: Math.min(BATCH, crawls.size),
     sample: sample.map(({ record }) => JSON.parse(record)),
     borrowers: borrowers.map(({ record }) => {
       const { crawl, url, timestamp } = JSON.parse(record);

@@ -92,18 +92,9 @@ export class Withholding {
   async #spanOf(captures: Condition, within: Crawl["span"], lookUpBy?: "crawl"): Promise<Crawl["span"]> {
     if (!within) return undefined;
     const condition = all(captures, between("timestamp", within.from, within.to));
-    const firstTime = async (reverse: boolean) => {
-      const order = orderBy(["timestamp", "id"], reverse);
-      const selection = {
-        table: "captures",
-        condition,
-        order,
-        limit: 1,
-        lookUpBy,
-        load: "position",
-      } as const;
-      return (await this.reads.select(selection))[0]?.position[0];
-    };
+    const first = { table: "captures", condition, limit: 1, lookUpBy, load: "position" } as const;
+    const firstTime = async (reverse: boolean) =>
+      (await this.reads.select({ ...first, order: orderBy(["timestamp", "id"], reverse) }))[0]?.position[0];
     const [from, to] = await Promise.all([firstTime(false), firstTime(true)]);
     return from && to ? { from, to } : undefined;
   }
@@ -112,12 +103,9 @@ export class Withholding {
   async #check(scope: Scope, crawl: Crawl): Promise<Withheld | undefined> {
     if (crawl.status !== "indexed") return undefined;
     const own = ofRevision(crawl);
-    const isWhole = async () => {
-      const counts = await Promise.all(
-        TABLES.map((table) => this.reads.count(table, all(own, COUNTED[table]))),
-      );
-      return TABLES.every((table, i) => (counts[i] as number) >= crawl[table]);
-    };
+    const hasAll = async (table: (typeof TABLES)[number]) =>
+      (await this.reads.count(table, all(own, COUNTED[table]))) >= crawl[table];
+    const isWhole = async () => (await Promise.all(TABLES.map(hasAll))).every(Boolean);
     if (!(await isWhole())) return undefined;
 
     const shown = shownKeys(crawl);

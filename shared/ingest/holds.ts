@@ -1,13 +1,41 @@
+import type { LostCrawl } from "../catalog/catalog.ts";
 import { originOf } from "../catalog/origin.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import { revisitJobsFor } from "../crawls/dependents.ts";
+import { announceRules } from "../crawls/rules.ts";
+import { AWAITING_REVIEW } from "../model/actions.ts";
 import type { Crawl } from "../model/crawl.ts";
 
-/** Runs `holdNeededCopies` both ways for a crawl that was just admitted, as its duplicate may be arriving at the same time. */
-export async function holdAmongCopies(
-  carrel: Parts<"catalog" | "index" | "queue">,
+type Stores = Parts<"catalog" | "index" | "queue">;
+
+/** Copying or moving a file out of a private collection does not publish it. Only a curator does. */
+export async function inheritHolds(
+  { catalog, index }: Stores,
   crawl: Crawl,
+  duplicates: (Crawl | LostCrawl)[],
+  arrives: boolean,
 ): Promise<void> {
+  if (duplicates.length === 0 && !arrives) return;
+  const { collections, holds, refiled } = await catalog.curation();
+  const holders = new Set<string>();
+  for (const duplicate of duplicates) {
+    const collection = refiled.get(duplicate.id) ?? duplicate.collection;
+    // Had its record not been lost, a refiled crawl would have stayed in the collection that a curator chose.
+    const wouldStay = "hadKey" in duplicate && refiled.has(duplicate.id);
+    if (collection && (wouldStay || collections.get(collection)?.access === "private"))
+      holders.add(collection);
+    for (const heldBy of holds.get(duplicate.id) ?? []) holders.add(heldBy);
+  }
+  if (arrives && collections.get(crawl.collection)?.holdNew) holders.add(AWAITING_REVIEW);
+  for (const settled of [crawl.collection, ...(holds.get(crawl.id) ?? [])]) holders.delete(settled);
+  for (const heldBy of holders)
+    await catalog.record({ kind: "hold-crawl", crawl: crawl.id, heldBy }, "ingest");
+  // Every reader must know of the hold before there is anything to see.
+  if (holders.size > 0 || holds.has(crawl.id)) await announceRules({ catalog, index });
+}
+
+/** Runs `holdNeededCopies` both ways for a crawl that was just admitted, as its duplicate may be arriving at the same time. */
+export async function holdAmongCopies(carrel: Stores, crawl: Crawl): Promise<void> {
   const duplicates = (await carrel.catalog.crawlsLike(crawl.fingerprint)).filter(({ id }) => id !== crawl.id);
   for (const duplicate of duplicates) {
     await holdNeededCopies(carrel, crawl, [duplicate]);
@@ -20,7 +48,7 @@ export async function holdAmongCopies(
  * private collection or is itself held. No curator chose to show those copies. Gives the crawls that it has held.
  */
 export async function holdNeededCopies(
-  { catalog, index, queue }: Parts<"catalog" | "index" | "queue">,
+  { catalog, index, queue }: Stores,
   arriving: Crawl | Pick<Crawl, "collection">,
   duplicates: Crawl[],
 ): Promise<Crawl[]> {
