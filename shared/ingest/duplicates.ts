@@ -54,10 +54,7 @@ export async function carryBaseline(catalog: Catalog, crawl: Crawl, found: Measu
 }
 
 /** Where the bytes of a missing file still are, as a note for its history. */
-export async function whereabouts(
-  { archive, catalog }: Parts<"archive" | "catalog">,
-  crawl: Crawl,
-): Promise<Message | undefined> {
+export async function whereabouts({ archive, catalog }: Parts<"archive" | "catalog">, crawl: Crawl) {
   for (const duplicate of await duplicatesOf(catalog, crawl)) {
     if (await archive.head(duplicate.source.key).catch(() => undefined))
       return msg("perhaps-moved", { file: placeOf(duplicate) });

@@ -21,10 +21,12 @@ export interface Outcome extends Omit<MadePage, "page"> {
   parsedRecords: Omit<ParsedRecord, "content">[];
 }
 
+export type RawRecord = Pick<Header, "fields"> & { block: Uint8Array };
+
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-export function read(record: { fields: Header["fields"]; block: Uint8Array }): Promise<ParsedRecord> {
-  return readRecord(recordOf(record.fields, asBuffer(record.block)));
+export function read({ fields, block }: RawRecord): Promise<ParsedRecord> {
+  return readRecord(recordOf(fields, asBuffer(block)));
 }
 
 /** Loads the language detector, which takes longer than the thread's own start. */

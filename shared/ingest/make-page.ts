@@ -1,6 +1,6 @@
 import { digestInHex } from "../formats/warc/digest.ts";
 import { isError, isRedirect } from "../model/capture-kinds.ts";
-import type { LeftOutReason, TextSource } from "../model/crawl.ts";
+import type { LeftOutReason } from "../model/crawl.ts";
 import type { Content, Page, Standing } from "../model/documents.ts";
 import { askedKey } from "../model/withdrawn.ts";
 import { tokensOf } from "../search/words/tokens.ts";
@@ -72,10 +72,7 @@ export async function makePage(task: PageTask): Promise<MadePage> {
 }
 
 /** Takes the text from the page list, else a rendered-text record, else the body. A snapshot adds what scripts drew. */
-function textOf(
-  { listed, textRecord, snapshot }: PageTask,
-  body: Content,
-): { text: string; textFrom: TextSource } {
+function textOf({ listed, textRecord, snapshot }: PageTask, body: Content): Pick<Page, "text" | "textFrom"> {
   const rendered = textRecord?.parsed?.content?.text;
   // A browser renders a PDF in a viewer, so its text is at best a part of the document's.
   if (!(body.type === "pdf" && body.text)) {

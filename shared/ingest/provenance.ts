@@ -9,7 +9,6 @@ import { readRecords } from "../formats/warc/framer.ts";
 import { parseFields } from "../formats/warc/header.ts";
 import { contentOf, type Member } from "../formats/zip/member.ts";
 import type { Provenance } from "../model/crawl.ts";
-import type { Package } from "./cursor.ts";
 import type { Work } from "./work.ts";
 
 /** A crawler opens each of its WARCs with much the same warcinfo. */
@@ -24,12 +23,7 @@ type Found = Omit<Layout, "manifest" | "digest" | "warcs"> & {
 };
 
 /** Adds what a package says of itself to the crawl's provenance, and gives what the later phases need of it. */
-export async function readProvenance(
-  work: Work,
-  zip: RangeSource,
-  place: ZipPlace,
-  found: Found,
-): Promise<Pick<Package, "byScoop" | "mainPage" | "inlinePages">> {
+export async function readProvenance(work: Work, zip: RangeSource, place: ZipPlace, found: Found) {
   const { provenance } = work.cursor;
   const read = async (member?: Member) => {
     const warn = (error: unknown) => work.warnOf(error, "bad-manifest", place, member?.name);

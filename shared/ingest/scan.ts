@@ -132,7 +132,7 @@ async function readExchange(exchange: Exchange, seconds: number): Promise<Parsed
   const capture = exchange.find(isCapture);
   const block = capture?.value.block;
   if (!capture || !block) return undefined;
-  return block === "oversize" ? OVERSIZE : readInThread(capture.header.fields, block, seconds);
+  return block === "oversize" ? OVERSIZE : readInThread({ fields: capture.header.fields, block }, seconds);
 }
 
 function captureLineOf({ value: { record } }: Framed<Opened>, exchange: Exchange) {

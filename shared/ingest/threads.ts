@@ -3,8 +3,7 @@ import pLimit from "p-limit";
 import { Piscina } from "piscina";
 import { builtFile } from "../base/assets.ts";
 import { msg } from "../base/messages.ts";
-import type { Header } from "../formats/warc/header.ts";
-import type { LoadedTask, Outcome } from "./extract-thread.ts";
+import type { LoadedTask, Outcome, RawRecord } from "./extract-thread.ts";
 import type { ParsedRecord, Problem } from "./plan.ts";
 import { recordsOf } from "./plan.ts";
 
@@ -79,12 +78,8 @@ export function startThreads(seconds: number): void {
   for (let i = 0; i < THREADS; i++) run("warm", undefined, seconds).catch(() => {});
 }
 
-export async function readInThread(
-  fields: Header["fields"],
-  block: Buffer,
-  seconds: number,
-): Promise<ParsedRecord> {
-  const done = await run<ParsedRecord>("read", { fields, block }, seconds);
+export async function readInThread(record: RawRecord, seconds: number): Promise<ParsedRecord> {
+  const done = await run<ParsedRecord>("read", record, seconds);
   return "result" in done ? done.result : done;
 }
 

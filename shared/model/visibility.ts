@@ -20,12 +20,10 @@ export function barriersTo(curation: Curation, crawl: { id: string; collection: 
   ];
 }
 
+type Visitor = "public" | "loopback";
+
 /** A portal that only its own machine can reach shows what is not yet published. */
-export function passes(
-  barrier: Barrier,
-  audience: "public" | "loopback",
-  groups: readonly string[],
-): boolean {
+export function passes(barrier: Barrier, audience: Visitor, groups: readonly string[]): boolean {
   if (barrier.code === "unpublished") return audience === "loopback";
   return barrier.readers !== undefined && groups.includes(barrier.readers);
 }
@@ -60,7 +58,7 @@ function readersOf({ collections }: Curation, collection: string): string | unde
 export function visibilityInWords(barriers: Barrier[]): string {
   if (barriers.length === 0) return "Everyone may see it.";
   const groups = [...new Set(barriers.flatMap(({ readers }) => readers ?? []))];
-  const passing = (audience: "public" | "loopback") => barriers.every((one) => passes(one, audience, groups));
+  const passing = (audience: Visitor) => barriers.every((one) => passes(one, audience, groups));
   const members = `members of ${groups.join(" and ")}`;
   const others = passing("public")
     ? ` and ${members}`

@@ -74,11 +74,7 @@ async function keysOf(store: ObjectStore, prefixes: string[]): Promise<Set<strin
   return keys;
 }
 
-async function* intactLines(
-  store: ObjectStore,
-  keys: Set<string>,
-  damaged: Damaged[],
-): AsyncIterable<string> {
+async function* intactLines(store: ObjectStore, keys: Set<string>, damaged: Damaged[]) {
   const read = async (key: string) => ({ key, bytes: await store.get(key) });
   for await (const { key, bytes } of pMapIterable(keys, read, { concurrency: 32 })) {
     if (isDamaged(key, bytes)) damaged.push({ key, from: null });

@@ -15,7 +15,7 @@ import { emptyTally } from "../ingest/tally.ts";
 import type { Crawl } from "../model/crawl.ts";
 import { EVERYTHING } from "../model/scope.ts";
 import { type Carry, carryOver } from "./carry-over.ts";
-import { noteCarried } from "./reindex-state.ts";
+import { type Carried, carriedFolder } from "./reindex-state.ts";
 
 interface RebuildCursor {
   /** Set once it is settled that documents are to come from the live generation, and not from the file. */
@@ -48,7 +48,8 @@ export const rebuildJob: JobKind<"rebuild"> = {
     try {
       const reason =
         crawl && !crawl.removed ? await fill(carrel, crawl, job.generation, turn, damage) : damage;
-      if (reason) await noteCarried(derived, job.generation, { crawl: job.crawl, key: job.key, reason });
+      const carried = reason && ({ crawl: job.crawl, key: job.key, reason } satisfies Carried);
+      if (carried) await derived.put(carriedFolder(job.generation) + job.crawl, JSON.stringify(carried));
     } catch (error) {
       if (!(await isCancelled().catch(() => false))) throw error;
     }

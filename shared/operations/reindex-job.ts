@@ -5,8 +5,8 @@ import { FanOut } from "../crawls/jobs/fan-out.ts";
 import { hex, type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import type { Job, Verdict } from "../model/job.ts";
 import { EVERYTHING } from "../model/scope.ts";
-import { readJson } from "../storage/read-json.ts";
-import { carriedInto, LAST, type ReindexResult, reindexFolder } from "./reindex-state.ts";
+import { readAllJson, readJson } from "../storage/read-json.ts";
+import { type Carried, carriedFolder, LAST, type ReindexResult, reindexFolder } from "./reindex-state.ts";
 import { replaceOutdatedIndex } from "./set-up.ts";
 
 const schema = ofKind({
@@ -73,7 +73,7 @@ async function tidyUp(carrel: Parts<"derived" | "index" | "queue">, generation: 
       crawls++;
       if (dependsOn.length > 0) jobs.push({ kind: "revisits", key: source.key });
     }
-    const carried = await carriedInto(derived, generation);
+    const carried = await readAllJson<Carried>(derived, carriedFolder(generation));
     const outcome: ReindexResult = { generation, at: new Date().toISOString(), crawls, carried };
     await queue.send(jobs);
     if ((await readJson<ReindexResult>(derived, LAST))?.generation !== outcome.generation)

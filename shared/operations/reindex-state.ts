@@ -1,7 +1,6 @@
 import type { Parts } from "../crawls/carrel.ts";
 import { FanOut } from "../crawls/jobs/fan-out.ts";
-import type { ObjectStore } from "../storage/object-store.ts";
-import { readAllJson, readJson } from "../storage/read-json.ts";
+import { readJson } from "../storage/read-json.ts";
 
 export const LAST = "reindex/last.json";
 
@@ -21,14 +20,7 @@ export interface ReindexResult {
 
 /** Holds the fan-out that builds a generation. */
 export const reindexFolder = (generation: string) => `reindex/${generation}/`;
-
-export function noteCarried(derived: ObjectStore, generation: string, carried: Carried): Promise<void> {
-  return derived.put(`${reindexFolder(generation)}carried/${carried.crawl}`, JSON.stringify(carried));
-}
-
-export function carriedInto(derived: ObjectStore, generation: string): Promise<Carried[]> {
-  return readAllJson(derived, `${reindexFolder(generation)}carried/`);
-}
+export const carriedFolder = (generation: string) => `${reindexFolder(generation)}carried/`;
 
 /** How far a rebuild that is under way has come, and how the last one ended. */
 export async function reindexState({ catalog, derived, index }: Parts<"catalog" | "derived" | "index">) {

@@ -68,20 +68,13 @@ export abstract class IndexReader {
       from || to ? between("timestamp", from, to) : all(),
     );
     const order = orderBy(["key", "timestamp", "id"], reverse);
+    const listing = { table: "captures", order, lookUpBy: ids ? "id" : "key", load: "record" } as const;
     let left = query.limit ?? Number.POSITIVE_INFINITY;
     for (let range of reverse ? ranges.toReversed() : ranges) {
       for (let after: string[] | undefined; left > 0; ) {
         const limit = Math.min(left, BATCH);
         const condition = all(range && { kind: "range", column: "key", ...range }, filters);
-        const rows = await this.select({
-          table: "captures",
-          condition,
-          order,
-          after,
-          limit,
-          lookUpBy: ids ? "id" : "key",
-          load: "record",
-        });
+        const rows = await this.select({ ...listing, condition, after, limit });
         const shown = await withoutIndirectlyWithdrawn(this.#reads, scope, rows.map(parseRecord<Capture>));
         yield* shown;
         left -= shown.length;
@@ -113,9 +106,7 @@ export abstract class IndexReader {
       lookUpBy: ids ? "id" : keys ? "key" : crawl ? "crawl" : revisit ? "revisit" : "id",
       load: "text",
     });
-    const pages: Page[] = [];
-    for await (const { record, packedText } of rows) pages.push(unpackPage(record, packedText));
-    return pages;
+    return (await toArray(rows)).map(pageOf);
   }
 
   /** For each payload, a page that has it and is no revisit: the earliest, then the lowest id. */
@@ -136,7 +127,7 @@ export abstract class IndexReader {
         distinct: "payload",
         load: "text",
       });
-      pages.push(...rows.map(({ record, packedText }) => unpackPage(record, packedText)));
+      pages.push(...rows.map(pageOf));
     }
     return pages;
   }
@@ -210,6 +201,7 @@ export abstract class IndexReader {
 }
 
 const parseRecord = <Value>({ record }: Row): Value => JSON.parse(record);
+const pageOf = ({ record, packedText }: Row) => unpackPage(record, packedText);
 
 type Where = Pick<PageQuery, "collection" | "crawl" | "revision">;
 

@@ -12,6 +12,8 @@ import { EVERYTHING } from "../model/scope.ts";
 import { all, is } from "../search/conditions.ts";
 import { MOST_BYTES } from "./picture.ts";
 
+export type PictureSources = Parts<"archive" | "derived" | "index">;
+
 const PAGES_TRIED = 3;
 const HEAD_BYTES = 256 << 10;
 /** Browsertrix records a page's screenshots under its URL with these prefixes. */
@@ -19,11 +21,7 @@ const SCREENSHOTS = ["urn:thumbnail:", "urn:view:", "urn:fullPage:"];
 const PREVIEWS = ["og:image", "og:image:url", "twitter:image", "twitter:image:src"];
 
 /** The images that could stand for a crawl, best first. Each is read only when it is asked for. */
-export async function* candidates(
-  holdings: Parts<"archive" | "derived" | "index">,
-  crawl: Crawl,
-  pinned?: string,
-) {
+export async function* candidates(holdings: PictureSources, crawl: Crawl, pinned?: string) {
   async function* found(from: Thumbnail["from"], page: string, urls: string[]) {
     for (const url of urls) {
       const read = await readCapture(holdings, crawl, url);
@@ -62,7 +60,7 @@ async function firstPages({ index }: Parts<"index">, { id, provenance }: Crawl):
   return [...urls].slice(0, PAGES_TRIED);
 }
 
-async function readCapture(holdings: Parts<"archive" | "derived" | "index">, crawl: Crawl, url: string) {
+async function readCapture(holdings: PictureSources, crawl: Crawl, url: string) {
   const query = { ranges: keyRanges(url, "exact"), crawl: crawl.id, limit: 10 };
   const captures = await toArray(holdings.index.captures(EVERYTHING, query));
   const capture = captures.find(({ status = 200, mime }) => status === 200 && mime !== "warc/revisit");

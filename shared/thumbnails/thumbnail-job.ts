@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { BadInputError } from "../base/errors.ts";
-import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { isInIndex, transition } from "../crawls/life-cycle.ts";
 import { THUMBNAILS } from "../crawls/thumbnails.ts";
 import type { Crawl } from "../model/crawl.ts";
-import { candidates } from "./candidates.ts";
+import { candidates, type PictureSources } from "./candidates.ts";
 import { thumbnailOf } from "./picture.ts";
 
 declare module "../model/job.ts" {
@@ -34,11 +33,7 @@ export const thumbnailJob: JobKind<"thumbnail"> = {
   },
 };
 
-export async function firstUsable(
-  holdings: Parts<"archive" | "derived" | "index">,
-  crawl: Crawl,
-  pinned?: string,
-) {
+export async function firstUsable(holdings: PictureSources, crawl: Crawl, pinned?: string) {
   for await (const { body, ...thumbnail } of candidates(holdings, crawl, pinned)) {
     try {
       return { thumbnail, picture: await thumbnailOf(body) };
