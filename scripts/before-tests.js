@@ -29,5 +29,11 @@ export function setup({ config }) {
   const folder = mkdtempSync(join(parent, "carrel-tests-"));
   process.env.TMPDIR = folder;
   // Unlike a teardown, this also runs after Ctrl-C.
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  process.once("exit", () => {
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    } catch {
+      // A browser that is still closing writes to its profile. What it leaves is no reason to fail the run.
+    }
+  });
 }

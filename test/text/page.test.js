@@ -7,7 +7,7 @@ import { record } from "../support/wacz.js";
 
 const url = "https://site.example/";
 const captured = { id: "a", crawl: "b", revision: "c", collection: "d", key: "e", url, timestamp: "2024" };
-const reading = (text) => ({ reading: { content: { ...NO_CONTENT, type: "html", language: "en", text } } });
+const parsed = (text) => ({ parsed: { content: { ...NO_CONTENT, type: "html", language: "en", text } } });
 const pageOf = async (parts) => (await makePage({ captured, mime: "text/html", digest: "", ...parts })).page;
 
 it.each([
@@ -26,15 +26,15 @@ it("makes no text of an image that is served as HTML", async () => {
 });
 
 it("adds what only a snapshot says, and not a paragraph that it wraps differently", async () => {
-  const snapshot = reading("The ferry leaves\nat noon.\nDelayed by fog");
-  const { text } = await pageOf({ own: reading("The ferry leaves at noon."), snapshot });
+  const snapshot = parsed("The ferry leaves\nat noon.\nDelayed by fog");
+  const { text } = await pageOf({ own: parsed("The ferry leaves at noon."), snapshot });
   expect(text).toBe("The ferry leaves at noon.\nDelayed by fog");
 });
 
 it.each(["", "ÿ 東京 📚", "\ufeffmark", "half \ud83d a pair"])(
   "packs the text %j without loss",
   async (text) => {
-    const prepared = preparePage({ ...(await pageOf({ own: reading("x") })), text });
+    const prepared = preparePage({ ...(await pageOf({ own: parsed("x") })), text });
     expect(unpackPage(prepared.record, prepared.packedText).text).toBe(text);
   },
 );
