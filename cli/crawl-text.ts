@@ -1,5 +1,6 @@
 import { english } from "../shared/base/messages.ts";
 import { findingsOf, offerInWords, offerOf } from "../shared/crawls/download-offer.ts";
+import { stateOf } from "../shared/crawls/life-cycle.ts";
 import { problemOf } from "../shared/fixity/summary.ts";
 import { PACKAGE_VERDICTS, RESULTS, signatureMeaning } from "../shared/fixity/wording.ts";
 import { needsCopy } from "../shared/model/access-copy.ts";
@@ -56,11 +57,10 @@ export function crawlReport(crawl: Crawl, curation: Curation): string[] {
   const { provenance, receipt, span } = crawl;
   return [
     ...section(`Crawl ${crawl.id}`, [
-      ["Status", crawl.status],
+      ["Status", stateOf(crawl)],
       ["Removed", crawl.removed?.at],
       ["Error", crawl.error && english(crawl.error.message)],
       ["Collection", crawl.collection],
-      ["Held by", holdersOf(curation, crawl.id).join(", ")],
       ["Access", visibilityInWords(barriersTo(curation, crawl))],
       ["Key", crawl.source.key],
       ["Linked", isLinkKey(crawl.source.key) ? NOT_PRESERVED : undefined],

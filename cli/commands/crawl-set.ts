@@ -6,7 +6,7 @@ import { offerInWords } from "../../shared/crawls/download-offer.ts";
 import { keepPicture } from "../../shared/crawls/thumbnails.ts";
 import { type CrawlFields, filedUnder } from "../../shared/model/actions.ts";
 import type { Crawl } from "../../shared/model/crawl.ts";
-import { accessOf } from "../../shared/model/visibility.ts";
+import { accessOf, barriersTo, visibilityInWords } from "../../shared/model/visibility.ts";
 import { confirmDownload, pinCapture, releaseCrawl } from "../../shared/operations/curating.ts";
 import { crawlDetails } from "../crawl-text.ts";
 import { markdownFrom, thumbnailFrom } from "../curator-files.ts";
@@ -57,7 +57,7 @@ export function addCrawlSetCommand(crawl: Command): void {
       const release = options.release ? `${wasHeld ? "is released" : "was not held"}, and ` : "";
       printResult(details, [
         `${after.id} ${release}is in the collection ${after.collection}, which is ${accessOf(curation, after.collection)}`,
-        ...(details.heldBy.length > 0 ? [`It is held out of sight by ${details.heldBy.join(", ")}`] : []),
+        visibilityInWords(barriersTo(curation, after)),
         ...(options.confirmDownload === undefined ? [] : [`Download: ${offerInWords(curation, after)}`]),
       ]);
     });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { BadInputError, messageOf } from "../../shared/base/errors.ts";
+import { isIncomplete } from "../../shared/crawls/completeness.ts";
 import {
   addRestriction,
   describeRestriction,
@@ -16,6 +17,7 @@ import type { Rule } from "../../shared/model/restriction.ts";
 import type { Reach } from "../../shared/search/search-index.ts";
 import { findCrawl } from "../names.ts";
 import { count, listing, log, table } from "../output.ts";
+import { reportIncomplete } from "../partial-results.ts";
 import { curator, openInstallation, printResult } from "../session.ts";
 import { nonEmpty, UsageError } from "../usage.ts";
 
@@ -49,7 +51,7 @@ export function addRestrictCommand(program: Command): void {
       if (dryRun) {
         const matches = await previewRestriction(carrel, rule).catch(asUsage);
         return printResult(matches, [
-          matchLine(matches),
+          matchLine(matches, await reportIncomplete(carrel)),
           ...listed(matches.sample),
           ...borrowerLines(matches),
         ]);
@@ -63,7 +65,7 @@ export function addRestrictCommand(program: Command): void {
       const [matches] = await Promise.all([preview, sleep(RULES_MAX_AGE_MS)]);
       printResult({ ...added, matches }, [
         `Withdrawn${added.until ? ` until ${added.until}` : ""}: ${describeRestriction(added)}`,
-        ...(matches ? [matchLine(matches), ...borrowerLines(matches)] : []),
+        ...(matches ? [matchLine(matches, await isIncomplete(carrel)), ...borrowerLines(matches)] : []),
         `To undo it: carrel restrict lift ${added.id}`,
       ]);
     });
@@ -100,7 +102,8 @@ function asUsage(error: unknown): never {
   throw error instanceof BadInputError ? new UsageError(error.message) : error;
 }
 
-function matchLine({ captures, pages, crawls }: Reach): string {
+function matchLine({ captures, pages, crawls }: Reach, isRebuilding: boolean): string {
+  if (isRebuilding) return "What it matches cannot be counted until the index has been rebuilt.";
   if (crawls === 0) return "It matches nothing in the archive so far. Check the spelling.";
   if (captures + pages === 0)
     return `It matches no capture, but redirects or revisits name it in ${count(crawls, "crawl")}, which readers then cannot download.`;

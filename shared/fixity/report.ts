@@ -58,7 +58,7 @@ export async function historyOf(catalog: Catalog, crawl: Crawl, audience: Audien
 function withRemovals(events: FixityEvent[], curation: Curation, { id }: Crawl): FixityEvent[] {
   const all = [...events];
   const written = events.filter(({ type }) => type === "removal").map(({ by }) => by);
-  for (const { number, at, by, key, reason, copyOf } of removalsOf(curation, id)) {
+  for (const { at, by, key, reason, copyOf } of removalsOf(curation, id)) {
     if (written.includes(by)) {
       written.splice(written.indexOf(by), 1);
       continue;
@@ -66,7 +66,7 @@ function withRemovals(events: FixityEvent[], curation: Curation, { id }: Crawl):
     const given = reason === undefined ? undefined : verbatim(reason);
     const note = copyOf ? msg("copy-of-removed", { crawl: copyOf }) : given;
     const place = all.findLastIndex((event) => event.at <= at) + 1;
-    all.splice(place, 0, { id: `removal-${number}`, at, type: "removal", key, by, note });
+    all.splice(place, 0, { id: `removal-${Date.parse(at)}`, at, type: "removal", key, by, note });
   }
   return all;
 }

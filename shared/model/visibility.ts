@@ -57,6 +57,7 @@ function readersOf({ collections }: Curation, collection: string): string | unde
 /** Who may see a crawl and why, in one sentence for staff. */
 export function visibilityInWords(barriers: Barrier[]): string {
   if (barriers.length === 0) return "Everyone may see it.";
+  if (barriers.some(({ code }) => code === "removed")) return "Nobody may see it, as it was removed.";
   const groups = [...new Set(barriers.flatMap(({ readers }) => readers ?? []))];
   const passing = (audience: Visitor) => barriers.every((one) => passes(one, audience, groups));
   const members = `members of ${groups.join(" and ")}`;
@@ -77,7 +78,7 @@ function reasonOf(barrier: Barrier): string {
     case "held":
       return barrier.by === AWAITING_REVIEW
         ? "it is new and waits for review"
-        : `its bytes came from the private collection ${barrier.by}`;
+        : `its bytes came from ${barrier.by}, a collection that is not public`;
     case "restricted":
       return `restriction ${barrier.restriction} withdraws it`;
     case "removed":

@@ -21,10 +21,10 @@ it.each([
   [[set("a", "public"), hold(AWAITING_REVIEW)], "Only staff may see it, as it is new and waits for review."],
   [
     [set("a", "public"), set("b", "private"), hold("b"), RESTRICT],
-    "Only staff may see it, as its bytes came from the private collection b, and restriction r1 withdraws it.",
+    "Only staff may see it, as its bytes came from b, a collection that is not public, and restriction r1 withdraws it.",
   ],
   [[set("a", "public"), set("b", "public"), hold("b")], "Everyone may see it."],
-  [[set("a", "public"), REMOVE], "Only staff may see it, as it was removed."],
+  [[set("a", "public"), REMOVE], "Nobody may see it, as it was removed."],
 ])("says who may see a crawl, and why: %#", (actions, words) => {
   expect(visibilityInWords(barriersTo(applyActions(actions), CRAWL))).toBe(words);
 });

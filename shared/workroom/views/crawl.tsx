@@ -69,7 +69,7 @@ export function EditCrawl({ crawl, busy }: { crawl: CrawlWithProgress; busy: boo
           <PinControls pinned={Boolean(thumbnail)} />
         </Form>
       </Part>
-      <Part title="Remove" note="It leaves Carrel for good. Its file stays in the archive.">
+      <Part title="Remove" note="Its file stays in the archive. Only the command line can bring it back.">
         <Form to={editCrawlPath(id, "/remove")} submit="Remove crawl" look="danger">
           <Field name="reason" label="Reason" hint="For the record." />
           <Tick name="confirm" required>

@@ -1,8 +1,9 @@
+import { isIncomplete } from "../../crawls/completeness.ts";
 import { describeRestriction, type ListedRestriction, listRestrictions } from "../../crawls/restrictions.ts";
 import type { Rule } from "../../model/restriction.ts";
 import type { Reach } from "../../search/search-index.ts";
 import { useSite } from "../../web/layout.tsx";
-import { CaptureLink, Part, Url } from "../../web/parts.tsx";
+import { CaptureLink, IncompleteNotice, Part, Url } from "../../web/parts.tsx";
 import { counted, moment } from "../../web/wording.ts";
 import { editCrawlPath } from "../context.ts";
 import { Field, Form, Submit, WorkroomPage } from "./parts.tsx";
@@ -69,10 +70,12 @@ function Captures({ captures }: { captures: Reach["borrowers"] }) {
   );
 }
 
-function Preview({ asked, reach }: { asked: Target; reach: Reach }) {
+async function Preview({ asked, reach }: { asked: Target; reach: Reach }) {
   const { captures, pages, crawls, sample, borrowers } = reach;
+  const isRebuilding = await isIncomplete(useSite().holdings);
   return (
     <Part title="Preview" note="The rule also covers crawls that arrive later.">
+      {isRebuilding && <IncompleteNotice />}
       <p>
         The rule for <bdi>{describeRestriction(asked)}</bdi> matches{" "}
         <strong>
@@ -80,6 +83,7 @@ function Preview({ asked, reach }: { asked: Target; reach: Reach }) {
         </strong>
         .{sample.length < captures && " These are the first:"}
         {captures + pages === 0 &&
+          !isRebuilding &&
           (crawls === 0
             ? " Check the spelling."
             : " Redirects or revisits name it there, so readers will lose the download.")}
