@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import pMap, { pMapSkip } from "p-map";
+import { OutOfTime } from "../../shared/base/errors.ts";
 import { msg } from "../../shared/base/messages.ts";
 import { ARCHIVE_IT_HOST, BROWSERTRIX_HOST, sourceSchema } from "../../shared/config/sources.ts";
 import type { Parts } from "../../shared/crawls/carrel.ts";
 import { JobTurn, until } from "../../shared/crawls/jobs/turn.ts";
-import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { runJson, runLines } from "../../shared/importers/runs.ts";
 import { statedSha256 } from "../../shared/remote/link.ts";
 import { crawlSummary } from "../crawl-text.ts";

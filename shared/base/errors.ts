@@ -51,6 +51,9 @@ export class ObjectChangedError extends CodedError {
   override name = "ObjectChangedError";
 }
 
+/** Ends a turn that has reached its deadline. The runner saves the job's cursor and queues the rest. */
+export class OutOfTime extends Error {}
+
 /** The search server is nearly out of disk, or overloaded. A job waits that out, and keeps its attempts. */
 export class NoRoomError extends Error {
   override name = "NoRoomError";

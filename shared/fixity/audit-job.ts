@@ -1,6 +1,6 @@
+import { OutOfTime } from "../base/errors.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import { type JobKind, ofKind } from "../crawls/jobs/kind.ts";
-import { OutOfTime } from "../hashing/sums.ts";
 import type { AuditSummary } from "../model/audit-summary.ts";
 import { advance, isOver, newRun, type Run, runWorkspace } from "./run.ts";
 import { dueToday } from "./schedule.ts";

@@ -1,4 +1,5 @@
-import { type Clock, hashRanges, OutOfTime, sumOf } from "../hashing/sums.ts";
+import { OutOfTime } from "../base/errors.ts";
+import { type Clock, hashRanges, sumOf } from "../hashing/sums.ts";
 import { baselineOf, type Finding, type FixityEvent, isCheck } from "../model/fixity-event.ts";
 import type { ArchiveStore } from "../storage/object-store.ts";
 import type { Check } from "./check.ts";

@@ -1,12 +1,12 @@
 import pRetry from "p-retry";
-import { isColdStorage, ObjectChangedError, SetupError } from "../base/errors.ts";
+import { isColdStorage, ObjectChangedError, OutOfTime, SetupError } from "../base/errors.ts";
 import { msg, verbatim } from "../base/messages.ts";
 import { damageOf } from "../catalog/damage.ts";
 import { eventsOf, recordEvent } from "../catalog/fixity-history.ts";
 import { NewerFormatError } from "../catalog/format.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { Workspace } from "../crawls/jobs/turn.ts";
-import { type Clock, fitsIn, OutOfTime } from "../hashing/sums.ts";
+import { type Clock, fitsIn } from "../hashing/sums.ts";
 import type { Crawl } from "../model/crawl.ts";
 import {
   baselineOf,

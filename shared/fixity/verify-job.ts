@@ -1,9 +1,9 @@
 import type * as z from "zod";
+import { OutOfTime } from "../base/errors.ts";
 import { randomId } from "../base/ids.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import { hex, type JobKind, ofKind } from "../crawls/jobs/kind.ts";
 import { saveCursor, type Workspace } from "../crawls/jobs/turn.ts";
-import { OutOfTime } from "../hashing/sums.ts";
 import { advance, isOver, type Run, runWorkspace } from "./run.ts";
 
 const schema = ofKind({ run: hex });

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { faultOf } from "../base/errors.ts";
+import { faultOf, OutOfTime } from "../base/errors.ts";
 import type { Message } from "../base/messages.ts";
 import { chunksOf, type RangeSource, sliceSource } from "../formats/range-source.ts";
 import type { Algorithm } from "../formats/warc/digest.ts";
@@ -44,9 +44,6 @@ export interface Hashing {
 export interface HashedFile extends RangeSource {
   onDisk?: boolean;
 }
-
-/** Unwinds a check whose turn is over. Its cursor holds all that it has done. */
-export class OutOfTime extends Error {}
 
 export function pauseIfLate({ deadline }: Turn): void {
   if (Date.now() >= deadline) throw new OutOfTime();

@@ -1,10 +1,9 @@
-import { asMessage, SetupError } from "../base/errors.ts";
+import { asMessage, OutOfTime, SetupError } from "../base/errors.ts";
 import { groupBy } from "../base/iterables.ts";
 import { distinct, type Message, msg } from "../base/messages.ts";
 import { describeSource, type Source, sourceId } from "../config/sources.ts";
 import type { Carrel } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
-import { OutOfTime } from "../hashing/sums.ts";
 import { isLinkKey } from "../model/link-key.ts";
 import { forgetRefusals } from "../remote/browsertrix-login.ts";
 import { rememberHost } from "../remote/chosen-hosts.ts";

@@ -1,10 +1,10 @@
-import { CodedError } from "../base/errors.ts";
+import { CodedError, OutOfTime } from "../base/errors.ts";
 import { hashOf } from "../base/ids.ts";
 import { type Message, msg } from "../base/messages.ts";
 import { saveOrigin } from "../catalog/origin.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import type { JobTurn } from "../crawls/jobs/turn.ts";
-import { hashRanges, OutOfTime, type Sums, sumOf } from "../hashing/sums.ts";
+import { hashRanges, type Sums, sumOf } from "../hashing/sums.ts";
 import type { Turn } from "../model/job.ts";
 import { linkKey } from "../model/link-key.ts";
 import { saveLink } from "../remote/link.ts";

@@ -68,8 +68,8 @@ export async function admit(
   // After the pointer is written, so that a rule that is being added just now finds this crawl.
   if (await extendRestrictions(catalog, crawl)) await announceRules(carrel);
   const original = before || revive ? undefined : await removedAs(catalog, crawl, duplicates, lost);
-  const { removals, lastRemoval } = await catalog.curation();
   if (original) {
+    const { removals } = await catalog.curation();
     const crawls = [{ crawl: crawl.id, key }];
     const copyOf = original === crawl.id ? undefined : original;
     if (!removals.has(crawl.id))
@@ -78,9 +78,10 @@ export async function admit(
     await transition(carrel, crawl, "remove", { removed });
     return undefined;
   }
-  if ((before?.removed || (lostId && revive)) && removals.has(crawl.id)) {
+  if (before?.removed || (lostId && revive)) {
+    const { removals, lastRemoval } = await catalog.curation();
     const action = { kind: "revive-crawl", crawl: crawl.id, before: revive ?? lastRemoval + 1 } as const;
-    await catalog.record(action, "ingest");
+    if (removals.has(crawl.id)) await catalog.record(action, "ingest");
   }
   const admitted = await transition(carrel, crawl, "admit");
   if (!before) await holdAmongCopies(carrel, admitted);

@@ -3,8 +3,9 @@ import { type JobKind, ofKey } from "../crawls/jobs/kind.ts";
 import { transition } from "../crawls/life-cycle.ts";
 import { collectionOf } from "../model/archive-key.ts";
 import { inheritHolds } from "./holds.ts";
+import { reviveSchema } from "./ingest-job.ts";
 
-const schema = ofKey({ crawl: z.string(), to: z.string().min(1), revive: z.int().min(1).optional() });
+const schema = ofKey({ crawl: z.string(), to: z.string().min(1), revive: reviveSchema });
 
 declare module "../model/job.ts" {
   interface JobKinds {

@@ -6,6 +6,7 @@ import {
   LimitError,
   NoRoomError,
   ObjectChangedError,
+  OutOfTime,
   placed,
 } from "../base/errors.ts";
 import { msg } from "../base/messages.ts";
@@ -17,7 +18,6 @@ import { isInIndex, isSettled, transition } from "../crawls/life-cycle.ts";
 import { workspaceOf } from "../crawls/progress.ts";
 import { endsWhole } from "../formats/warc/bare.ts";
 import { readDirectory } from "../formats/zip/directory.ts";
-import { OutOfTime } from "../hashing/sums.ts";
 import { filedUnder } from "../model/actions.ts";
 import { isArchiveKey, isBareKey } from "../model/archive-key.ts";
 import type { Crawl } from "../model/crawl.ts";
@@ -36,11 +36,13 @@ export const COPY_PATIENCE_MS = 120_000;
 
 const DIED = msg("worker-died");
 
+/** A curator has named the file, so it is indexed in spite of any removal with a lower number than this. */
+export const reviveSchema = z.int().min(1).optional();
+
 const schema = ofKey({
   /** The file's writer has finished. */
   whole: z.boolean().optional(),
-  /** A curator has named the file, so it is indexed in spite of any removal with a lower number than this. */
-  revive: z.int().min(1).optional(),
+  revive: reviveSchema,
 });
 
 declare module "../model/job.ts" {

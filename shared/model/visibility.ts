@@ -57,7 +57,8 @@ function readersOf({ collections }: Curation, collection: string): string | unde
 /** Who may see a crawl and why, in one sentence for staff. */
 export function visibilityInWords(barriers: Barrier[]): string {
   if (barriers.length === 0) return "Everyone may see it.";
-  if (barriers.some(({ code }) => code === "removed")) return "Nobody may see it, as it was removed.";
+  const removal = barriers.find(({ code }) => code === "removed");
+  if (removal) return `Nobody may see it, as ${reasonOf(removal)}.`;
   const groups = [...new Set(barriers.flatMap(({ readers }) => readers ?? []))];
   const passing = (audience: Visitor) => barriers.every((one) => passes(one, audience, groups));
   const members = `members of ${groups.join(" and ")}`;

@@ -1,4 +1,5 @@
 import pMap from "p-map";
+import { toArray } from "../base/iterables.ts";
 import type { Parts } from "../crawls/carrel.ts";
 import { type Progress, readProgress } from "../crawls/progress.ts";
 import type { Curation } from "../model/actions.ts";
@@ -9,8 +10,7 @@ export type CrawlWithProgress = Crawl & { progress?: Progress };
 
 /** Newest first. They come from the index, as the catalog would take one read for each crawl. */
 export async function crawlsOf({ index }: Parts<"index">, collection?: string): Promise<Crawl[]> {
-  const crawls: Crawl[] = [];
-  for await (const crawl of index.eachCrawl(EVERYTHING, collection)) crawls.push(crawl);
+  const crawls = await toArray(index.eachCrawl(EVERYTHING, collection));
   return crawls.sort((a, b) => b.added.localeCompare(a.added));
 }
 

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { deflateRawSync } from "node:zlib";
 import { describe, expect, it, vi } from "vitest";
+import { OutOfTime } from "../../shared/base/errors.ts";
 import { english } from "../../shared/base/messages.ts";
 import { baselineSums } from "../../shared/fixity/baseline-sums.ts";
 import { newCheck, runCheck } from "../../shared/fixity/check.ts";
 import { LIMITS } from "../../shared/formats/limits.ts";
 import { DEFLATED, wholeFile } from "../../shared/formats/zip/member.ts";
-import { hashRanges, hashUnpacked, OutOfTime, sumOf } from "../../shared/hashing/sums.ts";
+import { hashRanges, hashUnpacked, sumOf } from "../../shared/hashing/sums.ts";
 import { HEAD_START_BYTES } from "../../shared/ingest/head-start.ts";
 import { bufferSource } from "../support/buffer-source.js";
 import { sha256, wacz, waczMembers, zip } from "../support/wacz.js";

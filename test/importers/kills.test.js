@@ -1,10 +1,10 @@
 import { readdir, readFile } from "node:fs/promises";
 import { ListMultipartUploadsCommand } from "@aws-sdk/client-s3";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { OutOfTime } from "../../shared/base/errors.ts";
 import { Catalog } from "../../shared/catalog/catalog.ts";
 import { sourceSchema } from "../../shared/config/sources.ts";
 import { JobTurn } from "../../shared/crawls/jobs/turn.ts";
-import { OutOfTime } from "../../shared/hashing/sums.ts";
 import { Lease } from "../../shared/importers/lease.ts";
 import { sourceStatuses } from "../../shared/importers/runs.ts";
 import { freshSync, sync } from "../../shared/importers/sync.ts";

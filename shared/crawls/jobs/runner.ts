@@ -1,5 +1,4 @@
-import { ObjectChangedError, SetupError } from "../../base/errors.ts";
-import { OutOfTime } from "../../hashing/sums.ts";
+import { ObjectChangedError, OutOfTime, SetupError } from "../../base/errors.ts";
 import type { Job, Turn, Verdict } from "../../model/job.ts";
 import { UploadLostError } from "../../storage/object-store.ts";
 import { SpillLostError } from "../../storage/spill.ts";

@@ -1,4 +1,4 @@
-import { OutOfTime } from "../../hashing/sums.ts";
+import { OutOfTime } from "../../base/errors.ts";
 import type { Turn } from "../../model/job.ts";
 import type { ObjectStore } from "../../storage/object-store.ts";
 import { readJson } from "../../storage/read-json.ts";

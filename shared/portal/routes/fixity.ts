@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import type { Handler } from "hono";
+import { toArray } from "../../base/iterables.ts";
 import { premisReport } from "../../fixity/premis.ts";
 import { csvReport, historiesOf } from "../../fixity/report.ts";
-import type { Crawl } from "../../model/crawl.ts";
 import { showsCollection } from "../../model/scope.ts";
 import type { SiteEnv } from "../../web/site.ts";
 
@@ -15,8 +15,7 @@ export const fixityReport: Handler<SiteEnv> = async (c) => {
   const { holdings, scope, audience } = c.var;
   const collection = c.req.query("collection");
   if (!collection || !showsCollection(scope, collection)) return c.notFound();
-  const crawls: Crawl[] = [];
-  for await (const crawl of holdings.index.eachCrawl(scope, collection)) crawls.push(crawl);
+  const crawls = await toArray(holdings.index.eachCrawl(scope, collection));
   if (crawls.length === 0) return c.notFound();
   // A list of damage may name a withdrawn URL.
   const histories = () => historiesOf(holdings.catalog, crawls, scope.withdrawn ? "public" : audience);
